@@ -1,0 +1,5 @@
+//! From traces to sentences and pictures' data. Decides nothing about scheduling.
+
+mod view;
+
+pub use view::*;

@@ -1,0 +1,9 @@
+//! A re-implementation of kube-scheduler that records why it did what it did.
+//!
+//! Each module imports only from those declared above it.
+
+pub mod base;
+
+pub mod trace;
+
+pub mod explain;
