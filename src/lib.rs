@@ -6,4 +6,6 @@ pub mod base;
 
 pub mod trace;
 
+pub mod scenario;
+
 pub mod explain;
