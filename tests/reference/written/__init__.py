@@ -1,0 +1,30 @@
+"""Families of cases that are written out one by one, for corners that chance does not reach."""
+
+from __future__ import annotations
+
+import json
+from importlib import import_module
+
+from control_plane import Json
+
+WRITTEN_FAMILIES = (
+    "config-edges",
+    "edges",
+    "extender-verbs",
+    "legacy",
+    "partial-profiles",
+    "requeue-events",
+    "timeline-preemption",
+    "timeline-sequences",
+    "timeline-wakeups",
+)
+
+
+def written_cases(family: str, release: str) -> list[Json]:
+    """Each family is a module whose `cases(minor)` yields names and cases."""
+    module = import_module(f"written.{family.replace('-', '_')}")
+    return [
+        # The round trip unshares objects that cases have in common.
+        {"id": f"{family}-{release}-{name}", "release": release, **json.loads(json.dumps(case))}
+        for name, case in module.cases(int(release.split(".")[1]))
+    ]
