@@ -52,6 +52,11 @@ def with_disks(name: str, kind: str, *disks: str) -> Json:
     return pod(name, volumes=[{"name": each, **disk(kind, each)} for each in disks])
 
 
+def driverless(name: str) -> Json:
+    """1.25 crashes on an inline disk if the node has no CSINode at all."""
+    return csi_node(name, 0) | {"spec": {"drivers": []}}
+
+
 def volume_limits(minor: int) -> Iterator[tuple[str, Json]]:
     for kind, (_, _, resource, driver) in IN_TREE.items():
         around = [
@@ -70,7 +75,7 @@ def volume_limits(minor: int) -> Iterator[tuple[str, Json]]:
             csi_node("a", 1, driver),
             annotations={"storage.alpha.kubernetes.io/migrated-plugins": f"kubernetes.io/{kind}"},
         )
-        yield f"{kind}-node-limit", probes([limited, *around], *pods)
+        yield f"{kind}-node-limit", probes([limited, driverless("a"), *around], *pods)
         yield f"{kind}-migrated", probes([node("a"), migrated, *around], *pods)
         yield (
             f"{kind}-migrated-node-limit",
@@ -83,13 +88,19 @@ def volume_limits(minor: int) -> Iterator[tuple[str, Json]]:
             with_disks(f"disks-{count}", kind, *(f"d{n}" for n in range(count))) for count in counts
         ]
         nitro = node("b", "6", labels={"node.kubernetes.io/instance-type": "m5.large"})
-        yield f"{kind}-default-limit", probes([node("a"), nitro], *many)
+        yield f"{kind}-default-limit", probes([node("a"), nitro, *map(driverless, "ab")], *many)
         if kind == "cinder" and minor < 26:
             enabled = config(
                 profiles=[{"plugins": {"filter": {"enabled": [{"name": "CinderLimits"}]}}}]
             )
-            yield "cinder-enabled-node-limit", probes([limited, *around], *pods, config=enabled)
-            yield "cinder-enabled-default-limit", probes([node("a")], *many, config=enabled)
+            yield (
+                "cinder-enabled-node-limit",
+                probes([limited, driverless("a"), *around], *pods, config=enabled),
+            )
+            yield (
+                "cinder-enabled-default-limit",
+                probes([node("a"), driverless("a")], *many, config=enabled),
+            )
 
 
 def beta_versions() -> Iterator[tuple[str, Json]]:

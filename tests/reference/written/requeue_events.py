@@ -28,6 +28,7 @@ from written.waiting import (
     probe,
     relabel,
     resize,
+    single_cause_situations,
     situations,
     tolerate,
 )
@@ -116,12 +117,18 @@ def remedies() -> dict[str, dict[str, Json]]:
     }
 
 
+def asking(situation: Json, event: Json) -> Json:
+    asked = {"pod": situation["pod"], "event": {"at": "20s", **event}}
+    return {"config": situation["config"], "objects": situation["objects"], "probes": [asked]}
+
+
 def cases(_minor: int) -> Iterator[tuple[str, Json]]:
+    alone = single_cause_situations()
     for reason, events in remedies().items():
-        situation = situations()[reason]
         for name, event in events.items():
-            asked = {"pod": situation["pod"], "event": {"at": "20s", **event}}
-            yield (
-                f"{reason}-{name}",
-                {"config": situation["config"], "objects": situation["objects"], "probes": [asked]},
+            yield f"{reason}-{name}", asking(situations()[reason], event)
+            wakes_fit = event.get("delete", {}).get("kind") == "Pod" or any(
+                subject["kind"] == "Node" for subject in event.values()
             )
+            if wakes_fit and reason in alone:
+                yield f"{reason}-{name}-alone", asking(alone[reason], event)

@@ -22,7 +22,16 @@ from written.build import (
     timeline,
     volume,
 )
-from written.waiting import BYSTANDER, A, probe, relabel, resize, situations, tolerate
+from written.waiting import (
+    BYSTANDER,
+    A,
+    probe,
+    relabel,
+    resize,
+    single_cause_situations,
+    situations,
+    tolerate,
+)
 
 
 def pod_and_node_changes() -> list[Json]:
@@ -56,6 +65,16 @@ def pod_and_node_changes() -> list[Json]:
         create(
             obj("v1", "Service", "web", spec={"selector": {"app": "web"}, "ports": [{"port": 80}]})
         ),
+    ]
+
+
+def changes_that_wake_fit() -> list[Json]:
+    return [
+        resize(BYSTANDER, "400m"),
+        delete(BYSTANDER),
+        relabel(A, rack="r1"),
+        patch(A, status={"allocatable": {"cpu": "5"}}),
+        create(node("new", "200m", "west")),
     ]
 
 
@@ -96,3 +115,6 @@ def cases(_minor: int) -> Iterator[tuple[str, Json]]:
                 f"{reason}-storage",
                 timeline(objects, *storage_changes(), config=situation["config"]),
             )
+    for reason, situation in single_cause_situations().items():
+        objects = [*situation["objects"], situation["pod"]]
+        yield f"{reason}-alone", timeline(objects, *changes_that_wake_fit())

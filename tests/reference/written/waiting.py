@@ -88,6 +88,15 @@ def situations() -> dict[str, Json]:
     }
 
 
+def single_cause_situations() -> dict[str, Json]:
+    """Without the spare node, so that no hint of NodeResourcesFit hides the plugin's own."""
+    return {
+        reason: situation | {"objects": [o for o in situation["objects"] if o is not SPARE]}
+        for reason, situation in situations().items()
+        if reason not in ("cpu", "spread", "extender")
+    }
+
+
 def relabel(subject: Json, **labels: str | None) -> Json:
     return patch(subject, {"labels": labels})
 
