@@ -180,6 +180,11 @@ def csi_node(name: str, count: int, driver: str = DRIVER) -> Json:
     return obj(STORAGE, "CSINode", name, spec={"drivers": drivers})
 
 
+def driverless(name: str) -> Json:
+    """1.25 crashes on an inline disk if the node has no CSINode at all."""
+    return csi_node(name, 0) | {"spec": {"drivers": []}}
+
+
 def tracked_class() -> list[Json]:
     """The class `fast`, whose driver publishes its capacity."""
     return [

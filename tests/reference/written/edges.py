@@ -193,6 +193,11 @@ def resources(minor: int) -> Iterator[tuple[str, Json]]:
                 probes([*paged, running(variant, "a")], pod("probe"), pod("large", "3")),
             )
 
+    if minor >= 29:
+        yield from resizes()
+
+
+def resizes() -> Iterator[tuple[str, Json]]:
     def resized(
         on: str, wanted: str, actual: str | None, allocated: str | None, **status: Any
     ) -> Json:

@@ -14,6 +14,7 @@ from written.build import (
     capacity,
     claim,
     csi_node,
+    driverless,
     mounts,
     node,
     owned,
@@ -42,7 +43,8 @@ def each_claim(objects: list[Json], *claims: Json) -> Json:
     )
 
 
-def inline_disks() -> Iterator[tuple[str, Json]]:
+def inline_disks(minor: int) -> Iterator[tuple[str, Json]]:
+    registered = [driverless(name) for name in "abc" if minor < 26]
     disks: dict[str, tuple[Json, Json]] = {
         "gcePersistentDisk": ({"pdName": "disk"}, {"pdName": "other"}),
         "awsElasticBlockStore": ({"volumeID": "vol-1"}, {"volumeID": "vol-2"}),
@@ -67,8 +69,11 @@ def inline_disks() -> Iterator[tuple[str, Json]]:
             pod(name, volumes=[{"name": "disk", kind: source}]) for name, source in variants.items()
         ]
         holders = [running(with_meta(held, name=f"on-{on}"), on) for held, on in zip(pods, "ab")]
-        yield f"inline-{kind}", probes([*three_nodes(), *holders], *pods)
-        yield f"inline-{kind}-nowhere-else", probes([node("a"), holders[0]], pods[0])
+        yield f"inline-{kind}", probes([*three_nodes(), *registered, *holders], *pods)
+        yield (
+            f"inline-{kind}-nowhere-else",
+            probes([node("a"), *registered[:1], holders[0]], pods[0]),
+        )
 
 
 def claims() -> Iterator[tuple[str, Json]]:
@@ -247,7 +252,7 @@ def limits(minor: int) -> Iterator[tuple[str, Json]]:
 
 
 def cases(minor: int) -> Iterator[tuple[str, Json]]:
-    yield from inline_disks()
+    yield from inline_disks(minor)
     yield from claims()
     yield from ephemeral()
     yield from limits(minor)

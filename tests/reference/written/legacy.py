@@ -12,6 +12,7 @@ from written.build import (
     config,
     container,
     csi_node,
+    driverless,
     mounts,
     node,
     of_app,
@@ -50,11 +51,6 @@ def disk(kind: str, name: str) -> Json:
 
 def with_disks(name: str, kind: str, *disks: str) -> Json:
     return pod(name, volumes=[{"name": each, **disk(kind, each)} for each in disks])
-
-
-def driverless(name: str) -> Json:
-    """1.25 crashes on an inline disk if the node has no CSINode at all."""
-    return csi_node(name, 0) | {"spec": {"drivers": []}}
 
 
 def volume_limits(minor: int) -> Iterator[tuple[str, Json]]:
