@@ -4,8 +4,28 @@
 
 pub mod base;
 
+pub mod document;
+
+pub mod release;
+
+pub mod api;
+
+pub mod config;
+
+pub mod cluster;
+
 pub mod trace;
 
+pub mod framework;
+
+pub mod plugins;
+
+pub mod queue;
+
+pub mod scheduler;
+
 pub mod scenario;
+
+pub mod sim;
 
 pub mod explain;

@@ -3,12 +3,28 @@
 mod diagnostic;
 mod point;
 mod source;
+mod text;
 mod time;
 
 pub use diagnostic::{Diagnostic, Edit, Fix, Severity};
-pub use point::Point;
-pub use source::{SourceFile, Span};
-pub use time::SimTime;
+pub use point::{Point, PointSet};
+pub use source::{SourceFile, Span, decode_text};
+pub use text::{counted, listed, nearest};
+pub use time::{SimTime, parse_go_duration};
 
 /// An interned string: copied and tested for equality as a pointer, ordered as text.
 pub type Sym = ustr::Ustr;
+
+pub fn sym(text: &str) -> Sym {
+    Sym::from(text)
+}
+
+/// The [`Sym`] for a literal, interned once.
+#[macro_export]
+macro_rules! sym {
+    ($text:expr) => {{
+        static SYM: std::sync::LazyLock<$crate::base::Sym> =
+            std::sync::LazyLock::new(|| $crate::base::sym($text));
+        *SYM
+    }};
+}

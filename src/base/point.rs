@@ -59,3 +59,28 @@ impl std::fmt::Display for Point {
         std::fmt::Debug::fmt(self, f)
     }
 }
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PointSet(u16);
+
+impl PointSet {
+    pub fn contains(self, point: Point) -> bool {
+        self.0 & 1 << point as u16 != 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Point> {
+        Point::ALL
+            .into_iter()
+            .filter(move |&point| self.contains(point))
+    }
+}
+
+impl FromIterator<Point> for PointSet {
+    fn from_iter<I: IntoIterator<Item = Point>>(points: I) -> Self {
+        Self(
+            points
+                .into_iter()
+                .fold(0, |bits, point| bits | 1 << point as u16),
+        )
+    }
+}

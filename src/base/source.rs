@@ -36,3 +36,28 @@ pub struct Span {
     pub start: u32,
     pub end: u32,
 }
+
+/// The text of a file in UTF-8, or in the UTF-16 that PowerShell's `>` writes.
+pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, rest) = bytes.as_chunks();
+        let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
+        String::from_utf16(&units)
+            .ok()
+            .filter(|_| rest.is_empty())
+            .ok_or_else(|| "the file starts as UTF-16 but is damaged or cut off".to_owned())
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
+            str::from_utf8(rest).map(str::to_owned).map_err(|error| {
+                let line = rest[..error.valid_up_to()]
+                    .split(|&byte| byte == b'\n')
+                    .count();
+                format!("line {line} is not UTF-8 text; save the file as UTF-8")
+            })
+        }
+    }
+}

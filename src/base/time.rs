@@ -50,3 +50,37 @@ impl fmt::Display for SimTime {
         }
     }
 }
+
+/// The nanoseconds in a Go duration such as `1m30s`, or Go's own complaint.
+pub fn parse_go_duration(text: &str) -> Result<i64, String> {
+    let invalid = || format!("time: invalid duration {text:?}");
+    let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);
+    if rest == "0" {
+        return Ok(0);
+    }
+    let in_number = |c: char| c.is_ascii_digit() || c == '.';
+    let mut total = 0.0;
+    loop {
+        let (number, tail) = rest.split_at(rest.find(|c| !in_number(c)).unwrap_or(rest.len()));
+        let (unit, tail) = tail.split_at(tail.find(in_number).unwrap_or(tail.len()));
+        let number: f64 = number.parse().map_err(|_| invalid())?;
+        total += number
+            * match unit {
+                "ns" => 1.0,
+                "us" | "µs" | "μs" => 1e3,
+                "ms" => 1e6,
+                "s" => 1e9,
+                "m" => 60e9,
+                "h" => 3600e9,
+                "" => return Err(format!("time: missing unit in duration {text:?}")),
+                _ => return Err(format!("time: unknown unit {unit:?} in duration {text:?}")),
+            };
+        rest = tail;
+        if total > i64::MAX as f64 {
+            return Err(invalid());
+        }
+        if rest.is_empty() {
+            return Ok(if text.starts_with('-') { -total } else { total }.round() as i64);
+        }
+    }
+}

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Diagnostic, Point, SimTime, Span, Sym};
+pub use crate::config::Origin;
 use crate::trace::{AttemptDetail, Trace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,20 +62,6 @@ pub struct EntryView {
     pub origin: Origin,
     /// The YAML entry that enabled, overrode or disabled it.
     pub span: Option<Span>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Origin {
-    Default,
-    /// In the profile's own `multiPoint.enabled`.
-    MultiPoint,
-    /// Listed at this point only.
-    Listed,
-    /// In multiPoint, and listed again at this point, which sets its place and weight.
-    Overridden,
-    Disabled,
-    /// The plugin implements the point, and nothing enables it there.
-    NotEnabled,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

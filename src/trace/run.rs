@@ -44,6 +44,21 @@ pub struct PodTrace {
     pub recorded_message: Option<String>,
 }
 
+impl PodTrace {
+    pub fn is_deleted(&self) -> bool {
+        matches!(self.lane.last(), Some((_, Stage::Deleted)))
+    }
+
+    /// The node that it is on when the run ends.
+    pub fn final_node(&self) -> Option<Sym> {
+        self.node.filter(|_| !self.is_deleted())
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.node.is_none() && !self.is_deleted()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stage {
     /// Held back by a PreEnqueue plugin.

@@ -1,0 +1,288 @@
+//! The API server's defaulting and admission, as far as scheduling depends on them.
+
+use std::rc::Rc;
+
+use super::requests::is_pod_level;
+use super::*;
+use crate::release::{Behaviour, Release};
+use crate::sym;
+
+/// Makes a new `object` what the API server would store, given the objects that it already has.
+pub fn admit(object: &mut Object, store: &Store, release: Release) -> Result<(), FieldError> {
+    set_defaults(object, release);
+    match object {
+        Object::Pod(pod) => return admit_pod(Rc::make_mut(pod), store, release),
+        Object::PersistentVolumeClaim(claim)
+            if claim.class_name().is_none() && !claim.metadata.is_stored() =>
+        {
+            Rc::make_mut(claim).spec.storage_class_name =
+                default_storage_class(store).map(|class| class.metadata.name);
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The defaulting that every write gets, a patch too.
+pub fn set_defaults(object: &mut Object, release: Release) {
+    match object {
+        Object::Pod(pod) => set_pod_defaults(Rc::make_mut(pod), release),
+        Object::Node(node) if node.status.allocatable.is_empty() => {
+            let status = &mut Rc::make_mut(node).status;
+            status.allocatable = status.capacity.clone();
+        }
+        Object::Namespace(namespace) => {
+            let metadata = &mut Rc::make_mut(namespace).metadata;
+            metadata
+                .labels
+                .insert(sym!("kubernetes.io/metadata.name"), metadata.name);
+        }
+        Object::LimitRange(range) => {
+            for item in &mut Rc::make_mut(range).spec.limits {
+                item.default.fill_from(&item.max);
+                item.default_request.fill_from(&item.default);
+                item.default_request.fill_from(&item.min);
+            }
+        }
+        Object::ReplicationController(controller) if controller.spec.selector.is_empty() => {
+            let spec = &mut Rc::make_mut(controller).spec;
+            spec.selector = spec.template.metadata.labels.clone();
+        }
+        // The volume controller's first act.
+        Object::PersistentVolume(volume) if volume.status.phase.is_empty() => {
+            Rc::make_mut(volume).status.phase = sym!("Available");
+        }
+        _ => {}
+    }
+}
+
+fn default_storage_class(store: &Store) -> Option<&Rc<StorageClass>> {
+    let marks = [
+        sym!("storageclass.kubernetes.io/is-default-class"),
+        sym!("storageclass.beta.kubernetes.io/is-default-class"),
+    ];
+    let defaults = store.storage_classes.iter().filter(|class| {
+        marks
+            .iter()
+            .any(|&mark| class.metadata.annotation(mark) == Some("true"))
+    });
+    defaults.min_by_key(|class| std::cmp::Reverse(class.metadata.creation_timestamp))
+}
+
+fn admit_pod(pod: &mut Pod, store: &Store, release: Release) -> Result<(), FieldError> {
+    if pod.metadata.is_stored() {
+        // Its classes and limit ranges may have changed since, or be missing from the dump.
+        return if pod.spec.priority.is_some() {
+            Ok(())
+        } else {
+            resolve_priority(&mut pod.spec, store)
+        };
+    }
+    apply_limit_ranges(pod, store);
+    resolve_priority(&mut pod.spec, store)?;
+    tolerate_node_trouble(&mut pod.spec);
+    apply_runtime_class(&mut pod.spec, store)?;
+    merge_label_keys(pod, release);
+    Ok(())
+}
+
+/// An older API server silently drops the fields of features that it has switched off.
+fn drop_disabled_fields(spec: &mut PodSpec, release: Release) {
+    if !release.has(Behaviour::PodLevelResources) {
+        spec.resources = ResourceRequirements::default();
+    }
+    if !release.has(Behaviour::Sidecars) {
+        spec.init_containers
+            .iter_mut()
+            .for_each(|container| container.restart_policy = sym!(""));
+    }
+    if !release.has(Behaviour::SchedulingGates) {
+        spec.scheduling_gates.clear();
+    }
+    if !release.has(Behaviour::DynamicResources) {
+        spec.resource_claims.clear();
+    }
+    if !release.has(Behaviour::SpreadRefinements) {
+        for constraint in &mut spec.topology_spread_constraints {
+            (
+                constraint.min_domains,
+                constraint.node_affinity_policy,
+                constraint.node_taints_policy,
+            ) = (None, None, None);
+            constraint.match_label_keys.clear();
+        }
+    }
+}
+
+fn set_pod_defaults(pod: &mut Pod, release: Release) {
+    drop_disabled_fields(&mut pod.spec, release);
+    let spec = &mut pod.spec;
+    if spec.scheduler_name.is_empty() {
+        spec.scheduler_name = sym!("default-scheduler");
+    }
+    for container in spec.containers.iter_mut().chain(&mut spec.init_containers) {
+        container
+            .resources
+            .requests
+            .fill_from(&container.resources.limits);
+        for port in container
+            .ports
+            .iter_mut()
+            .filter(|port| spec.host_network && port.host_port == 0)
+        {
+            port.host_port = port.container_port;
+        }
+    }
+    if !pod.spec.resources.limits.is_empty() {
+        // A missing pod-level request is what the containers ask for, and only then the limit.
+        let asked = pod.container_requests(release, &ResourceList::default());
+        let shared = asked
+            .iter()
+            .filter(|&(name, _)| is_pod_level(name) && !name.starts_with("hugepages-"));
+        let resources = &mut pod.spec.resources;
+        resources
+            .requests
+            .fill_from(&shared.map(|(name, &quantity)| (name, quantity)).collect());
+        resources.requests.fill_from(&resources.limits);
+    }
+}
+
+fn apply_limit_ranges(pod: &mut Pod, store: &Store) {
+    let items = store
+        .limit_ranges
+        .in_namespace(pod.metadata.namespace)
+        .flat_map(|range| &range.spec.limits);
+    for item in items.filter(|item| item.r#type == "Container") {
+        for container in pod
+            .spec
+            .containers
+            .iter_mut()
+            .chain(&mut pod.spec.init_containers)
+        {
+            container.resources.limits.fill_from(&item.default);
+            container
+                .resources
+                .requests
+                .fill_from(&item.default_request);
+        }
+    }
+}
+
+/// A `priority` that is written out is kept, so that a fixture needs no PriorityClass.
+fn resolve_priority(spec: &mut PodSpec, store: &Store) -> Result<(), FieldError> {
+    let name = spec.priority_class_name;
+    let class = if name.is_empty() {
+        store
+            .priority_classes
+            .iter()
+            .filter(|class| class.global_default)
+            .min_by_key(|class| class.value)
+    } else {
+        store.priority_classes.named(name)
+    };
+    let value = match name.as_str() {
+        "system-cluster-critical" => Some(2_000_000_000),
+        "system-node-critical" => Some(2_000_001_000),
+        "" if class.is_none() => Some(0),
+        _ => class.map(|class| class.value),
+    };
+    spec.priority = Some(spec.priority.or(value).ok_or_else(|| {
+        FieldError::new(
+            "spec.priorityClassName",
+            format!("no PriorityClass with name {name} was found"),
+        )
+        .hint("add the PriorityClass, or give the pod a spec.priority")
+    })?);
+    spec.preemption_policy = spec
+        .preemption_policy
+        .or(class.map(|class| class.preemption_policy));
+    Ok(())
+}
+
+/// The DefaultTolerationSeconds admission plugin.
+fn tolerate_node_trouble(spec: &mut PodSpec) {
+    for key in [
+        sym!("node.kubernetes.io/not-ready"),
+        sym!("node.kubernetes.io/unreachable"),
+    ] {
+        let covered = spec.tolerations.iter().any(|toleration| {
+            (toleration.key == key || toleration.key.is_empty())
+                && matches!(toleration.effect, TaintEffect::NoExecute | TaintEffect::Any)
+        });
+        if !covered {
+            let (operator, effect) = (TolerationOperator::Exists, TaintEffect::NoExecute);
+            spec.tolerations.push(Toleration {
+                key,
+                operator,
+                value: sym!(""),
+                effect,
+            });
+        }
+    }
+}
+
+fn apply_runtime_class(spec: &mut PodSpec, store: &Store) -> Result<(), FieldError> {
+    let name = spec.runtime_class_name;
+    if name.is_empty() {
+        return Ok(());
+    }
+    let refuse = |why: String| FieldError::new("spec.runtimeClassName", why);
+    let class = store.runtime_classes.named(name).ok_or_else(|| {
+        refuse(format!(
+            "pod rejected: RuntimeClass {:?} not found",
+            name.as_str()
+        ))
+        .hint("add the RuntimeClass: its overhead, node selector and tolerations affect scheduling")
+    })?;
+    spec.overhead.fill_from(&class.overhead.pod_fixed);
+    for (key, &value) in class.scheduling.node_selector.iter() {
+        if let Some(own) = spec.node_selector.get(key).filter(|&&own| own != value) {
+            return Err(refuse(format!(
+                "conflict: runtimeClass.scheduling.nodeSelector[{key}] = {value}; pod.spec.nodeSelector[{key}] = {own}"
+            )));
+        }
+        spec.node_selector.insert(key, value);
+    }
+    spec.tolerations
+        .extend(class.scheduling.tolerations.iter().cloned());
+    Ok(())
+}
+
+/// Folds `matchLabelKeys` into the selectors, where they stay as they are if the pod is relabelled.
+fn merge_label_keys(pod: &mut Pod, release: Release) {
+    let labels = &pod.metadata.labels;
+    for constraint in pod
+        .spec
+        .topology_spread_constraints
+        .iter_mut()
+        .filter(|_| release.has(Behaviour::SpreadKeysMergedOnCreate))
+    {
+        if let Some(selector) = &mut constraint.label_selector {
+            selector.require_keys(&constraint.match_label_keys, Operator::In, labels);
+        }
+    }
+    let Some(affinity) = pod
+        .spec
+        .affinity
+        .as_mut()
+        .filter(|_| release.has(Behaviour::AffinityLabelKeys))
+    else {
+        return;
+    };
+    for rules in affinity
+        .pod_affinity
+        .iter_mut()
+        .chain(&mut affinity.pod_anti_affinity)
+    {
+        let preferred = rules
+            .preferred
+            .iter_mut()
+            .map(|weighted| &mut weighted.pod_affinity_term);
+        for term in rules.required.iter_mut().chain(preferred) {
+            if let Some(selector) = &mut term.label_selector {
+                selector.require_keys(&term.match_label_keys, Operator::In, labels);
+                selector.require_keys(&term.mismatch_label_keys, Operator::NotIn, labels);
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Validation errors in the shape that Kubernetes gives them.
+
+use std::fmt;
+
+use serde::Serialize;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FieldError {
+    pub path: String,
+    pub problem: String,
+    pub hint: Option<String>,
+}
+
+fn json(value: impl Serialize) -> String {
+    serde_json::to_string(&value).unwrap_or_default()
+}
+
+impl FieldError {
+    pub fn new(path: impl Into<String>, problem: impl Into<String>) -> Self {
+        Self {
+            path: path.into(),
+            problem: problem.into(),
+            hint: None,
+        }
+    }
+
+    pub fn invalid(path: impl Into<String>, value: impl Serialize, why: impl fmt::Display) -> Self {
+        Self::new(path, format!("Invalid value: {}: {why}", json(value)))
+    }
+
+    pub fn unsupported(path: impl Into<String>, value: &str, supported: &[&str]) -> Self {
+        let listed: Vec<_> = supported.iter().map(json).collect();
+        let error = Self::new(
+            path,
+            format!(
+                "Unsupported value: {}: supported values: {}",
+                json(value),
+                listed.join(", ")
+            ),
+        );
+        match crate::base::nearest(value, supported.iter().copied()) {
+            Some(name) => error.hint(format!("did you mean {name}?")),
+            None => error,
+        }
+    }
+
+    pub fn required(path: impl Into<String>, why: &str) -> Self {
+        Self::new(
+            path,
+            if why.is_empty() {
+                "Required value".into()
+            } else {
+                format!("Required value: {why}")
+            },
+        )
+    }
+
+    pub fn duplicate(path: impl Into<String>, value: impl Serialize) -> Self {
+        Self::new(path, format!("Duplicate value: {}", json(value)))
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+}
+
+impl fmt::Display for FieldError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: {}", self.path, self.problem)
+    }
+}
+
+const NAME_RULE: &str = "must consist of alphanumeric characters, '-', '_' or '.', and must start and end with an alphanumeric character (e.g. 'MyName',  or 'my.name',  or '123-abc', regex used for validation is '([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]')";
+const SUBDOMAIN_RULE: &str = r"a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.', and must start and end with an alphanumeric character (e.g. 'example.com', regex used for validation is '[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*')";
+const VALUE_RULE: &str = "a valid label must be an empty string or consist of alphanumeric characters, '-', '_' or '.', and must start and end with an alphanumeric character (e.g. 'MyValue',  or 'my_value',  or '12345', regex used for validation is '(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?')";
+
+/// Whether `text` starts and ends with `edge` characters, and has only those and `inner` between.
+fn is_word(text: &str, edge: fn(char) -> bool, inner: &str) -> bool {
+    text.starts_with(edge)
+        && text.ends_with(edge)
+        && text.chars().all(|c| edge(c) || inner.contains(c))
+}
+
+fn is_name(text: &str) -> bool {
+    is_word(text, |c| c.is_ascii_alphanumeric(), "-_.")
+}
+
+/// Why `text` is not a name like `example.com/gpu`.
+pub fn qualified_name_problems(text: &str) -> Vec<String> {
+    let mut problems = Vec::new();
+    let name = match text.split_once('/') {
+        None => text,
+        Some((_, name)) if name.contains('/') => {
+            return vec![format!(
+                "a qualified name {NAME_RULE} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')"
+            )];
+        }
+        Some(("", name)) => {
+            problems.push("prefix part must be non-empty".to_owned());
+            name
+        }
+        Some((prefix, name)) => {
+            if prefix.len() > 253 {
+                problems.push("prefix part must be no more than 253 characters".to_owned());
+            }
+            if !prefix
+                .split('.')
+                .all(|part| is_word(part, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), "-"))
+            {
+                problems.push(format!("prefix part {SUBDOMAIN_RULE}"));
+            }
+            name
+        }
+    };
+    match name.len() {
+        0 => problems.push("name part must be non-empty".to_owned()),
+        64.. => problems.push("name part must be no more than 63 characters".to_owned()),
+        _ => {}
+    }
+    if !is_name(name) {
+        problems.push(format!("name part {NAME_RULE}"));
+    }
+    problems
+}
+
+pub fn label_value_problems(text: &str) -> Vec<&'static str> {
+    let too_long = (text.len() > 63).then_some("must be no more than 63 characters");
+    too_long
+        .into_iter()
+        .chain((!text.is_empty() && !is_name(text)).then_some(VALUE_RULE))
+        .collect()
+}

@@ -1,0 +1,121 @@
+//! What every object has.
+
+use serde::de::Error as _;
+use serde::ser::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
+
+use super::{Labels, SymMap};
+use crate::base::{Span, Sym};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ObjectMeta {
+    pub name: Sym,
+    pub generate_name: Sym,
+    /// Empty for objects that are not namespaced.
+    pub namespace: Sym,
+    pub uid: String,
+    pub labels: Labels,
+    pub annotations: SymMap<String>,
+    pub owner_references: Vec<OwnerReference>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub creation_timestamp: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deletion_timestamp: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deletion_grace_period_seconds: Option<i64>,
+    /// Where the name is written.
+    #[serde(skip)]
+    pub span: Option<Span>,
+}
+
+/// Namespace and name.
+pub type Key = (Sym, Sym);
+
+impl ObjectMeta {
+    pub fn key(&self) -> Key {
+        (self.namespace, self.name)
+    }
+
+    /// `namespace/name`, or the name alone.
+    pub fn full_name(&self) -> String {
+        if self.namespace.is_empty() {
+            self.name.to_string()
+        } else {
+            [&self.namespace, "/", &self.name].concat()
+        }
+    }
+
+    pub fn label(&self, key: Sym) -> Option<Sym> {
+        self.labels.get(key).copied()
+    }
+
+    pub fn annotation(&self, key: Sym) -> Option<&str> {
+        self.annotations.get(key).map(String::as_str)
+    }
+
+    pub fn controller(&self) -> Option<&OwnerReference> {
+        self.owner_references.iter().find(|owner| owner.controller)
+    }
+
+    /// Whether this comes from a cluster, where it has been through admission already.
+    pub fn is_stored(&self) -> bool {
+        !self.uid.is_empty() && self.creation_timestamp.is_some()
+    }
+
+    pub fn is_terminating(&self) -> bool {
+        self.deletion_timestamp.is_some()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct OwnerReference {
+    pub api_version: Sym,
+    pub kind: Sym,
+    pub name: Sym,
+    pub uid: Sym,
+    pub controller: bool,
+}
+
+/// Seconds since 1970.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Timestamp(pub i64);
+
+impl Serialize for Timestamp {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let moment = OffsetDateTime::from_unix_timestamp(self.0).map_err(S::Error::custom)?;
+        moment
+            .format(&Rfc3339)
+            .map_err(S::Error::custom)?
+            .serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Timestamp {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        OffsetDateTime::parse(&text, &Rfc3339)
+            .map(|moment| Self(moment.unix_timestamp()))
+            .map_err(|_| {
+                D::Error::custom(format!("{text:?} is not a time like 2025-01-31T09:00:00Z"))
+            })
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Condition {
+    pub r#type: Sym,
+    pub status: Sym,
+    pub reason: Sym,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Namespace {
+    pub metadata: ObjectMeta,
+}

@@ -1,0 +1,34 @@
+//! The Kubernetes objects that scheduling reads, with only the fields that it reads, and what the
+//! API server does to them on the way in. Knows nothing of the scheduler.
+
+mod admission;
+mod affinity;
+mod field_error;
+mod map;
+mod meta;
+mod node;
+mod object;
+mod pod;
+mod policy;
+mod quantity;
+mod requests;
+mod selector;
+mod storage;
+mod validation;
+mod workload;
+
+pub use admission::{admit, set_defaults};
+pub use affinity::*;
+pub use field_error::{FieldError, label_value_problems, qualified_name_problems};
+pub use map::{Labels, ResourceList, SymMap};
+pub use meta::*;
+pub use node::*;
+pub use object::{Kind, Object, Store, Table};
+pub use pod::*;
+pub use policy::*;
+pub use quantity::Quantity;
+pub use requests::{ResourceName, Resources, is_extended_resource};
+pub use selector::*;
+pub use storage::*;
+pub use validation::validate;
+pub use workload::*;

@@ -1,0 +1,167 @@
+//! Any object, and a store of them by kind and name.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::*;
+use crate::base::Sym;
+use crate::document::{DecodeError, UnknownField, Value, decode};
+
+/// The objects of one kind, in the order of their names.
+#[derive(Clone, Debug)]
+pub struct Table<T>(BTreeMap<Key, Rc<T>>);
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<T> Table<T> {
+    pub fn get(&self, namespace: Sym, name: Sym) -> Option<&Rc<T>> {
+        self.0.get(&(namespace, name))
+    }
+
+    /// An object of a kind that is not namespaced.
+    pub fn named(&self, name: Sym) -> Option<&Rc<T>> {
+        self.get(crate::sym!(""), name)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Rc<T>> {
+        self.0.values()
+    }
+
+    pub fn in_namespace(&self, namespace: Sym) -> impl Iterator<Item = &Rc<T>> {
+        let from = self.0.range((namespace, crate::sym!(""))..);
+        from.take_while(move |(key, _)| key.0 == namespace)
+            .map(|(_, object)| object)
+    }
+}
+
+macro_rules! kinds {
+    ($($kind:ident: $type:ty, $group:literal, $namespaced:literal $(, $table:ident)?;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Kind { $($kind),* }
+
+        impl Kind {
+            pub const ALL: &[Kind] = &[$(Kind::$kind),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Kind::$kind => stringify!($kind)),* }
+            }
+
+            /// The API group: `apiVersion` without the version.
+            pub fn group(self) -> &'static str {
+                match self { $(Kind::$kind => $group),* }
+            }
+
+            pub fn is_namespaced(self) -> bool {
+                match self { $(Kind::$kind => $namespaced),* }
+            }
+        }
+
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum Object { $($kind(Rc<$type>)),* }
+
+        impl Object {
+            pub fn decode(
+                kind: Kind,
+                value: &Value,
+                report: fn(&str, &str) -> bool,
+            ) -> Result<(Self, Vec<UnknownField>), DecodeError> {
+                match kind {
+                    $(Kind::$kind => decode(value, report).map(|(object, unknown)| (Self::$kind(Rc::new(object)), unknown))),*
+                }
+            }
+
+            pub fn kind(&self) -> Kind {
+                match self { $(Self::$kind(_) => Kind::$kind),* }
+            }
+
+            pub fn metadata(&self) -> &ObjectMeta {
+                match self { $(Self::$kind(object) => &object.metadata),* }
+            }
+
+            pub fn metadata_mut(&mut self) -> &mut ObjectMeta {
+                match self { $(Self::$kind(object) => &mut Rc::make_mut(object).metadata),* }
+            }
+
+            pub fn to_json(&self) -> serde_json::Value {
+                match self { $(Self::$kind(object) => serde_json::to_value(object).unwrap_or_default()),* }
+            }
+        }
+
+        /// Every object but pods and nodes, which the cluster keeps in forms of its own.
+        #[derive(Clone, Debug, Default)]
+        pub struct Store { $($(pub $table: Table<$type>,)?)* }
+
+        impl Store {
+            pub fn get(&self, kind: Kind, key: Key) -> Option<Object> {
+                match kind {
+                    $($(Kind::$kind => self.$table.0.get(&key).cloned().map(Object::$kind),)?)*
+                    _ => None,
+                }
+            }
+
+            pub fn insert(&mut self, object: Object) {
+                match object {
+                    $($(Object::$kind(object) => drop(self.$table.0.insert(object.metadata.key(), object)),)?)*
+                    _ => {}
+                }
+            }
+
+            pub fn remove(&mut self, kind: Kind, key: Key) {
+                match kind {
+                    $($(Kind::$kind => drop(self.$table.0.remove(&key)),)?)*
+                    _ => {}
+                }
+            }
+        }
+    };
+}
+
+// Each kind is admitted after those above it, since admission may look them up.
+kinds! {
+    Namespace: Namespace, "", false, namespaces;
+    PriorityClass: PriorityClass, "scheduling.k8s.io", false, priority_classes;
+    RuntimeClass: RuntimeClass, "node.k8s.io", false, runtime_classes;
+    LimitRange: LimitRange, "", true, limit_ranges;
+    StorageClass: StorageClass, "storage.k8s.io", false, storage_classes;
+    CSIDriver: CSIDriver, "storage.k8s.io", false, csi_drivers;
+    CSINode: CSINode, "storage.k8s.io", false, csi_nodes;
+    CSIStorageCapacity: CSIStorageCapacity, "storage.k8s.io", true, storage_capacities;
+    VolumeAttachment: VolumeAttachment, "storage.k8s.io", false, volume_attachments;
+    PersistentVolume: PersistentVolume, "", false, volumes;
+    PersistentVolumeClaim: PersistentVolumeClaim, "", true, claims;
+    Service: Service, "", true, services;
+    ReplicationController: ReplicationController, "", true, replication_controllers;
+    ReplicaSet: Workload, "apps", true, replica_sets;
+    StatefulSet: Workload, "apps", true, stateful_sets;
+    PodDisruptionBudget: PodDisruptionBudget, "policy", true, budgets;
+    Node: Node, "", false;
+    Pod: Pod, "", true;
+}
+
+impl Kind {
+    /// A kind of another API group, such as Knative's `Service`, is not ours.
+    pub fn parse(name: &str, api_version: Option<&str>) -> Option<Kind> {
+        let group = api_version
+            .and_then(|version| version.split_once('/'))
+            .map(|(group, _)| group);
+        let ours =
+            |kind: &Kind| group.is_none_or(|group| group == kind.group() || !group.contains('.'));
+        Kind::ALL
+            .iter()
+            .rev()
+            .copied()
+            .find(|kind| kind.name() == name)
+            .filter(ours)
+    }
+}
+
+impl Object {
+    /// Such as "Pod default/web".
+    pub fn title(&self) -> String {
+        format!("{} {}", self.kind().name(), self.metadata().full_name())
+    }
+}

@@ -1,0 +1,176 @@
+//! Pods.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Affinity, Condition, Labels, Node, NodeAffinity, NodeSelector, ObjectMeta, ResourceList,
+    Timestamp, Toleration, TopologySpreadConstraint, Volume,
+};
+use crate::base::{SimTime, Sym};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Pod {
+    pub metadata: ObjectMeta,
+    pub spec: PodSpec,
+    pub status: PodStatus,
+}
+
+impl Pod {
+    pub fn priority(&self) -> i32 {
+        self.spec.priority.unwrap_or(0)
+    }
+
+    pub fn is_assigned(&self) -> bool {
+        !self.spec.node_name.is_empty()
+    }
+
+    /// A finished pod holds nothing, and the scheduler never hears of it.
+    pub fn is_finished(&self) -> bool {
+        self.status.phase == "Succeeded" || self.status.phase == "Failed"
+    }
+
+    pub fn condition(&self, kind: &str) -> Option<&Condition> {
+        self.status
+            .conditions
+            .iter()
+            .find(|condition| condition.r#type == kind)
+    }
+
+    pub fn grace_period(&self) -> SimTime {
+        let seconds = self
+            .metadata
+            .deletion_grace_period_seconds
+            .or(self.spec.termination_grace_period_seconds);
+        SimTime::from_seconds(seconds.unwrap_or(30).max(0) as u64)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodSpec {
+    pub node_name: Sym,
+    pub scheduler_name: Sym,
+    pub containers: Vec<Container>,
+    pub init_containers: Vec<Container>,
+    pub resources: ResourceRequirements,
+    pub overhead: ResourceList,
+    pub node_selector: Labels,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub affinity: Option<Box<Affinity>>,
+    pub tolerations: Vec<Toleration>,
+    pub topology_spread_constraints: Vec<TopologySpreadConstraint>,
+    pub volumes: Vec<Volume>,
+    pub host_network: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub priority: Option<i32>,
+    pub priority_class_name: Sym,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preemption_policy: Option<PreemptionPolicy>,
+    pub runtime_class_name: Sym,
+    pub scheduling_gates: Vec<Named>,
+    pub resource_claims: Vec<Named>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub termination_grace_period_seconds: Option<i64>,
+}
+
+impl PodSpec {
+    pub fn node_affinity(&self) -> Option<&NodeAffinity> {
+        self.affinity.as_ref()?.node_affinity.as_ref()
+    }
+
+    pub fn required_node_affinity(&self) -> Option<&NodeSelector> {
+        self.node_affinity()?.required.as_ref()
+    }
+
+    /// Whether the node meets both `nodeSelector` and the required node affinity.
+    pub fn selects(&self, node: &Node) -> bool {
+        node.metadata.labels.includes(&self.node_selector)
+            && self
+                .required_node_affinity()
+                .is_none_or(|selector| selector.matches(node))
+    }
+
+    pub fn all_containers(&self) -> impl Iterator<Item = &Container> {
+        self.init_containers.iter().chain(&self.containers)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum PreemptionPolicy {
+    #[default]
+    PreemptLowerPriority,
+    Never,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Named {
+    pub name: Sym,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Container {
+    pub name: Sym,
+    pub image: Sym,
+    pub resources: ResourceRequirements,
+    pub ports: Vec<ContainerPort>,
+    pub restart_policy: Sym,
+}
+
+impl Container {
+    /// For an init container: whether it keeps running beside the main ones.
+    pub fn is_sidecar(&self) -> bool {
+        self.restart_policy == "Always"
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ResourceRequirements {
+    pub requests: ResourceList,
+    pub limits: ResourceList,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ContainerPort {
+    pub container_port: i32,
+    pub host_port: i32,
+    #[serde(rename = "hostIP")]
+    pub host_ip: Sym,
+    pub protocol: Protocol,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Protocol {
+    #[default]
+    #[serde(alias = "")]
+    Tcp,
+    Udp,
+    Sctp,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodStatus {
+    pub phase: Sym,
+    pub conditions: Vec<Condition>,
+    pub nominated_node_name: Sym,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_time: Option<Timestamp>,
+    pub container_statuses: Vec<ContainerStatus>,
+    pub init_container_statuses: Vec<ContainerStatus>,
+}
+
+/// What the kubelet has given a container, which differs from its spec during a resize.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ContainerStatus {
+    pub name: Sym,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resources: Option<ResourceRequirements>,
+    pub allocated_resources: ResourceList,
+}

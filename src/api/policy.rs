@@ -1,0 +1,133 @@
+//! Objects that set rules for pods: priorities, runtimes, default requests and disruption budgets.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    LabelSelector, Labels, ObjectMeta, PreemptionPolicy, ResourceList, SymMap, Timestamp,
+    Toleration,
+};
+use crate::base::Sym;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PriorityClass {
+    pub metadata: ObjectMeta,
+    pub value: i32,
+    pub global_default: bool,
+    pub preemption_policy: PreemptionPolicy,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RuntimeClass {
+    pub metadata: ObjectMeta,
+    pub overhead: Overhead,
+    pub scheduling: RuntimeScheduling,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Overhead {
+    pub pod_fixed: ResourceList,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RuntimeScheduling {
+    pub node_selector: Labels,
+    pub tolerations: Vec<Toleration>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LimitRange {
+    pub metadata: ObjectMeta,
+    pub spec: LimitRangeSpec,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LimitRangeSpec {
+    pub limits: Vec<LimitRangeItem>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LimitRangeItem {
+    pub r#type: Sym,
+    pub max: ResourceList,
+    pub min: ResourceList,
+    pub default: ResourceList,
+    pub default_request: ResourceList,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodDisruptionBudget {
+    pub metadata: ObjectMeta,
+    pub spec: BudgetSpec,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<BudgetStatus>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BudgetSpec {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selector: Option<LabelSelector>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_available: Option<IntOrPercent>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_unavailable: Option<IntOrPercent>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BudgetStatus {
+    pub disruptions_allowed: i32,
+    pub disrupted_pods: SymMap<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "serde_json::Value", into = "serde_json::Value")]
+pub enum IntOrPercent {
+    Int(u32),
+    Percent(u32),
+}
+
+impl IntOrPercent {
+    pub fn rounded_up(self, total: usize) -> usize {
+        match self {
+            Self::Int(count) => count as usize,
+            Self::Percent(percent) => (u64::from(percent) * total as u64).div_ceil(100) as usize,
+        }
+    }
+}
+
+impl TryFrom<serde_json::Value> for IntOrPercent {
+    type Error = String;
+
+    fn try_from(value: serde_json::Value) -> Result<Self, String> {
+        let count = value
+            .as_u64()
+            .and_then(|count| count.try_into().ok())
+            .map(Self::Int);
+        let percent = || {
+            Some(Self::Percent(
+                value.as_str()?.strip_suffix('%')?.parse().ok()?,
+            ))
+        };
+        count
+            .or_else(percent)
+            .ok_or_else(|| format!("{value} is neither a count nor a percentage such as \"25%\""))
+    }
+}
+
+impl From<IntOrPercent> for serde_json::Value {
+    fn from(value: IntOrPercent) -> Self {
+        match value {
+            IntOrPercent::Int(count) => count.into(),
+            IntOrPercent::Percent(percent) => format!("{percent}%").into(),
+        }
+    }
+}

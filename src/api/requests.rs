@@ -1,0 +1,233 @@
+//! What a pod asks of a node, summed as upstream's `resource.PodRequests` does.
+
+use super::field_error::qualified_name_problems;
+use super::{Container, Pod, Quantity, ResourceList};
+use crate::base::Sym;
+use crate::release::{Behaviour, Release};
+use crate::sym;
+
+/// What a container with no request counts as when NodeResourcesFit scores.
+const STAND_IN_CPU: Quantity = Quantity::from_milli(100);
+const STAND_IN_MEMORY: Quantity = Quantity::from_value(200 << 20);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ResourceName {
+    Cpu,
+    Memory,
+    EphemeralStorage,
+    /// Extended resources, huge pages and the like.
+    Scalar(Sym),
+}
+
+impl ResourceName {
+    /// `None` for a name that the scheduler does not count, such as `pods` or a bare `gpu`.
+    pub fn parse(name: Sym) -> Option<Self> {
+        match name.as_str() {
+            "cpu" => Some(Self::Cpu),
+            "memory" => Some(Self::Memory),
+            "ephemeral-storage" => Some(Self::EphemeralStorage),
+            "pods" => None,
+            text => (text.starts_with("hugepages-")
+                || text.starts_with("attachable-volumes-")
+                || text.contains("kubernetes.io/")
+                || is_extended_resource(text))
+            .then_some(Self::Scalar(name)),
+        }
+    }
+}
+
+pub fn is_extended_resource(name: &str) -> bool {
+    name.contains('/')
+        && !name.contains("kubernetes.io/")
+        && !name.starts_with("requests.")
+        && qualified_name_problems(name).is_empty()
+}
+
+/// Amounts as the scheduler counts them. Sums stop at `i64::MAX` instead of wrapping.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Resources {
+    pub milli_cpu: i64,
+    pub memory: i64,
+    pub ephemeral_storage: i64,
+    pub scalars: Vec<(Sym, i64)>,
+}
+
+impl Resources {
+    pub fn from_list(list: &ResourceList) -> Self {
+        let mut resources = Self::default();
+        for (name, quantity) in list.iter() {
+            match ResourceName::parse(name) {
+                Some(ResourceName::Cpu) => resources.milli_cpu = quantity.milli_value(),
+                Some(ResourceName::Memory) => resources.memory = quantity.value(),
+                Some(ResourceName::EphemeralStorage) => {
+                    resources.ephemeral_storage = quantity.value()
+                }
+                Some(ResourceName::Scalar(name)) => {
+                    resources.scalars.push((name, quantity.value()))
+                }
+                None => {}
+            }
+        }
+        resources
+    }
+
+    #[inline]
+    pub fn get(&self, name: ResourceName) -> i64 {
+        match name {
+            ResourceName::Cpu => self.milli_cpu,
+            ResourceName::Memory => self.memory,
+            ResourceName::EphemeralStorage => self.ephemeral_storage,
+            ResourceName::Scalar(name) => self
+                .scalars
+                .iter()
+                .find(|(known, _)| *known == name)
+                .map_or(0, |&(_, amount)| amount),
+        }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.milli_cpu = self.milli_cpu.saturating_add(other.milli_cpu);
+        self.memory = self.memory.saturating_add(other.memory);
+        self.ephemeral_storage = self
+            .ephemeral_storage
+            .saturating_add(other.ephemeral_storage);
+        for &(name, amount) in &other.scalars {
+            match self.scalars.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, total)) => *total = total.saturating_add(amount),
+                None => self.scalars.push((name, amount)),
+            }
+        }
+    }
+}
+
+fn combine(
+    total: &mut ResourceList,
+    other: &ResourceList,
+    merge: fn(Quantity, Quantity) -> Quantity,
+) {
+    for (name, &quantity) in other.iter() {
+        total.insert(
+            name,
+            total
+                .get(name)
+                .map_or(quantity, |&held| merge(held, quantity)),
+        );
+    }
+}
+
+/// Whether `spec.resources` may speak for the whole pod about this resource.
+pub(super) fn is_pod_level(name: Sym) -> bool {
+    name == "cpu" || name == "memory" || name.starts_with("hugepages-")
+}
+
+impl Pod {
+    pub fn requests(&self, release: Release) -> Resources {
+        Resources::from_list(&self.request_list(release, &ResourceList::default(), true))
+    }
+
+    /// The requests that NodeResourcesFit scores a node's pods by: a container that does not name
+    /// cpu or memory counts as 100m or 200Mi.
+    pub fn non_zero_requests(&self, release: Release) -> Resources {
+        let mut stand_ins = stand_ins();
+        if !self.spec.resources.requests.is_empty() {
+            // With pod-level requests, only a resource that nothing asks for gets a stand-in.
+            let asked = self.request_list(release, &ResourceList::default(), true);
+            asked.iter().for_each(|(name, _)| stand_ins.remove(name));
+        }
+        Resources::from_list(&self.request_list(release, &stand_ins, true))
+    }
+
+    /// The requests that the scorers count for the incoming pod.
+    pub fn scoring_requests(&self, release: Release, with_stand_ins: bool) -> Resources {
+        let stand_ins = if with_stand_ins {
+            stand_ins()
+        } else {
+            ResourceList::default()
+        };
+        Resources::from_list(&self.request_list(release, &stand_ins, true))
+    }
+
+    fn request_list(
+        &self,
+        release: Release,
+        stand_ins: &ResourceList,
+        pod_level: bool,
+    ) -> ResourceList {
+        let mut total = self.container_requests(release, stand_ins);
+        for (name, &quantity) in self.spec.resources.requests.iter() {
+            if pod_level && is_pod_level(name) {
+                total.insert(name, quantity);
+            }
+        }
+        combine(&mut total, &self.spec.overhead, Quantity::saturating_add);
+        total
+    }
+
+    /// The larger of what runs together and of what any init container needs beside earlier sidecars.
+    pub(super) fn container_requests(
+        &self,
+        release: Release,
+        stand_ins: &ResourceList,
+    ) -> ResourceList {
+        let requests = |container: &Container, long_lived: bool| {
+            let mut list = container.resources.requests.clone();
+            if long_lived && release.has(Behaviour::InPlaceResize) {
+                self.apply_resize_status(container, &mut list);
+            }
+            list.fill_from(stand_ins);
+            list
+        };
+        let [mut running, mut sidecars, mut init_peak] = <[ResourceList; 3]>::default();
+        for container in &self.spec.containers {
+            combine(
+                &mut running,
+                &requests(container, true),
+                Quantity::saturating_add,
+            );
+        }
+        for container in &self.spec.init_containers {
+            let mut own = requests(container, container.is_sidecar());
+            if container.is_sidecar() {
+                combine(&mut running, &own, Quantity::saturating_add);
+                combine(&mut sidecars, &own, Quantity::saturating_add);
+            } else {
+                combine(&mut own, &sidecars, Quantity::saturating_add);
+                combine(&mut init_peak, &own, Quantity::max);
+            }
+        }
+        combine(&mut running, &init_peak, Quantity::max);
+        running
+    }
+
+    /// While a resize is under way, a container holds the larger of its old and new requests.
+    fn apply_resize_status(&self, container: &Container, requests: &mut ResourceList) {
+        let mut statuses = self
+            .status
+            .container_statuses
+            .iter()
+            .chain(&self.status.init_container_statuses);
+        let Some(status) = statuses.find(|status| status.name == container.name) else {
+            return;
+        };
+        let Some(actual) = &status.resources else {
+            return;
+        };
+        if self
+            .condition("PodResizePending")
+            .is_some_and(|pending| pending.reason == "Infeasible")
+        {
+            *requests = ResourceList::default();
+        }
+        combine(requests, &actual.requests, Quantity::max);
+        combine(requests, &status.allocated_resources, Quantity::max);
+    }
+}
+
+fn stand_ins() -> ResourceList {
+    [
+        (sym!("cpu"), STAND_IN_CPU),
+        (sym!("memory"), STAND_IN_MEMORY),
+    ]
+    .into_iter()
+    .collect()
+}

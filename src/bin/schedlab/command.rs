@@ -1,0 +1,210 @@
+//! Arguments, files and exit statuses.
+
+use std::io::{self, BufWriter, Read, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, ValueEnum};
+use schedlab::base::{SourceFile, decode_text};
+use schedlab::explain::{check_expectations, json};
+use schedlab::release::Release;
+use schedlab::scenario::{Options, Scenario, link, load};
+use schedlab::sim::Sim;
+use schedlab::trace::{Ending, PodTrace};
+
+use crate::print;
+
+const MISSED: u8 = 1;
+const REFUSED: u8 = 2;
+
+/// Shows what kube-scheduler would do with a config and a cluster.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 done, 1 an expectation missed or --fail-on-pending tripped, 2 input refused."
+)]
+enum Command {
+    /// Print each profile's plugins after multiPoint expansion, and their arguments
+    Config {
+        #[arg(short, long)]
+        output: Option<ConfigFormat>,
+        #[command(flatten)]
+        input: Input,
+    },
+    /// Schedule the pending pods
+    Run {
+        #[arg(short, long)]
+        output: Option<RunFormat>,
+        /// Exit with 1 if a pod ends Pending
+        #[arg(long)]
+        fail_on_pending: bool,
+        #[command(flatten)]
+        input: Input,
+    },
+    /// Print a link that opens these files in the page
+    Link {
+        /// Where the page is served
+        #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:18080/")]
+        base: String,
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ConfigFormat {
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum RunFormat {
+    Json,
+    Tsv,
+}
+
+#[derive(Args)]
+struct Input {
+    /// The release to reproduce, in place of the Scenario's [default: 1.34]
+    #[arg(long, value_name = "RELEASE", value_parser = parse_release)]
+    kubernetes: Option<Release>,
+    /// Give each unknown plugin a stand-in that lets every pod through
+    #[arg(long)]
+    stand_ins: bool,
+    /// YAML or JSON files that together make one scenario; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+}
+
+fn parse_release(version: &str) -> Result<Release, String> {
+    let (release, exact) = Release::nearest(version)?;
+    if !exact {
+        eprintln!("warning: {}", release.stands_in_for(version));
+    }
+    Ok(release)
+}
+
+pub fn main() -> ExitCode {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match Command::parse()
+        .execute(&mut out)
+        .and_then(|status| out.flush().map(|()| status))
+    {
+        Ok(status) => status.into(),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            REFUSED.into()
+        }
+    }
+}
+
+impl Command {
+    fn execute(self, out: &mut impl Write) -> io::Result<u8> {
+        match self {
+            Self::Link { base, files } => {
+                writeln!(out, "{}", link::url(&base, &read_files(&files)?)).map(|()| 0)
+            }
+            Self::Config { output, input } => {
+                let Some((scenario, _)) = input.load()? else {
+                    return Ok(REFUSED);
+                };
+                match output {
+                    Some(ConfigFormat::Json) => writeln!(out, "{:#}", json::config(&scenario))?,
+                    None => print::config_table(out, &scenario)?,
+                }
+                Ok(0)
+            }
+            Self::Run {
+                output,
+                fail_on_pending,
+                input,
+            } => {
+                let Some((scenario, files)) = input.load()? else {
+                    return Ok(REFUSED);
+                };
+                let status = run(out, &scenario, &files, output, fail_on_pending);
+                // The process is about to end, and freeing a large cluster piece by piece is slow.
+                std::mem::forget(scenario);
+                status
+            }
+        }
+    }
+}
+
+fn run(
+    out: &mut impl Write,
+    scenario: &Scenario,
+    files: &[SourceFile],
+    format: Option<RunFormat>,
+    fail_on_pending: bool,
+) -> io::Result<u8> {
+    let sim = Sim::new(scenario);
+    let sim = if format == Some(RunFormat::Json) {
+        sim.keeping_scores()
+    } else {
+        sim
+    }
+    .run();
+    print::diagnostics(sim.warnings(), files);
+    match format {
+        Some(RunFormat::Json) => print::run_json(out, scenario, &sim)?,
+        Some(RunFormat::Tsv) => print::run_tsv(out, sim.trace())?,
+        None => print::run_table(out, sim.trace())?,
+    }
+    out.flush()?;
+    if let (Ending::Limit(limit), Some(_)) = (&sim.trace().ending, format) {
+        eprintln!("warning: the run was cut short: {limit}");
+    }
+    let expectations = check_expectations(&scenario.header.expectations, &sim);
+    let misses: Vec<_> = expectations
+        .into_iter()
+        .filter(|entry| !entry.met)
+        .map(|entry| schedlab::base::Diagnostic::error(entry.text).at(entry.span))
+        .collect();
+    print::diagnostics(&misses, files);
+    let tripped = fail_on_pending && sim.trace().pods.iter().any(PodTrace::is_pending);
+    std::mem::forget(sim);
+    Ok(if tripped || !misses.is_empty() {
+        MISSED
+    } else {
+        0
+    })
+}
+
+impl Input {
+    /// Prints the diagnostics. `None` if the input is refused.
+    fn load(&self) -> io::Result<Option<(Scenario, Vec<SourceFile>)>> {
+        let files = read_files(&self.files)?;
+        let (scenario, diagnostics) = load(
+            &files,
+            Options {
+                release: self.kubernetes,
+                stand_ins: self.stand_ins,
+            },
+        );
+        print::diagnostics(&diagnostics, &files);
+        Ok(scenario.map(|scenario| (scenario, files)))
+    }
+}
+
+fn read_files(paths: &[PathBuf]) -> io::Result<Vec<SourceFile>> {
+    let read = |path: &PathBuf| {
+        let (name, mut bytes) = (path.display().to_string(), Vec::new());
+        let read = if name == "-" {
+            io::stdin().read_to_end(&mut bytes)
+        } else {
+            std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
+        };
+        let text = read
+            .map_err(|error| error.to_string())
+            .and_then(|_| decode_text(&bytes));
+        let name = if name == "-" {
+            "<stdin>".to_owned()
+        } else {
+            name
+        };
+        text.map_err(|why| io::Error::other(format!("{name}: {why}")))
+            .map(|text| SourceFile::new(name, text))
+    };
+    paths.iter().map(read).collect()
+}

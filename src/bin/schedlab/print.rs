@@ -1,0 +1,168 @@
+//! What the command writes.
+
+use std::io::{self, Write};
+
+use schedlab::base::{Diagnostic, Point, Severity, SourceFile};
+use schedlab::explain::{json, run_verdict};
+use schedlab::scenario::Scenario;
+use schedlab::sim::Sim;
+use schedlab::trace::{Ending, Held, PodTrace, Trace};
+
+/// Scenarios come from strangers, so their text must not steer the terminal or break a row.
+fn plain(text: &str) -> String {
+    text.chars()
+        .map(|c| {
+            if c.is_control() {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
+}
+
+pub fn diagnostics(diagnostics: &[Diagnostic], files: &[SourceFile]) {
+    for diagnostic in diagnostics {
+        let place = diagnostic.span.and_then(|span| {
+            let file = files.get(span.file as usize)?;
+            let (line, column) = file.line_column(span.start);
+            Some(format!("{}:{line}:{column}: ", file.name))
+        });
+        let severity = match diagnostic.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Note => "note",
+        };
+        eprintln!(
+            "{}{severity}: {}",
+            place.unwrap_or_default(),
+            plain(&diagnostic.message)
+        );
+        diagnostic
+            .hints
+            .iter()
+            .for_each(|hint| eprintln!("  hint: {}", plain(hint)));
+    }
+}
+
+pub fn config_table(out: &mut impl Write, scenario: &Scenario) -> io::Result<()> {
+    for profile in &scenario.config.profiles {
+        writeln!(
+            out,
+            "{} (Kubernetes {})",
+            plain(&profile.scheduler_name),
+            scenario.header.release.patch_version()
+        )?;
+        for point in Point::ALL {
+            let name = |entry: &schedlab::config::Entry| {
+                if point == Point::Score {
+                    format!("{}×{}", entry.plugin, entry.weight)
+                } else {
+                    entry.plugin.to_string()
+                }
+            };
+            let names: Vec<_> = profile.plugins.at(point).iter().map(name).collect();
+            writeln!(
+                out,
+                "  {:<11}{}",
+                point.key(),
+                if names.is_empty() {
+                    "-".to_owned()
+                } else {
+                    plain(&names.join(", "))
+                }
+            )?;
+        }
+    }
+    Ok(())
+}
+
+pub fn run_table(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
+    let row = |pod: &PodTrace| {
+        let node = pod.final_node().map_or(
+            if pod.is_deleted() {
+                "(deleted)"
+            } else {
+                "(Pending)"
+            },
+            |node| node.as_str(),
+        );
+        let why = match &pod.held {
+            _ if !pod.is_pending() => String::new(),
+            Some(Held::OtherScheduler) => format!("no profile is named {}", pod.scheduler_name),
+            Some(Held::Gated { message, .. }) => message.clone(),
+            Some(Held::NotSimulated(why)) => format!("not simulated: {why}"),
+            None => pod
+                .attempts
+                .last()
+                .and_then(|attempt| attempt.message.clone())
+                .unwrap_or_default(),
+        };
+        [
+            plain(&pod.name),
+            plain(node),
+            pod.attempts.len().to_string(),
+            plain(&why),
+        ]
+    };
+    let mut rows: Vec<_> = trace.pods.iter().map(row).collect();
+    if !rows.is_empty() {
+        rows.insert(0, ["POD", "NODE", "ATTEMPTS", "MESSAGE"].map(str::to_owned));
+    }
+    let [pods, nodes] = [0, 1].map(|column| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(300)
+    });
+    for [pod, node, attempts, why] in &rows {
+        writeln!(
+            out,
+            "{}",
+            format!("{pod:pods$}  {node:nodes$}  {attempts:8}  {why}").trim_end()
+        )?;
+    }
+    let settled = if trace.ending == Ending::Settled && !rows.is_empty() {
+        format!(" Nothing can change after {}.", trace.ended_at)
+    } else {
+        String::new()
+    };
+    writeln!(
+        out,
+        "{}{}{settled}",
+        if rows.is_empty() { "" } else { "\n" },
+        plain(&run_verdict(trace))
+    )
+}
+
+pub fn run_tsv(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
+    trace.pods.iter().try_for_each(|pod| {
+        writeln!(
+            out,
+            "{}\t{}",
+            plain(&pod.name),
+            plain(&pod.final_node().unwrap_or_default())
+        )
+    })
+}
+
+/// One pod a line, so that the scores of a large run are never all in memory as JSON.
+pub fn run_json(out: &mut impl Write, scenario: &Scenario, sim: &Sim) -> io::Result<()> {
+    write!(out, "{{\"pods\":[")?;
+    for (index, pod) in sim.trace().pods.iter().enumerate() {
+        write!(
+            out,
+            "{}\n{}",
+            if index == 0 { "" } else { "," },
+            json::pod(sim, index, pod)
+        )?;
+    }
+    writeln!(
+        out,
+        "\n],{}",
+        json::run_summary(scenario, sim)
+            .to_string()
+            .trim_start_matches('{')
+    )
+}

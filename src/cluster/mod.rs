@@ -1,0 +1,15 @@
+//! The scheduler's picture of the cluster: nodes with their pods, node order, and indexes.
+//! Knows no plugin.
+
+mod change;
+mod node_info;
+mod node_tree;
+mod pod_info;
+mod state;
+mod tally;
+
+pub use change::{Action, Change};
+pub use node_info::{NodeId, NodeInfo};
+pub use pod_info::{AffinityTerm, HostPort, PodInfo, PodMatcher, TermKind};
+pub use state::{Cluster, ImageState};
+pub use tally::{Census, Domains, NodeScope, Tally};

@@ -1,0 +1,111 @@
+//! A node with its pods and their sums.
+
+use std::rc::Rc;
+
+use super::{HostPort, PodInfo};
+use crate::api::{Node, Resources};
+use crate::base::Sym;
+use crate::sym;
+
+/// A node's index in the cluster's vectors. Never reused within a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub(super) u32);
+
+impl NodeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct NodeInfo {
+    pub id: NodeId,
+    pub node: Rc<Node>,
+    pub allocatable: Resources,
+    pub allowed_pods: i64,
+    pub requested: Resources,
+    /// Millicores and bytes, with stand-ins for containers that ask for none.
+    pub non_zero_requested: (i64, i64),
+    pub pods: Vec<Rc<PodInfo>>,
+    pub used_ports: Vec<HostPort>,
+    /// Copies of what the hottest filters ask, to spare them a visit to `node`.
+    pub tainted: bool,
+    pub unschedulable: bool,
+    /// Rebuilt from an extender's reply, which carries neither pods nor image states.
+    pub emptied: bool,
+}
+
+impl NodeInfo {
+    pub(super) fn new(id: NodeId, node: Rc<Node>) -> Self {
+        Self {
+            id,
+            allocatable: Resources::from_list(&node.status.allocatable),
+            allowed_pods: node
+                .status
+                .allocatable
+                .get(sym!("pods"))
+                .map_or(0, |pods| pods.value()),
+            requested: Resources::default(),
+            non_zero_requested: (0, 0),
+            pods: Vec::new(),
+            used_ports: Vec::new(),
+            tainted: !node.spec.taints.is_empty(),
+            unschedulable: node.spec.unschedulable,
+            emptied: false,
+            node,
+        }
+    }
+
+    /// A node outside the cluster's lists, with no pods.
+    pub fn vacant(node: &Rc<Node>) -> Self {
+        Self::new(NodeId(u32::MAX), node.clone())
+    }
+
+    /// This node as an extender sends it back.
+    pub fn emptied(&self) -> Self {
+        Self {
+            emptied: true,
+            ..self.with_pods([])
+        }
+    }
+
+    /// This node with other pods.
+    pub fn with_pods(&self, pods: impl IntoIterator<Item = Rc<PodInfo>>) -> Self {
+        let mut copy = Self {
+            node: self.node.clone(),
+            allocatable: self.allocatable.clone(),
+            requested: Resources::default(),
+            non_zero_requested: (0, 0),
+            pods: Vec::new(),
+            used_ports: Vec::new(),
+            ..*self
+        };
+        pods.into_iter().for_each(|pod| copy.add_pod(pod));
+        copy
+    }
+
+    pub fn name(&self) -> Sym {
+        self.node.metadata.name
+    }
+
+    pub fn label(&self, key: Sym) -> Option<Sym> {
+        self.node.metadata.label(key)
+    }
+
+    pub fn add_pod(&mut self, pod: Rc<PodInfo>) {
+        let (cpu, memory) = self.non_zero_requested;
+        self.non_zero_requested = (
+            cpu.saturating_add(pod.non_zero_requests.0),
+            memory.saturating_add(pod.non_zero_requests.1),
+        );
+        self.requested.add(&pod.requests);
+        self.used_ports.extend(&pod.host_ports);
+        self.pods.push(pod);
+    }
+
+    /// Sums again instead of subtracting, since a sum that has saturated cannot be undone.
+    pub fn remove_pod(&mut self, name: Sym) {
+        let pods = std::mem::take(&mut self.pods);
+        *self = self.with_pods(pods.into_iter().filter(|pod| pod.name != name));
+    }
+}

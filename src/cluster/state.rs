@@ -1,0 +1,281 @@
+//! The one owner of the cluster's objects. A cycle borrows it, and that borrow is the snapshot.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::node_tree::{NodeTree, zone_key};
+use super::tally::{Census, Domains, Tallies, Tally};
+use super::{AffinityTerm, NodeId, NodeInfo, PodInfo};
+use crate::api::{Key, Kind, Node, Object, Store};
+use crate::base::{Sym, sym};
+use crate::release::Release;
+
+#[derive(Debug, Default)]
+pub struct ImageState {
+    /// As the first node to hold the image reported it.
+    pub size: i64,
+    /// Each holder, with how many there were once it had joined.
+    pub nodes: FxHashMap<NodeId, usize>,
+}
+
+#[derive(Debug, Default)]
+pub struct Cluster {
+    pub release: Release,
+    pub store: Store,
+    /// Deleted nodes stay, with no pods, so that ids remain indexes.
+    nodes: Vec<NodeInfo>,
+    node_ids: FxHashMap<Sym, NodeId>,
+    tree: NodeTree,
+    /// Pending pods too. An assumed pod has its `nodeName`.
+    pods: IndexMap<Sym, Rc<PodInfo>, FxBuildHasher>,
+    /// Pods whose node is not there, by its name.
+    orphans: FxHashMap<Sym, Vec<Rc<PodInfo>>>,
+    /// Pending pods, by the name of the node that is held for them.
+    nominated: FxHashMap<Sym, Vec<Rc<PodInfo>>>,
+    images: FxHashMap<Sym, ImageState>,
+    /// How many placed pods name each claim, and hold each distinct affinity term.
+    claim_users: FxHashMap<Key, i32>,
+    terms: IndexMap<AffinityTerm, i32, FxBuildHasher>,
+    tainted_nodes: i32,
+    cordoned_nodes: i32,
+    tallies: RefCell<Tallies>,
+}
+
+impl Cluster {
+    pub fn new(release: Release) -> Self {
+        Self {
+            release,
+            ..Self::default()
+        }
+    }
+
+    /// The nodes in search order.
+    pub fn order(&self) -> &[NodeId] {
+        self.tree.order()
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = &NodeInfo> {
+        self.order().iter().map(|&id| self.node(id))
+    }
+
+    #[inline]
+    pub fn node(&self, id: NodeId) -> &NodeInfo {
+        &self.nodes[id.index()]
+    }
+
+    pub fn node_named(&self, name: Sym) -> Option<&NodeInfo> {
+        self.node_ids.get(&name).map(|&id| self.node(id))
+    }
+
+    /// One more than the largest [`NodeId::index`].
+    pub fn node_slots(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn has_tainted_nodes(&self) -> bool {
+        self.tainted_nodes > 0
+    }
+
+    pub fn has_cordoned_nodes(&self) -> bool {
+        self.cordoned_nodes > 0
+    }
+
+    pub fn pod(&self, name: Sym) -> Option<&Rc<PodInfo>> {
+        self.pods.get(&name)
+    }
+
+    pub fn pods(&self) -> impl Iterator<Item = &Rc<PodInfo>> {
+        self.pods.values()
+    }
+
+    pub fn has_nominations(&self) -> bool {
+        !self.nominated.is_empty()
+    }
+
+    pub fn nominated_for(&self, node: Sym) -> &[Rc<PodInfo>] {
+        self.nominated.get(&node).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn image(&self, name: Sym) -> Option<&ImageState> {
+        self.images.get(&name)
+    }
+
+    pub fn is_claim_in_use(&self, claim: Key) -> bool {
+        self.claim_users.get(&claim).is_some_and(|&users| users > 0)
+    }
+
+    /// The distinct affinity terms of the pods on nodes.
+    pub fn affinity_terms(&self) -> impl Iterator<Item = &AffinityTerm> {
+        self.terms.keys()
+    }
+
+    /// How many of the pods in `census` are in each of `domains`.
+    pub fn tally(&self, census: Census, domains: Domains) -> Rc<Tally> {
+        self.tallies.borrow_mut().get(self, census, domains)
+    }
+
+    pub fn get(&self, kind: Kind, key: Key) -> Option<Object> {
+        match kind {
+            Kind::Node => self
+                .node_named(key.1)
+                .map(|info| Object::Node(info.node.clone())),
+            Kind::Pod => self
+                .pod(pod_name(key))
+                .map(|info| Object::Pod(info.pod.clone())),
+            _ => self.store.get(kind, key),
+        }
+    }
+
+    /// Adds the object, or replaces the one of its name.
+    pub fn put(&mut self, object: Object) {
+        match object {
+            Object::Node(node) => self.put_node(node),
+            Object::Pod(pod) => self.put_pod(Rc::new(PodInfo::new(pod, self.release))),
+            other => {
+                self.forget_tallies_of(other.kind());
+                self.store.insert(other);
+            }
+        }
+    }
+
+    pub fn remove(&mut self, kind: Kind, key: Key) {
+        self.forget_tallies_of(kind);
+        match kind {
+            Kind::Node => self.remove_node(key.1),
+            Kind::Pod => {
+                if let Some(pod) = self.pods.swap_remove(&pod_name(key)) {
+                    self.withdraw(&pod);
+                }
+            }
+            _ => self.store.remove(kind, key),
+        }
+    }
+
+    pub fn put_pod(&mut self, pod: Rc<PodInfo>) {
+        if let Some(old) = self.pods.insert(pod.name, pod.clone()) {
+            self.withdraw(&old);
+        }
+        self.place(pod);
+    }
+
+    fn place(&mut self, pod: Rc<PodInfo>) {
+        let (node, nominated) = (pod.pod.spec.node_name, pod.pod.status.nominated_node_name);
+        if let Some(&id) = self.node_ids.get(&node) {
+            self.index(&pod, id, 1);
+            self.nodes[id.index()].add_pod(pod);
+        } else if !node.is_empty() {
+            self.orphans.entry(node).or_default().push(pod);
+        } else if !nominated.is_empty() {
+            self.nominated.entry(nominated).or_default().push(pod);
+        }
+    }
+
+    fn withdraw(&mut self, pod: &Rc<PodInfo>) {
+        let (node, nominated) = (pod.pod.spec.node_name, pod.pod.status.nominated_node_name);
+        if let Some(&id) = self.node_ids.get(&node) {
+            self.index(pod, id, -1);
+            self.nodes[id.index()].remove_pod(pod.name);
+            return;
+        }
+        let (lists, key) = if node.is_empty() {
+            (&mut self.nominated, nominated)
+        } else {
+            (&mut self.orphans, node)
+        };
+        if let Some(list) = lists.get_mut(&key) {
+            list.retain(|other| other.name != pod.name);
+            if list.is_empty() {
+                lists.remove(&key);
+            }
+        }
+    }
+
+    fn index(&mut self, pod: &Rc<PodInfo>, node: NodeId, step: i32) {
+        self.tallies.get_mut().note(pod, node, step);
+        for claim in pod.claim_names() {
+            *self
+                .claim_users
+                .entry((pod.pod.metadata.namespace, claim))
+                .or_default() += step;
+        }
+        for term in &pod.terms {
+            match self.terms.get_mut(term) {
+                Some(holders) if *holders + step == 0 => drop(self.terms.swap_remove(term)),
+                Some(holders) => *holders += step,
+                None => drop(self.terms.insert(term.clone(), step)),
+            }
+        }
+    }
+
+    fn forget_tallies_of(&mut self, kind: Kind) {
+        if matches!(kind, Kind::Node | Kind::Namespace) {
+            self.tallies.get_mut().clear();
+        }
+    }
+
+    fn put_node(&mut self, node: Rc<Node>) {
+        self.forget_tallies_of(Kind::Node);
+        let name = node.metadata.name;
+        let Some(&id) = self.node_ids.get(&name) else {
+            let id = NodeId(self.nodes.len() as u32);
+            self.node_ids.insert(name, id);
+            self.tree.add(id, &node);
+            self.nodes.push(NodeInfo::new(id, node));
+            self.index_node(id, 1);
+            self.orphans
+                .remove(&name)
+                .into_iter()
+                .flatten()
+                .for_each(|pod| self.place(pod));
+            return;
+        };
+        self.index_node(id, -1);
+        let old = &mut self.nodes[id.index()];
+        if zone_key(&old.node) != zone_key(&node) {
+            self.tree.remove(id, &old.node);
+            self.tree.add(id, &node);
+        }
+        *old = NodeInfo::new(id, node).with_pods(old.pods.drain(..));
+        self.index_node(id, 1);
+    }
+
+    /// Its pods become orphans.
+    fn remove_node(&mut self, name: Sym) {
+        let Some(id) = self.node_ids.remove(&name) else {
+            return;
+        };
+        self.index_node(id, -1);
+        self.tree.remove(id, &self.nodes[id.index()].node);
+        for pod in std::mem::take(&mut self.nodes[id.index()].pods) {
+            self.index(&pod, id, -1);
+            self.place(pod);
+        }
+    }
+
+    fn index_node(&mut self, id: NodeId, step: i32) {
+        let info = &self.nodes[id.index()];
+        self.tainted_nodes += step * i32::from(info.tainted);
+        self.cordoned_nodes += step * i32::from(info.unschedulable);
+        for image in &info.node.status.images {
+            for &name in &image.names {
+                let state = self.images.entry(name).or_default();
+                if step < 0 {
+                    state.nodes.remove(&id);
+                    continue;
+                }
+                if state.nodes.is_empty() {
+                    state.size = image.size_bytes;
+                }
+                let holders = state.nodes.len() + 1;
+                state.nodes.entry(id).or_insert(holders);
+            }
+        }
+    }
+}
+
+fn pod_name((namespace, name): Key) -> Sym {
+    sym(&format!("{namespace}/{name}"))
+}

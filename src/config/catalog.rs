@@ -1,0 +1,303 @@
+//! The plugins that a config may name, with the extension points that each implements.
+
+use super::API_VERSION;
+use crate::base::{Point, PointSet, Sym, nearest};
+use crate::release::{Behaviour, Release};
+
+#[derive(Clone, Debug)]
+pub struct PluginInfo {
+    pub name: Sym,
+    pub points: PointSet,
+    pub about: String,
+    pub provenance: Provenance,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    InTree,
+    /// In-tree, and listed and called as upstream's is, but its decisions are not modelled.
+    NotSimulated,
+    /// From kubernetes-sigs/scheduler-plugins, written from its source and never recorded.
+    OutOfTree,
+    /// Declared in the scenario.
+    Scripted,
+    /// Declared only so that a config that names it can start.
+    StandIn,
+}
+
+impl Provenance {
+    /// A word of warning, for anything but a faithful in-tree plugin.
+    pub fn caveat(self) -> Option<&'static str> {
+        match self {
+            Self::InTree => None,
+            Self::NotSimulated => Some("not simulated"),
+            Self::OutOfTree => Some("out-of-tree"),
+            Self::Scripted => Some("yours"),
+            Self::StandIn => Some("stand-in"),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Catalog(Vec<PluginInfo>);
+
+impl Catalog {
+    pub fn built_in(release: Release) -> Self {
+        use Point::*;
+        let has = |behaviour| release.has(behaviour);
+        let with = |behaviour, point| has(behaviour).then_some(point);
+        let mut catalog = Self(Vec::new());
+        let mut add = |name: &str, points: &[Point], newer: Option<Point>, about: &str| {
+            let provenance = match name {
+                "DynamicResources" | "SelectorSpread" | "EBSLimits" | "GCEPDLimits"
+                | "AzureDiskLimits" | "CinderLimits" => Provenance::NotSimulated,
+                _ => Provenance::InTree,
+            };
+            let points = points.iter().copied().chain(newer).collect();
+            catalog.add(PluginInfo {
+                name: name.into(),
+                points,
+                about: about.to_owned(),
+                provenance,
+            });
+        };
+        let (pre_filter, pre_score) = (
+            with(Behaviour::Skip, PreFilter),
+            with(Behaviour::Skip, PreScore),
+        );
+        let filters_and_scores = [PreFilter, Filter, PreScore, Score];
+        if has(Behaviour::SchedulingGates) {
+            add(
+                "SchedulingGates",
+                &[PreEnqueue],
+                None,
+                "Keeps a pod out of the queue while it has scheduling gates.",
+            );
+        }
+        add(
+            "PrioritySort",
+            &[QueueSort],
+            None,
+            "Orders the queue by priority, then by arrival.",
+        );
+        add(
+            "NodeUnschedulable",
+            &[Filter],
+            None,
+            "Rejects cordoned nodes.",
+        );
+        add(
+            "NodeName",
+            &[Filter],
+            None,
+            "Rejects nodes other than the one that the pod names.",
+        );
+        add(
+            "TaintToleration",
+            &[Filter, PreScore, Score],
+            None,
+            "Rejects nodes with taints that the pod does not tolerate, and avoids PreferNoSchedule ones.",
+        );
+        add(
+            "NodeAffinity",
+            &filters_and_scores,
+            None,
+            "Applies nodeSelector and node affinity, required and preferred.",
+        );
+        add(
+            "NodePorts",
+            &[PreFilter, Filter],
+            None,
+            "Rejects nodes where a host port that the pod needs is taken.",
+        );
+        add(
+            "NodeResourcesFit",
+            &[PreFilter, Filter, Score],
+            pre_score,
+            "Rejects nodes without room for the pod's requests, and scores by how full a node would be.",
+        );
+        add(
+            "VolumeRestrictions",
+            &[PreFilter, Filter],
+            None,
+            "Rejects nodes where a disk, or a ReadWriteOncePod claim, is in use.",
+        );
+        for (name, disks) in [
+            ("EBSLimits", "EBS"),
+            ("GCEPDLimits", "GCE"),
+            ("AzureDiskLimits", "Azure"),
+            ("CinderLimits", "Cinder"),
+        ] {
+            if has(Behaviour::InTreeLimits) {
+                add(
+                    name,
+                    &[Filter],
+                    pre_filter,
+                    &format!("Limits the in-tree {disks} disks attached to a node."),
+                );
+            }
+        }
+        add(
+            "NodeVolumeLimits",
+            &[Filter],
+            pre_filter,
+            "Rejects nodes that cannot attach more volumes of a CSI driver.",
+        );
+        add(
+            "VolumeBinding",
+            &[PreFilter, Filter, Score, Reserve, PreBind],
+            with(Behaviour::VolumeBindingPreScore, PreScore),
+            "Finds or provisions volumes for the pod's claims, and rejects nodes that cannot reach them.",
+        );
+        add(
+            "VolumeZone",
+            &[Filter],
+            pre_filter,
+            "Rejects nodes outside the zones in a bound volume's labels.",
+        );
+        add(
+            "PodTopologySpread",
+            &filters_and_scores,
+            None,
+            "Spreads matching pods over nodes, zones or other domains.",
+        );
+        add(
+            "InterPodAffinity",
+            &filters_and_scores,
+            None,
+            "Places pods near, or away from, other pods.",
+        );
+        if has(Behaviour::DynamicResources) {
+            add(
+                "DynamicResources",
+                &[PreEnqueue, PreFilter, Filter, PostFilter, Reserve, PreBind],
+                None,
+                "Allocates devices to resource claims. Pods with claims are not simulated.",
+            );
+        }
+        add(
+            "DefaultPreemption",
+            &[PostFilter],
+            with(Behaviour::PreemptionAtPreEnqueue, PreEnqueue),
+            "Evicts pods of lower priority to make room for a pod that fits nowhere.",
+        );
+        add(
+            "NodeResourcesBalancedAllocation",
+            &[Score],
+            pre_score,
+            "Prefers nodes whose resources would be equally full.",
+        );
+        add(
+            "ImageLocality",
+            &[Score],
+            None,
+            "Prefers nodes that already hold the pod's images.",
+        );
+        add("DefaultBinder", &[Bind], None, "Binds the pod to its node.");
+        if has(Behaviour::SelectorSpread) {
+            add(
+                "SelectorSpread",
+                &[PreScore, Score],
+                None,
+                "Spreads the pods of a Service or controller over nodes and zones.",
+            );
+        }
+        catalog
+    }
+
+    /// Adds a plugin, in place of any of the same name.
+    pub fn add(&mut self, plugin: PluginInfo) {
+        self.0.retain(|known| known.name != plugin.name);
+        self.0.push(plugin);
+    }
+
+    pub fn get(&self, name: Sym) -> Option<&PluginInfo> {
+        self.0.iter().find(|plugin| plugin.name == name)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &PluginInfo> {
+        self.0.iter()
+    }
+
+    pub(super) fn nearest(&self, name: &str) -> Option<&'static str> {
+        nearest(name, self.0.iter().map(|plugin| plugin.name.as_str()))
+    }
+
+    /// The default multiPoint list, with weights. 0 means that none is given.
+    pub fn defaults(release: Release) -> Vec<(Sym, i32)> {
+        let (gates, gates_first) = (
+            release.has(Behaviour::SchedulingGates),
+            release.has(Behaviour::GatesListedFirst),
+        );
+        let limits = release.has(Behaviour::InTreeLimitsByDefault);
+        [
+            ("SchedulingGates", 0, gates_first),
+            ("PrioritySort", 0, true),
+            ("NodeUnschedulable", 0, true),
+            ("NodeName", 0, true),
+            ("TaintToleration", 3, true),
+            ("NodeAffinity", 2, true),
+            ("NodePorts", 0, true),
+            ("NodeResourcesFit", 1, true),
+            ("VolumeRestrictions", 0, true),
+            ("EBSLimits", 0, limits),
+            ("GCEPDLimits", 0, limits),
+            ("NodeVolumeLimits", 0, true),
+            ("AzureDiskLimits", 0, limits),
+            ("VolumeBinding", 0, true),
+            ("VolumeZone", 0, true),
+            ("PodTopologySpread", 2, true),
+            ("InterPodAffinity", 2, true),
+            (
+                "DynamicResources",
+                0,
+                release.has(Behaviour::DynamicResources),
+            ),
+            ("DefaultPreemption", 0, true),
+            ("NodeResourcesBalancedAllocation", 1, true),
+            ("ImageLocality", 1, true),
+            ("DefaultBinder", 0, true),
+            ("SchedulingGates", 0, gates && !gates_first),
+        ]
+        .into_iter()
+        .filter(|&(_, _, present)| present)
+        .map(|(name, weight, _)| (name.into(), weight))
+        .collect()
+    }
+}
+
+/// Whether validation refuses the plugin by name, before anyone looks it up.
+pub(super) fn is_invalid_in(version: &str, plugin: &str, release: Release) -> bool {
+    version == API_VERSION
+        && match plugin {
+            "SelectorSpread" => true,
+            "EBSLimits" | "GCEPDLimits" | "AzureDiskLimits" | "CinderLimits" => {
+                !release.has(Behaviour::InTreeLimits)
+            }
+            _ => false,
+        }
+}
+
+/// What took the place of a plugin that Kubernetes has removed.
+pub(super) fn successor(plugin: &str) -> Option<String> {
+    let replacement = match plugin {
+        "NodeResourcesLeastAllocated" => {
+            "NodeResourcesFit with scoringStrategy.type: LeastAllocated"
+        }
+        "NodeResourcesMostAllocated" => "NodeResourcesFit with scoringStrategy.type: MostAllocated",
+        "RequestedToCapacityRatio" => {
+            "NodeResourcesFit with scoringStrategy.type: RequestedToCapacityRatio"
+        }
+        "SelectorSpread" | "DefaultPodTopologySpread" => {
+            "PodTopologySpread and its default constraints"
+        }
+        "EBSLimits" | "GCEPDLimits" | "AzureDiskLimits" | "CinderLimits" => "NodeVolumeLimits",
+        "NodeLabel" => "NodeAffinity with addedAffinity",
+        "ServiceAffinity" => "InterPodAffinity",
+        "NodePreferAvoidPods" => "a PreferNoSchedule taint",
+        _ => return None,
+    };
+    Some(format!(
+        "{plugin} was removed from Kubernetes; use {replacement}"
+    ))
+}

@@ -1,0 +1,18 @@
+//! KubeSchedulerConfiguration: as written, then defaulted, validated and expanded.
+//! Knows plugins only by name and extension points.
+
+mod args;
+mod args_validation;
+mod catalog;
+mod decode;
+mod expand;
+mod raw;
+mod resolve;
+mod validate;
+
+pub use args::*;
+pub use catalog::{Catalog, PluginInfo, Provenance};
+pub use decode::{API_VERSION, Written};
+pub use expand::{Entry, Expansion, Origin};
+pub use raw::Extender;
+pub use resolve::{Config, Profile};

@@ -1,0 +1,155 @@
+//! The steps from a decoded configuration to one that can run, in kube-scheduler's order.
+
+use super::expand::Expander;
+use super::{Args, Catalog, Expansion, Extender, PluginArgs, Written, validate};
+use crate::api::FieldError;
+use crate::base::{Diagnostic, SimTime, Span, Sym};
+use crate::release::Release;
+
+/// A configuration that kube-scheduler would start with.
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub initial_backoff: SimTime,
+    pub max_backoff: SimTime,
+    pub profiles: Vec<Profile>,
+    /// In call order: the ignorable ones come last.
+    pub extenders: Vec<Extender>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Profile {
+    pub scheduler_name: Sym,
+    pub span: Option<Span>,
+    /// 0 lets the size of the cluster decide.
+    pub percentage_of_nodes_to_score: i32,
+    pub plugins: Expansion,
+    pub args: Vec<PluginArgs>,
+}
+
+impl Profile {
+    pub fn args_of(&self, plugin: Sym) -> Option<&PluginArgs> {
+        self.args.iter().find(|args| args.plugin == plugin)
+    }
+}
+
+impl Written {
+    /// Validates and expands, refusing what kube-scheduler would refuse, in its words.
+    pub fn resolve(&self, catalog: &Catalog, release: Release) -> Result<Config, Vec<Diagnostic>> {
+        let errors = validate::validate(self, release);
+        if !errors.is_empty() {
+            return Err(errors
+                .into_iter()
+                .map(|error| self.refusal("", error))
+                .collect());
+        }
+        let profiles =
+            (0..self.raw.profiles.len()).map(|index| self.profile(index, catalog, release));
+        let profiles = profiles.collect::<Result<Vec<_>, _>>()?;
+        validate::same_queue_sort(&profiles).map_err(|error| vec![error])?;
+        let mut extenders = self.raw.extenders.clone();
+        for (index, extender) in extenders.iter_mut().enumerate() {
+            extender.span = self.span_of(&format!("extenders[{index}].urlPrefix"));
+        }
+        extenders.sort_by_key(|extender| extender.ignorable);
+        Ok(Config {
+            initial_backoff: SimTime::from_seconds(self.raw.pod_initial_backoff_seconds as u64),
+            max_backoff: SimTime::from_seconds(self.raw.pod_max_backoff_seconds as u64),
+            profiles,
+            extenders,
+        })
+    }
+
+    fn profile(
+        &self,
+        index: usize,
+        catalog: &Catalog,
+        release: Release,
+    ) -> Result<Profile, Vec<Diagnostic>> {
+        let raw = &self.raw.profiles[index];
+        let scheduler_name = raw.scheduler_name.unwrap_or_default();
+        let prefix = format!(
+            "initializing profiles: creating profile for scheduler name {scheduler_name}: "
+        );
+        let expander = Expander::new(self, index, catalog, release);
+        let needed: Vec<Sym> = expander.mentions().map(|(_, entry)| entry.plugin).collect();
+        let args = self
+            .complete_args(index, &needed)
+            .map_err(|error| vec![error])?;
+        for entry in args.iter().filter(|entry| needed.contains(&entry.plugin)) {
+            let errors = entry.args.start_up_problems();
+            if !errors.is_empty() {
+                let prefix = format!("{prefix}initializing plugin {:?}: ", entry.plugin.as_str());
+                let refusal = |error: FieldError| {
+                    let span = self.span_of(&format!("{}.{}", entry.path, error.path));
+                    self.refusal(&prefix, error).at(span)
+                };
+                return Err(errors.into_iter().map(refusal).collect());
+            }
+        }
+        let plugins = expander.expand().map_err(|mut error| {
+            error.message.insert_str(0, &prefix);
+            vec![error]
+        })?;
+        Ok(Profile {
+            scheduler_name,
+            span: self.span_of(&format!("profiles[{index}]")),
+            percentage_of_nodes_to_score: raw
+                .percentage_of_nodes_to_score
+                .unwrap_or(self.raw.percentage_of_nodes_to_score),
+            plugins,
+            args,
+        })
+    }
+
+    /// The arguments as written, then the defaults of the other enabled plugins.
+    fn complete_args(&self, index: usize, needed: &[Sym]) -> Result<Vec<PluginArgs>, Diagnostic> {
+        let mut all = self.args[index].clone();
+        let mut missing: Vec<Sym> = needed
+            .iter()
+            .copied()
+            .filter(|&name| all.iter().all(|args| args.plugin != name))
+            .collect();
+        missing.sort();
+        missing.dedup();
+        for plugin in missing {
+            all.extend(Args::defaults(&plugin).map(|args| PluginArgs {
+                plugin,
+                args,
+                path: String::new(),
+                span: None,
+            }));
+        }
+        let managed = self
+            .raw
+            .extenders
+            .iter()
+            .flat_map(|extender| &extender.managed_resources);
+        let ignored: Vec<Sym> = managed
+            .filter(|resource| resource.ignored_by_scheduler)
+            .map(|resource| resource.name)
+            .collect();
+        if !ignored.is_empty() {
+            let fit = all.iter_mut().find_map(|entry| match &mut entry.args {
+                Args::NodeResourcesFit(fit) => Some(fit),
+                _ => None,
+            });
+            let missing = || {
+                Diagnostic::error(
+                    "couldn't build extenders: can't find NodeResourcesFitArgs in plugin config",
+                )
+                .at(self.span_of("extenders"))
+                .hint("ignoredByScheduler needs NodeResourcesFit in every profile")
+            };
+            // Upstream replaces the profile's own list instead of adding to it.
+            fit.ok_or_else(missing)?.ignored_resources = ignored;
+        }
+        Ok(all)
+    }
+
+    fn refusal(&self, prefix: &str, error: FieldError) -> Diagnostic {
+        let mut diagnostic =
+            Diagnostic::error(format!("{prefix}{error}")).at(self.span_of(&error.path));
+        diagnostic.hints.extend(error.hint);
+        diagnostic
+    }
+}

@@ -1,0 +1,280 @@
+//! What kube-scheduler refuses in a decoded configuration, in its order and its words.
+
+use super::catalog::{is_invalid_in, successor};
+use super::raw::{
+    Duration, Extender, KubeSchedulerProfile, LeaderElectionConfiguration, Plugin, PluginSet,
+};
+use super::{API_VERSION, Profile, Written};
+use crate::api::{FieldError, is_extended_resource, qualified_name_problems};
+use crate::base::{Diagnostic, Point, Sym};
+use crate::release::{Behaviour, Release};
+
+pub fn validate(written: &Written, release: Release) -> Vec<FieldError> {
+    let config = &written.raw;
+    let mut errors = Vec::new();
+    if config.client_connection.burst < 0 {
+        errors.push(FieldError::invalid(
+            "clientConnection.burst",
+            config.client_connection.burst,
+            "must be non-negative",
+        ));
+    }
+    leader_election(&config.leader_election, release, &mut errors);
+    if config.parallelism <= 0 {
+        errors.push(FieldError::invalid(
+            "parallelism",
+            config.parallelism,
+            "should be an integer value greater than zero",
+        ));
+    }
+    for index in 0..config.profiles.len() {
+        profile(written, index, release, &mut errors);
+    }
+    common_queue_sort(written, release, &mut errors);
+    errors.extend(percentage(
+        "percentageOfNodesToScore",
+        config.percentage_of_nodes_to_score,
+    ));
+    if config.pod_initial_backoff_seconds <= 0 {
+        errors.push(FieldError::invalid(
+            "podInitialBackoffSeconds",
+            config.pod_initial_backoff_seconds,
+            "must be greater than 0",
+        ));
+    }
+    if config.pod_max_backoff_seconds < config.pod_initial_backoff_seconds {
+        errors.push(FieldError::invalid(
+            "podMaxBackoffSeconds",
+            config.pod_max_backoff_seconds,
+            "must be greater than or equal to PodInitialBackoffSeconds",
+        ));
+    }
+    extenders(&config.extenders, &mut errors);
+    errors
+}
+
+fn percentage(path: impl Into<String>, value: i32) -> Option<FieldError> {
+    (!(0..=100).contains(&value))
+        .then(|| FieldError::invalid(path, value, "not in valid range [0-100]"))
+}
+
+fn leader_election(
+    election: &LeaderElectionConfiguration,
+    release: Release,
+    errors: &mut Vec<FieldError>,
+) {
+    if election.leader_elect == Some(false) {
+        return;
+    }
+    let or_seconds = |written: Duration, seconds| {
+        if written.0 == 0 {
+            Duration::from_seconds(seconds)
+        } else {
+            written
+        }
+    };
+    let (lease, renew) = (
+        or_seconds(election.lease_duration, 15),
+        or_seconds(election.renew_deadline, 10),
+    );
+    for (field, value) in [
+        ("leaseDuration", lease),
+        ("renewDeadline", renew),
+        ("retryPeriod", or_seconds(election.retry_period, 2)),
+    ] {
+        if value.0 <= 0 {
+            errors.push(FieldError::invalid(
+                format!("leaderElection.{field}"),
+                value,
+                "must be greater than zero",
+            ));
+        }
+    }
+    if lease <= renew {
+        errors.push(FieldError::invalid(
+            "leaderElection.leaseDuration",
+            renew,
+            "LeaseDuration must be greater than RenewDeadline",
+        ));
+    }
+    if release.has(Behaviour::LeasesOnly)
+        && !matches!(election.resource_lock.as_str(), "" | "leases")
+    {
+        errors.push(FieldError::invalid(
+            "leaderElection.resourceLock",
+            &election.resource_lock,
+            "resourceLock value must be \"leases\"",
+        ));
+    }
+}
+
+fn profile(written: &Written, index: usize, release: Release, errors: &mut Vec<FieldError>) {
+    let (profiles, version) = (&written.raw.profiles, &written.raw.api_version);
+    let (profile, path) = (&profiles[index], format!("profiles[{index}]"));
+    let name_of = |profile: &KubeSchedulerProfile| profile.scheduler_name.unwrap_or_default();
+    let removed = |path: String, name: Sym| {
+        is_invalid_in(version, &name, release).then(|| {
+            let why = format!("was invalid in version {API_VERSION:?} (KubeSchedulerConfiguration is version {version:?})");
+            FieldError { hint: successor(&name), ..FieldError::invalid(path, name, why) }
+        })
+    };
+    if name_of(profile).is_empty() {
+        errors.push(
+            FieldError::required(format!("{path}.schedulerName"), "")
+                .hint("only a lone profile may leave its name out"),
+        );
+    }
+    errors.extend(
+        profile
+            .percentage_of_nodes_to_score
+            .and_then(|value| percentage(format!("{path}.percentageOfNodesToScore"), value)),
+    );
+    for point in Point::ALL {
+        for (position, plugin) in profile.plugins.at(point).enabled.iter().enumerate() {
+            errors.extend(removed(
+                format!("{path}.plugins.{}.enabled[{position}]", point.key()),
+                plugin.name,
+            ));
+        }
+    }
+    let all_args = &written.args[index];
+    for (position, entry) in all_args.iter().enumerate() {
+        let path = format!("{path}.pluginConfig[{position}]");
+        if all_args[..position]
+            .iter()
+            .any(|earlier| earlier.plugin == entry.plugin)
+        {
+            errors.push(FieldError::duplicate(&path, entry.plugin));
+        }
+        errors.extend(removed(path, entry.plugin));
+        errors.extend(entry.args.problems(&entry.path));
+    }
+    if let Some(first) = profiles[..index]
+        .iter()
+        .position(|earlier| name_of(earlier) == name_of(profile))
+    {
+        // Upstream means to print the other profile's path, which comes out as an empty object.
+        let error = FieldError::duplicate(format!("{path}.schedulerName"), serde_json::json!({}));
+        errors.push(error.hint(format!("profiles[{first}] has the same name")));
+    }
+}
+
+fn common_queue_sort(written: &Written, release: Release, errors: &mut Vec<FieldError>) {
+    // Defaulting drops the weights of disabled entries, and an empty list becomes null.
+    let comparable = |set: &PluginSet| {
+        let disabled: Vec<_> = set
+            .disabled
+            .iter()
+            .map(|plugin| Plugin {
+                name: plugin.name,
+                weight: 0,
+            })
+            .collect();
+        let or_null = |list: Vec<Plugin>| Some(list).filter(|list| !list.is_empty());
+        serde_json::json!({"Enabled": or_null(set.enabled.clone()), "Disabled": or_null(disabled)})
+    };
+    let sets: Vec<_> = written
+        .raw
+        .profiles
+        .iter()
+        .map(|profile| profile.plugins.at(Point::QueueSort))
+        .collect();
+    let Some(first) = sets.first() else { return };
+    if first.enabled.len() > 1 {
+        errors.push(FieldError::invalid(
+            "profiles[0].plugins.queueSort.Enabled",
+            first.enabled.len(),
+            "only one queue sort plugin can be enabled",
+        ));
+    }
+    let must_match = if release.has(Behaviour::QueueSortHasToMatch) {
+        "has to match for all profiles"
+    } else if release.has(Behaviour::QueueSortNamesItself) {
+        "queueSort must be the same for all profiles"
+    } else {
+        "must be the same for all profiles"
+    };
+    let args_in = |index: usize| {
+        let sorter = first.enabled.first()?.name;
+        written.args[index]
+            .iter()
+            .find(|entry| entry.plugin == sorter)
+            .map(|entry| entry.args.to_json())
+    };
+    for (index, set) in sets.iter().enumerate().skip(1) {
+        if comparable(set) != comparable(first) {
+            let error = FieldError::invalid(
+                format!("profiles[{index}].plugins.queueSort"),
+                comparable(set),
+                must_match,
+            );
+            errors.push(error.hint(
+                "all profiles share one queue: write the same queueSort in each, or in none",
+            ));
+        }
+        if let Some(args) = args_in(index).filter(|args| Some(args) != args_in(0).as_ref()) {
+            errors.push(FieldError::invalid(
+                format!("profiles[{index}].pluginConfig.args"),
+                args,
+                must_match,
+            ));
+        }
+    }
+}
+
+/// Sets that are written alike can still expand to different plugins, through multiPoint.
+pub fn same_queue_sort(profiles: &[Profile]) -> Result<(), Diagnostic> {
+    let sorter = |profile: &Profile| {
+        profile
+            .plugins
+            .at(Point::QueueSort)
+            .first()
+            .map_or("", |entry| entry.plugin.as_str())
+    };
+    let first = profiles.first().map_or("", sorter);
+    profiles.iter().find(|profile| sorter(profile) != first).map_or(Ok(()), |odd| {
+        let name = odd.scheduler_name.as_str();
+        Err(Diagnostic::error(format!("initializing profiles: different queue sort plugins for profile {name:?}: {:?}, first: {first:?}", sorter(odd))).at(odd.span))
+    })
+}
+
+fn extenders(extenders: &[Extender], errors: &mut Vec<FieldError>) {
+    let mut managed = Vec::new();
+    for (index, extender) in extenders.iter().enumerate() {
+        if !extender.prioritize_verb.is_empty() && extender.weight <= 0 {
+            let error = FieldError::invalid(
+                format!("extenders[{index}].weight"),
+                extender.weight,
+                "must have a positive weight applied to it",
+            );
+            errors.push(error.hint("an extender with a prioritizeVerb needs a weight"));
+        }
+        for (position, resource) in extender.managed_resources.iter().enumerate() {
+            let mut problems = qualified_name_problems(&resource.name);
+            if problems.is_empty() && !is_extended_resource(&resource.name) {
+                problems.push("is an invalid extended resource name".to_owned());
+            }
+            if managed.contains(&resource.name) {
+                problems.push("duplicate extender managed resource name".to_owned());
+            }
+            managed.push(resource.name);
+            let path = format!("extenders[{index}].managedResources[{position}].name");
+            errors.extend(
+                problems
+                    .into_iter()
+                    .map(|why| FieldError::invalid(&path, resource.name, why)),
+            );
+        }
+    }
+    let binders = extenders
+        .iter()
+        .filter(|extender| !extender.bind_verb.is_empty())
+        .count();
+    if binders > 1 {
+        errors.push(FieldError::invalid(
+            "extenders",
+            format!("found {binders} extenders implementing bind"),
+            "only one extender can implement bind",
+        ));
+    }
+}

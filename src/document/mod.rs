@@ -1,0 +1,13 @@
+//! YAML and JSON text as trees that remember their positions, and typed values read from them.
+//! Knows no Kubernetes kind.
+
+mod build;
+mod decode;
+mod read;
+mod value;
+mod yaml;
+
+pub use decode::{DecodeError, UnknownField, decode};
+pub use read::{Embedded, read};
+pub use value::{Data, Entry, Value, merge_patch};
+pub use yaml::to_yaml;

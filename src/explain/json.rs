@@ -1,0 +1,128 @@
+//! The JSON that the command prints. Outside programs read these names: add, but never rename.
+
+use serde_json::{Map, Value, json};
+
+use super::check_expectations;
+use crate::base::{Point, SimTime};
+use crate::config::{Entry, Profile};
+use crate::scenario::Scenario;
+use crate::sim::{Scored, Sim};
+use crate::trace::{Attempt, Ending, Held, PodTrace};
+
+pub fn config(scenario: &Scenario) -> Value {
+    let profile = |profile: &Profile| {
+        let entry = |point, entry: &Entry| {
+            let mut listed = json!({"name": entry.plugin});
+            if point == Point::Score {
+                listed["weight"] = entry.weight.into();
+            }
+            listed
+        };
+        let plugins: Value = Point::ALL
+            .into_iter()
+            .map(|point| {
+                (
+                    point.key(),
+                    profile
+                        .plugins
+                        .at(point)
+                        .iter()
+                        .map(|one| entry(point, one))
+                        .collect::<Value>(),
+                )
+            })
+            .collect();
+        let args: Value = profile
+            .args
+            .iter()
+            .map(|entry| (entry.plugin.as_str(), entry.args.to_json()))
+            .collect();
+        json!({"schedulerName": profile.scheduler_name, "plugins": plugins, "args": args})
+    };
+    json!({"kubernetes": scenario.header.release.patch_version(), "profiles": scenario.config.profiles.iter().map(profile).collect::<Value>()})
+}
+
+/// What is said of the run as a whole. `pods` is left to [`pod`], so that it can be streamed.
+pub fn run_summary(scenario: &Scenario, sim: &Sim) -> Value {
+    let trace = sim.trace();
+    let expectations = check_expectations(&scenario.header.expectations, sim);
+    json!({
+        "kubernetes": scenario.header.release.patch_version(),
+        "endedAt": seconds(trace.ended_at),
+        "limit": match &trace.ending { Ending::Settled => None, Ending::Limit(limit) => Some(limit) },
+        "expectations": expectations.iter().map(|entry| json!({"pod": entry.pod, "met": entry.met})).collect::<Value>(),
+        "events": trace.pod_events.iter().map(|event| json!({"time": seconds(event.time), "pod": event.pod, "reason": event.reason, "message": event.message})).collect::<Value>(),
+    })
+}
+
+/// Scores are filled in if the run kept them.
+pub fn pod(sim: &Sim, index: usize, pod: &PodTrace) -> Value {
+    let attempts = pod
+        .attempts
+        .iter()
+        .enumerate()
+        .map(|(number, one)| attempt(one, sim.scores(index, number)));
+    let mut fields = json!({"name": pod.name, "node": pod.final_node(), "attempts": attempts.collect::<Value>()});
+    if pod.is_deleted() {
+        fields["deleted"] = true.into();
+    }
+    if let Some(condition) = &pod.condition {
+        fields["condition"] = json!({"status": if condition.scheduled { "True" } else { "False" }, "reason": condition.reason, "message": condition.message});
+    }
+    match &pod.held {
+        Some(Held::NotSimulated(why)) => fields["notSimulated"] = why.as_str().into(),
+        Some(Held::Gated { plugin, .. }) => fields["gatedBy"] = plugin.as_str().into(),
+        Some(Held::OtherScheduler) => fields["otherScheduler"] = pod.scheduler_name.as_str().into(),
+        None => {}
+    }
+    fields
+}
+
+fn attempt(attempt: &Attempt, scored: Option<&Scored>) -> Value {
+    let mut fields = json!({
+        "time": seconds(attempt.time),
+        "node": attempt.node.filter(|_| attempt.message.is_none()),
+        "evaluatedNodes": attempt.evaluated_nodes,
+        "feasibleNodes": attempt.feasible_nodes,
+        "scores": scored.map(scores).unwrap_or_default(),
+    });
+    if let Some(message) = &attempt.message {
+        fields["message"] = message.as_str().into();
+        fields["nominatedNode"] = json!(attempt.nominated_node);
+        fields["victims"] = json!(attempt.victims);
+        if let Some(node) = attempt.node {
+            fields["assumedNode"] = node.as_str().into();
+        }
+    }
+    fields
+}
+
+fn scores(Scored { nodes, table }: &Scored) -> Map<String, Value> {
+    let row = |(row, (node, total)): (usize, (&crate::base::Sym, &i64))| {
+        let columns = table
+            .columns
+            .iter()
+            .filter(|column| !column.scorer.extender);
+        let plugins: Value = columns
+            .map(|column| (column.scorer.name.as_str(), column.score(row).weighted))
+            .collect();
+        (
+            node.to_string(),
+            json!({"total": total, "plugins": plugins}),
+        )
+    };
+    nodes
+        .iter()
+        .zip(&table.totals)
+        .enumerate()
+        .map(row)
+        .collect()
+}
+
+fn seconds(time: SimTime) -> Value {
+    if time.0.is_multiple_of(1000) {
+        (time.0 / 1000).into()
+    } else {
+        time.seconds().into()
+    }
+}

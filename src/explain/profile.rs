@@ -1,0 +1,113 @@
+//! A profile as a grid of plugins by extension points, with the steps that led to it.
+
+use super::{Cell, EntryView, Origin, PluginRow, ProfileView};
+use crate::base::{Point, Sym};
+use crate::config::{Catalog, Entry, PluginInfo, Profile, Provenance};
+use crate::document::to_yaml;
+use crate::scenario::Scenario;
+
+pub fn profile_views(scenario: &Scenario) -> Vec<ProfileView> {
+    let catalog = &scenario.catalog;
+    let in_multi_point = |entry: &Entry| {
+        view(
+            entry,
+            catalog
+                .get(entry.plugin)
+                .is_some_and(|plugin| plugin.points.contains(Point::Score)),
+        )
+    };
+    let defaults = Catalog::defaults(scenario.header.release)
+        .into_iter()
+        .map(|(name, weight)| in_multi_point(&Entry::new(name, weight, Origin::Default, None)));
+    let defaults: Vec<_> = defaults.collect();
+    let profile_view = |profile: &Profile| ProfileView {
+        scheduler_name: profile.scheduler_name,
+        span: profile.span,
+        defaults: defaults.clone(),
+        merged: profile
+            .plugins
+            .multi_point
+            .iter()
+            .map(in_multi_point)
+            .collect(),
+        rows: row_names(profile, catalog)
+            .into_iter()
+            .filter_map(|name| Some(row(profile, catalog.get(name)?)))
+            .collect(),
+        order: Point::ALL
+            .map(|point| {
+                profile
+                    .plugins
+                    .at(point)
+                    .iter()
+                    .map(|entry| view(entry, point == Point::Score))
+                    .collect()
+            })
+            .into(),
+    };
+    scenario.config.profiles.iter().map(profile_view).collect()
+}
+
+fn view(entry: &Entry, scores: bool) -> EntryView {
+    EntryView {
+        plugin: entry.plugin,
+        weight: scores.then_some(entry.weight),
+        origin: entry.origin,
+        span: entry.span,
+    }
+}
+
+/// The plugins in multiPoint, then those listed by point, then the scenario's own that are unused.
+fn row_names(profile: &Profile, catalog: &Catalog) -> indexmap::IndexSet<Sym> {
+    let listed = Point::ALL
+        .into_iter()
+        .flat_map(|point| profile.plugins.at(point));
+    let declared = catalog
+        .iter()
+        .filter(|plugin| plugin.provenance == Provenance::Scripted)
+        .map(|plugin| plugin.name);
+    profile
+        .plugins
+        .multi_point
+        .iter()
+        .chain(listed)
+        .map(|entry| entry.plugin)
+        .chain(declared)
+        .collect()
+}
+
+fn row(profile: &Profile, plugin: &PluginInfo) -> PluginRow {
+    let cell = |point| {
+        let place = profile
+            .plugins
+            .at(point)
+            .iter()
+            .position(|entry| entry.plugin == plugin.name);
+        let entry = profile
+            .plugins
+            .at(point)
+            .iter()
+            .chain(profile.plugins.disabled_at(point))
+            .find(|entry| entry.plugin == plugin.name);
+        let entry = entry
+            .copied()
+            .unwrap_or(Entry::new(plugin.name, 0, Origin::NotEnabled, None));
+        Cell {
+            point,
+            place: place.map(|index| index as u32 + 1),
+            entry: view(&entry, point == Point::Score && place.is_some()),
+        }
+    };
+    let args = profile.args_of(plugin.name);
+    PluginRow {
+        plugin: plugin.name,
+        about: plugin.about.clone(),
+        caveat: plugin.provenance.caveat().map(str::to_owned),
+        args: args
+            .map(|entry| entry.args.to_json())
+            .filter(|json| json.as_object().is_some_and(|fields| !fields.is_empty()))
+            .map(|json| to_yaml(&json)),
+        args_span: args.and_then(|entry| entry.span),
+        cells: plugin.points.iter().map(cell).collect(),
+    }
+}

@@ -1,0 +1,346 @@
+//! One attempt's plugin state, and the calls from PreFilter to PostFilter.
+
+use std::rc::Rc;
+
+use super::erased::Running;
+use super::profile::Enabled;
+use super::*;
+use crate::base::{Point, Sym, counted, sym};
+use crate::cluster::{NodeInfo, PodInfo};
+use crate::release::Behaviour;
+use crate::trace::{Answer, Role};
+
+pub struct Cycle {
+    pub framework: Rc<Framework>,
+    pub lens: Lens,
+    running: Vec<Box<dyn Running>>,
+    /// The filters whose PreFilter did not say Skip, and whether each passes every node.
+    filters: Vec<(Enabled, bool)>,
+}
+
+/// The only nodes worth trying, and the PreFilters that said so.
+pub struct Narrowing {
+    pub nodes: Vec<Sym>,
+    pub plugins: Vec<Sym>,
+}
+
+impl Narrowing {
+    /// As Go prints a sorted list.
+    pub fn plugin_list(&self) -> String {
+        let mut names: Vec<_> = self.plugins.iter().map(Sym::as_str).collect();
+        names.sort_unstable();
+        format!("[{}]", names.join(" "))
+    }
+}
+
+impl Cycle {
+    pub fn new(framework: Rc<Framework>, lens: Lens) -> Self {
+        let running = framework
+            .plugins
+            .iter()
+            .map(|(_, plugin)| plugin.clone().start())
+            .collect();
+        Self {
+            framework,
+            lens,
+            running,
+            filters: Vec::new(),
+        }
+    }
+
+    pub fn plugin(&self, enabled: &Enabled) -> &dyn Running {
+        self.running[enabled.slot].as_ref()
+    }
+
+    pub fn plugin_mut(&mut self, enabled: &Enabled) -> &mut dyn Running {
+        self.running[enabled.slot].as_mut()
+    }
+
+    /// The extenders with a verb at `point` that want to hear of this pod.
+    pub fn extenders<'a>(
+        &'a self,
+        cx: &'a Cx,
+        point: Point,
+    ) -> impl Iterator<Item = &'a dyn Extender> {
+        self.framework.extenders_at(point).filter(move |extender| {
+            let interested = extender.is_interested(cx);
+            if !interested {
+                self.lens.missed(
+                    point,
+                    Role::Extender,
+                    extender.name(),
+                    "the pod asks for none of its managedResources",
+                    None,
+                );
+            }
+            interested
+        })
+    }
+
+    /// A rejection is written into `diagnosis`; `Err` is an error's message.
+    pub fn run_pre_filters(
+        &mut self,
+        cx: &Cx,
+        diagnosis: &mut Diagnosis,
+    ) -> Result<Option<Narrowing>, String> {
+        let framework = self.framework.clone();
+        let (mut narrowing, mut skipped) = (None::<Narrowing>, Vec::new());
+        for enabled in framework.at(Point::PreFilter) {
+            let result = self.plugin_mut(enabled).pre_filter(cx);
+            self.lens.answered(
+                cx,
+                Point::PreFilter,
+                enabled.name,
+                &result,
+                describe_prepared,
+            );
+            match result {
+                Ok(Prepared::Run) => {}
+                Ok(Prepared::Skip) => skipped.push(enabled.name),
+                Ok(Prepared::Only(nodes)) => {
+                    let narrowed = narrowing.get_or_insert_with(|| Narrowing {
+                        nodes: nodes.clone(),
+                        plugins: Vec::new(),
+                    });
+                    narrowed.nodes.retain(|node| nodes.contains(node));
+                    narrowed.plugins.push(enabled.name);
+                    if narrowed.nodes.is_empty() {
+                        let reason = match narrowed.plugins.as_slice() {
+                            [only] => format!("node(s) didn't satisfy plugin {only}"),
+                            _ => format!(
+                                "node(s) didn't satisfy plugin(s) {} simultaneously",
+                                narrowed.plugin_list()
+                            ),
+                        };
+                        diagnosis.others = Some((
+                            enabled.name,
+                            Rejection {
+                                reason: Reason::Text(interned(&reason)),
+                                unresolvable: true,
+                            },
+                        ));
+                        break;
+                    }
+                }
+                Err(Failure::Rejected(rejection)) => {
+                    diagnosis.others = Some((enabled.name, rejection));
+                    if rejection.unresolvable || !cx.has(Behaviour::PreFiltersRunOn) {
+                        break;
+                    }
+                }
+                Err(Failure::Error(error)) => {
+                    return Err(format!(
+                        "running PreFilter plugin {:?}: {error}",
+                        enabled.name.as_str()
+                    ));
+                }
+            }
+        }
+        for enabled in framework.at(Point::Filter) {
+            if skipped.contains(&enabled.name) {
+                self.lens.missed(
+                    Point::Filter,
+                    Role::Plugin,
+                    enabled.name,
+                    "its PreFilter said Skip",
+                    None,
+                );
+            } else {
+                self.filters
+                    .push((*enabled, self.plugin(enabled).passes_every_node(cx)));
+            }
+        }
+        narrowing
+            .iter()
+            .flat_map(|narrowed| &narrowed.plugins)
+            .for_each(|&plugin| diagnosis.blame(plugin));
+        Ok(narrowing)
+    }
+
+    /// The filters that run in this attempt.
+    pub fn filters(&self) -> impl Iterator<Item = Sym> {
+        self.filters.iter().map(|(enabled, _)| enabled.name)
+    }
+
+    /// Moves the nodes that do not fit from `nodes` to `rejections`, one plugin at a time.
+    pub fn filter_nodes(
+        &self,
+        cx: &Cx,
+        nodes: &mut Vec<&NodeInfo>,
+        rejections: &mut Vec<NodeRejection>,
+    ) -> Result<(), String> {
+        if cx.cluster.has_nominations() {
+            for node in std::mem::take(nodes) {
+                match self.filter_with_nominated(cx, &NodeView::of(node), &self.lens) {
+                    Ok(()) => nodes.push(node),
+                    Err((by, Failure::Rejected(rejection))) => rejections.push(NodeRejection {
+                        node: node.id,
+                        by,
+                        rejection,
+                    }),
+                    Err((_, Failure::Error(error))) => return Err(error.to_string()),
+                }
+            }
+        }
+        for (enabled, passes_all) in &self.filters {
+            let entered = nodes.len();
+            if entered == 0 {
+                break;
+            }
+            let result = if *passes_all {
+                Ok(())
+            } else {
+                self.plugin(enabled)
+                    .filter_block(cx, enabled.name, nodes, rejections)
+            };
+            self.lens.called(
+                Point::Filter,
+                Role::Plugin,
+                enabled.name,
+                entered,
+                || match result {
+                    Err(error) => (Answer::Error, error.to_string()),
+                    Ok(()) => (
+                        if nodes.len() < entered {
+                            Answer::Rejected
+                        } else {
+                            Answer::Success
+                        },
+                        String::new(),
+                    ),
+                },
+            );
+            result.map_err(|error| filter_error(enabled.name, error))?;
+        }
+        Ok(())
+    }
+
+    /// Whether the pod would fit on a node that preemption has altered. Not recorded.
+    pub fn what_if(&self, cx: &Cx, node: &NodeView) -> Verdict {
+        let unseen = Lens::default();
+        self.filter_with_nominated(cx, node, &unseen)
+            .and_then(|()| self.filter_one(cx, node, &unseen))
+            .map_err(|(_, failure)| failure)
+    }
+
+    /// The extra pass of upstream's `RunFilterPluginsWithNominatedPods`: a pod must also fit beside
+    /// the nominated pods of its priority or higher. It cannot count on them, so both passes run.
+    fn filter_with_nominated(
+        &self,
+        cx: &Cx,
+        node: &NodeView,
+        lens: &Lens,
+    ) -> Result<(), (Sym, Failure)> {
+        let nominated = cx.cluster.nominated_for(node.info.name()).iter();
+        let added: Vec<Rc<PodInfo>> = nominated
+            .filter(|other| other.priority >= cx.info.priority && other.name != cx.info.name)
+            .cloned()
+            .collect();
+        if added.is_empty() {
+            return Ok(());
+        }
+        let mut info = node.info.clone();
+        added.iter().for_each(|pod| info.add_pod(pod.clone()));
+        self.filter_one(
+            cx,
+            &NodeView {
+                info: &info,
+                added: &added,
+                removed: node.removed,
+            },
+            lens,
+        )
+    }
+
+    fn filter_one(&self, cx: &Cx, node: &NodeView, lens: &Lens) -> Result<(), (Sym, Failure)> {
+        self.filters.iter().try_for_each(|(enabled, passes_all)| {
+            let verdict = if *passes_all {
+                Ok(())
+            } else {
+                self.plugin(enabled).filter(cx, node)
+            };
+            lens.answered(cx, Point::Filter, enabled.name, &verdict, Lens::success);
+            verdict.map_err(|failure| match failure {
+                Failure::Error(error) => (
+                    enabled.name,
+                    Failure::Error(sym(&filter_error(enabled.name, error))),
+                ),
+                rejected => (enabled.name, rejected),
+            })
+        })
+    }
+
+    /// The decision of the PostFilters, and their part of the FailedScheduling message.
+    pub fn run_post_filters(
+        &self,
+        cx: &Cx,
+        diagnosis: &Diagnosis,
+        random: &mut Random,
+        effects: &mut Effects,
+    ) -> (PostFiltered, String) {
+        let mut failed = Failed {
+            cycle: self,
+            diagnosis,
+            random,
+        };
+        let (mut overall, mut reasons) =
+            (PostFiltered::failed(Failure::unschedulable("")), Vec::new());
+        for enabled in self.framework.at(Point::PostFilter) {
+            let result = self.plugin(enabled).post_filter(cx, &mut failed, effects);
+            self.lens
+                .answered(
+                    cx,
+                    Point::PostFilter,
+                    enabled.name,
+                    &result.verdict,
+                    |()| match result.nomination {
+                        Nomination::Node(node) => (
+                            Answer::Success,
+                            format!(
+                                "nominated {node}, with {}",
+                                counted(result.victims.len(), "victim")
+                            ),
+                        ),
+                        _ => (Answer::Success, String::new()),
+                    },
+                );
+            match result.verdict {
+                Err(Failure::Rejected(rejection)) if !rejection.unresolvable => {
+                    reasons.extend(rejection.reason.words(cx.info));
+                    if result.nomination != Nomination::Keep {
+                        overall = result;
+                    }
+                }
+                verdict => {
+                    self.lens
+                        .explain_rest(Point::PostFilter..=Point::PostFilter, || {
+                            format!("{} had the last word", enabled.name)
+                        });
+                    return (
+                        result,
+                        verdict
+                            .err()
+                            .map(|failure| failure.message(cx.info))
+                            .unwrap_or_default(),
+                    );
+                }
+            }
+        }
+        (overall, reasons.join(", "))
+    }
+}
+
+fn filter_error(plugin: Sym, error: Sym) -> String {
+    format!("running {:?} filter plugin: {error}", plugin.as_str())
+}
+
+pub(super) fn describe_prepared(prepared: &Prepared) -> (Answer, String) {
+    match prepared {
+        Prepared::Run => (Answer::Success, String::new()),
+        Prepared::Skip => (Answer::Skip, "nothing to do for this pod".to_owned()),
+        Prepared::Only(nodes) => (
+            Answer::Success,
+            format!("narrowed the search to {}", counted(nodes.len(), "node")),
+        ),
+    }
+}

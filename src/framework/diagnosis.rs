@@ -1,0 +1,86 @@
+//! Why nodes did not fit, and the FailedScheduling message that sums it up.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::Rejection;
+use crate::base::Sym;
+use crate::cluster::{NodeId, PodInfo};
+
+#[derive(Clone, Copy, Debug)]
+pub struct NodeRejection {
+    pub node: NodeId,
+    /// A plugin, or an extender's `urlPrefix`.
+    pub by: Sym,
+    pub rejection: Rejection,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Diagnosis {
+    /// At most one for each node.
+    pub rejections: Vec<NodeRejection>,
+    /// What holds for every other node, after a PreFilter rejected the pod or narrowed the search.
+    pub others: Option<(Sym, Rejection)>,
+    /// Whether a PreFilter rejected the pod, in which case its reason is the whole message.
+    pub rejected_at_pre_filter: bool,
+    /// Those whose events can wake the pod.
+    pub plugins: Vec<Sym>,
+}
+
+impl Diagnosis {
+    pub fn blame(&mut self, plugin: Sym) {
+        if !self.plugins.contains(&plugin) {
+            self.plugins.push(plugin);
+        }
+    }
+
+    pub fn rejection_of(&self, node: NodeId) -> Option<Rejection> {
+        let own = self
+            .rejections
+            .iter()
+            .find(|entry| entry.node == node)
+            .map(|entry| entry.rejection);
+        own.or(self.others.map(|(_, rejection)| rejection))
+    }
+
+    /// Upstream's `FitError.Error`, without the PostFilter's part.
+    pub fn message(&self, pod: &PodInfo, node_count: usize) -> String {
+        let head = format!("0/{node_count} nodes are available:");
+        if let Some((_, rejection)) = self.others.filter(|_| self.rejected_at_pre_filter) {
+            return format!("{head} {}.", rejection.reason.words(pod).join(", "));
+        }
+        let mut groups = FxHashMap::default();
+        for run in self
+            .rejections
+            .chunk_by(|a, b| a.rejection.reason == b.rejection.reason)
+        {
+            *groups.entry(run[0].rejection.reason).or_insert(0) += run.len();
+        }
+        let others = self
+            .others
+            .map(|(_, rejection)| (rejection.reason, node_count - self.rejections.len()));
+        let mut counts = BTreeMap::new();
+        for (reason, nodes) in groups
+            .into_iter()
+            .chain(others)
+            .filter(|&(_, nodes)| nodes > 0)
+        {
+            reason
+                .words(pod)
+                .into_iter()
+                .for_each(|words| *counts.entry(words).or_insert(0) += nodes);
+        }
+        // Sorted as text, so "10 …" comes before "2 …".
+        let mut parts: Vec<_> = counts
+            .into_iter()
+            .map(|(words, nodes)| format!("{nodes} {words}"))
+            .collect();
+        parts.sort();
+        if parts.is_empty() {
+            head
+        } else {
+            format!("{head} {}.", parts.join(", "))
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! The scheduling framework: what a plugin is, and how a profile's plugins are called.
+//! Knows no particular plugin.
+
+mod cycle;
+mod diagnosis;
+mod erased;
+mod extender;
+mod lens;
+mod plugin;
+mod profile;
+mod random;
+mod scoring;
+mod status;
+
+pub use cycle::{Cycle, Narrowing};
+pub use diagnosis::{Diagnosis, NodeRejection};
+pub use erased::AnyPlugin;
+pub use extender::{EXTENDER, Extender};
+pub use lens::Lens;
+pub use plugin::*;
+pub use profile::Framework;
+pub use random::Random;
+pub use scoring::{MAX_NODE_SCORE, ScoreTable, normalize_by_maximum};
+pub use status::*;

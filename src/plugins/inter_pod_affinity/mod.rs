@@ -1,0 +1,90 @@
+//! InterPodAffinity: places a pod in the same domain as other pods, or keeps it out of theirs. The
+//! terms of pods that are already running count too. Upstream: `plugins/interpodaffinity`.
+
+mod filter;
+mod hints;
+mod score;
+
+use std::rc::Rc;
+
+use crate::cluster::{AffinityTerm, Census, Domains, Tally};
+use crate::config::InterPodAffinityArgs;
+use crate::plugins::prelude::*;
+
+pub struct InterPodAffinity(pub InterPodAffinityArgs);
+
+#[derive(Default)]
+pub struct State {
+    required: Option<filter::Required>,
+    preferred: Option<score::Preferred>,
+}
+
+/// Where the pods are that the incoming pod's `term` matches.
+fn matched_by(cx: &Cx, term: &AffinityTerm) -> Rc<Tally> {
+    cx.cluster.tally(
+        Census::Matching(vec![term.matcher.clone()]),
+        Domains::of_label(term.topology_key),
+    )
+}
+
+/// Where the running pods are that have `term`, if it matches the incoming pod.
+fn holders_of(cx: &Cx, term: &AffinityTerm) -> Option<Rc<Tally>> {
+    let matches = term.matcher.matches(cx.pod(), &cx.cluster.store);
+    matches.then(|| {
+        cx.cluster.tally(
+            Census::Holding(term.clone()),
+            Domains::of_label(term.topology_key),
+        )
+    })
+}
+
+impl Plugin for InterPodAffinity {
+    type State = State;
+
+    fn pre_filter(&self, cx: &Cx, state: &mut State) -> Result<Prepared, Failure> {
+        Ok(Prepared::skip_if(
+            state.required.insert(filter::Required::new(cx)).is_empty(),
+            cx,
+        ))
+    }
+
+    #[inline]
+    fn filter(&self, cx: &Cx, state: &State, node: &NodeView) -> Verdict {
+        let missing = || {
+            Failure::error("error reading \"PreFilterInterPodAffinity\" from cycleState: not found")
+        };
+        state.required.as_ref().ok_or_else(missing)?.check(cx, node)
+    }
+
+    fn pre_score(&self, cx: &Cx, state: &mut State, _: &[&NodeInfo]) -> Result<Prepared, Failure> {
+        Ok(Prepared::skip_if(
+            state
+                .preferred
+                .insert(score::Preferred::new(cx, &self.0))
+                .is_empty(),
+            cx,
+        ))
+    }
+
+    fn score(&self, _: &Cx, state: &State, nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict {
+        let missing = || {
+            Failure::error("failed to read \"PreScoreInterPodAffinity\" from cycleState: not found")
+        };
+        state
+            .preferred
+            .as_ref()
+            .ok_or_else(missing)
+            .map(|preferred| preferred.score(nodes, scores))
+    }
+
+    fn normalize_score(
+        &self,
+        _: &Cx,
+        _: &State,
+        _: &[&NodeInfo],
+        scores: &mut [i64],
+    ) -> Option<Verdict> {
+        score::normalize(scores);
+        Some(Ok(()))
+    }
+}

@@ -1,0 +1,39 @@
+//! The plugins and extenders. Each decides from what the framework hands it, and none knows the
+//! queue or the scheduler.
+
+mod default_binder;
+mod extender_stub;
+mod image_locality;
+mod inter_pod_affinity;
+mod node_affinity;
+mod node_name;
+mod node_ports;
+mod node_resources;
+mod node_unschedulable;
+mod not_simulated;
+mod pod_topology_spread;
+mod preemption;
+mod priority_sort;
+mod registry;
+mod scheduling_gates;
+mod taint_toleration;
+mod volumes;
+
+pub use extender_stub::ExtenderStub;
+pub use node_resources::fits_when_empty;
+pub use registry::Registry;
+
+/// What every plugin's file needs.
+mod prelude {
+    pub use crate::api::Kind;
+    pub use crate::base::Sym;
+    pub use crate::cluster::{Action, Change, NodeInfo};
+    pub use crate::framework::*;
+    pub use crate::release::{Behaviour, Release};
+
+    /// The node events that a plugin registers: `precise` where queueing hints exist, and before
+    /// that also `wider`, to make up for nodes whose arrival the queue's pre-check hid.
+    pub fn node_events(release: Release, precise: Action, wider: Action) -> Action {
+        Action::ADD | precise | wider.when(!release.has(Behaviour::QueueingHints))
+    }
+}

@@ -1,0 +1,25 @@
+//! NodeName: rejects nodes other than the one in `spec.nodeName`. A pod with a `nodeName` never
+//! reaches the queue, so this passes every node. Upstream: `plugins/nodename`.
+
+use super::prelude::*;
+
+pub struct NodeName;
+
+impl QueuePlugin for NodeName {}
+
+impl Plugin for NodeName {
+    type State = ();
+
+    fn passes_every_node(&self, cx: &Cx, (): &()) -> bool {
+        !cx.pod().is_assigned()
+    }
+
+    fn filter(&self, cx: &Cx, (): &(), node: &NodeView) -> Verdict {
+        if cx.pod().is_assigned() && cx.pod().spec.node_name != node.info.name() {
+            return Err(Failure::unresolvable(
+                "node(s) didn't match the requested node name",
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! NodePorts: rejects a node where one of the pod's host ports is taken, for the same protocol and
+//! an overlapping address. Upstream: `plugins/nodeports`.
+
+use super::prelude::*;
+use crate::cluster::HostPort;
+
+pub struct NodePorts;
+
+#[derive(Default)]
+pub struct State {
+    pre_filtered: bool,
+}
+
+fn conflicts(cx: &Cx, taken: &[HostPort]) -> bool {
+    cx.info
+        .host_ports
+        .iter()
+        .any(|wanted| taken.iter().any(|port| port.conflicts(wanted)))
+}
+
+impl QueuePlugin for NodePorts {
+    fn events(&self, kind: Kind, release: Release) -> Action {
+        match kind {
+            Kind::Node => node_events(
+                release,
+                Action::NONE,
+                if release.has(Behaviour::AnyNodeUpdateWakes) {
+                    Action::UPDATE
+                } else {
+                    Action::TAINT
+                },
+            ),
+            Kind::Pod => Action::DELETE,
+            _ => Action::NONE,
+        }
+    }
+
+    fn hint(&self, cx: &Cx, change: &Change) -> Hint {
+        match change.pods() {
+            (Some(deleted), _) => Hint::queue_if(
+                conflicts(cx, &HostPort::of(deleted, cx.cluster.release)),
+                "the deleted pod held a port that this pod needs",
+                "the deleted pod held no port that this pod needs",
+            ),
+            _ => Hint::Queue("a new node has all its ports free"),
+        }
+    }
+}
+
+impl Plugin for NodePorts {
+    type State = State;
+
+    fn pre_filter(&self, cx: &Cx, state: &mut State) -> Result<Prepared, Failure> {
+        state.pre_filtered = true;
+        Ok(Prepared::skip_if(cx.info.host_ports.is_empty(), cx))
+    }
+
+    fn filter(&self, cx: &Cx, state: &State, node: &NodeView) -> Verdict {
+        if !state.pre_filtered {
+            Err(Failure::error(
+                "reading \"PreFilterNodePorts\" from cycleState: not found",
+            ))
+        } else if conflicts(cx, &node.info.used_ports) {
+            Err(Failure::unschedulable(
+                "node(s) didn't have free ports for the requested pod ports",
+            ))
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! NodeResourcesBalancedAllocation: scores 100 less the standard deviation of how full the
+//! resources would be. It counts real requests, with no stand-ins.
+
+use super::usage::{Gauge, Gauges};
+use crate::config::NodeResourcesBalancedAllocationArgs;
+use crate::plugins::prelude::*;
+
+pub struct BalancedAllocation(Gauges);
+
+impl BalancedAllocation {
+    pub fn new(args: &NodeResourcesBalancedAllocationArgs) -> Self {
+        Self(Gauges::new(&args.resources))
+    }
+
+    /// `None` for a pod that asks for none of the resources: all such pods would pick one node.
+    fn gauges(&self, cx: &Cx) -> Option<Vec<Gauge>> {
+        let gauges = self
+            .0
+            .for_pod(&cx.pod().scoring_requests(cx.cluster.release, false));
+        let best_effort = cx.has(Behaviour::BalancedSkipsBestEffort)
+            && gauges.iter().all(|gauge| gauge.request == 0);
+        (!best_effort).then_some(gauges)
+    }
+}
+
+fn deviation(fractions: &[f64]) -> f64 {
+    match fractions {
+        [] | [_] => 0.0,
+        [a, b] => ((a - b) / 2.0).abs(),
+        _ => {
+            let count = fractions.len() as f64;
+            let mean = fractions.iter().sum::<f64>() / count;
+            (fractions
+                .iter()
+                .map(|fraction| (fraction - mean) * (fraction - mean))
+                .sum::<f64>()
+                / count)
+                .sqrt()
+        }
+    }
+}
+
+impl QueuePlugin for BalancedAllocation {}
+
+impl Plugin for BalancedAllocation {
+    type State = Option<Vec<Gauge>>;
+
+    fn pre_score(
+        &self,
+        cx: &Cx,
+        state: &mut Self::State,
+        _: &[&NodeInfo],
+    ) -> Result<Prepared, Failure> {
+        *state = self.gauges(cx);
+        Ok(Prepared::skip_if(state.is_none(), cx))
+    }
+
+    fn score(
+        &self,
+        cx: &Cx,
+        state: &Self::State,
+        nodes: &[&NodeInfo],
+        scores: &mut [i64],
+    ) -> Verdict {
+        let Some(gauges) = state.clone().or_else(|| self.gauges(cx)) else {
+            return Ok(());
+        };
+        let mut fractions = vec![0.0; gauges.len()];
+        for (node, score) in nodes.iter().zip(scores) {
+            let mut count = 0;
+            for (used, all) in gauges.iter().filter_map(|gauge| gauge.read(node, false)) {
+                fractions[count] = used.min(all) as f64 / all as f64;
+                count += 1;
+            }
+            *score = ((1.0 - deviation(&fractions[..count])) * MAX_NODE_SCORE as f64) as i64;
+        }
+        Ok(())
+    }
+}

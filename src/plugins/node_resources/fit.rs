@@ -1,0 +1,173 @@
+//! NodeResourcesFit: rejects a node without room for the pod's requests, and scores by how full the
+//! node would be. For the score alone, a container with no request counts as 100m and 200Mi.
+
+use std::rc::Rc;
+
+use super::strategy::Strategy;
+use super::usage::Gauges;
+use crate::api::{Node, Pod, ResourceName, Resources, is_extended_resource};
+use crate::config::NodeResourcesFitArgs;
+use crate::plugins::prelude::*;
+
+pub struct Fit {
+    ignored: Vec<Sym>,
+    ignored_groups: Vec<Sym>,
+    gauges: Gauges,
+    strategy: Strategy,
+}
+
+/// The requests that must fit. Ignored ones are zero, so that each keeps its bit in a rejection.
+#[derive(Default)]
+pub struct State(Option<Resources>);
+
+impl Fit {
+    pub fn new(args: &NodeResourcesFitArgs) -> Self {
+        Self {
+            ignored: args.ignored_resources.clone(),
+            ignored_groups: args.ignored_resource_groups.clone(),
+            gauges: Gauges::new(&args.scoring_strategy.resources),
+            strategy: Strategy::new(&args.scoring_strategy),
+        }
+    }
+
+    fn ignores(&self, name: Sym) -> bool {
+        let in_group = |group: &Sym| name.split('/').next() == Some(group);
+        (self.ignored.contains(&name) || self.ignored_groups.iter().any(in_group))
+            && is_extended_resource(&name)
+    }
+}
+
+/// The bits of [`Reason::Insufficient`], counting what the node's pods hold only if `occupied`.
+#[inline]
+fn shortages(requests: &Resources, node: &NodeInfo, occupied: bool) -> u64 {
+    let lacks = |name| {
+        let (wanted, held) = (
+            requests.get(name),
+            if occupied {
+                node.requested.get(name)
+            } else {
+                0
+            },
+        );
+        u64::from(wanted > 0 && wanted > node.allocatable.get(name) - held)
+    };
+    let mut bits = u64::from(occupied && node.pods.len() as i64 >= node.allowed_pods)
+        | lacks(ResourceName::Cpu) << 1
+        | lacks(ResourceName::Memory) << 2
+        | lacks(ResourceName::EphemeralStorage) << 3;
+    for (index, &(name, _)) in requests.scalars.iter().enumerate() {
+        bits |= lacks(ResourceName::Scalar(name)) << (4 + index).min(63);
+    }
+    bits
+}
+
+/// Whether the requests would fit on the node if it ran nothing else.
+pub fn fits_when_empty(requests: &Resources, node: &Rc<Node>) -> bool {
+    shortages(requests, &NodeInfo::vacant(node), true) == 0
+}
+
+fn requested_names(requests: &Resources) -> impl Iterator<Item = ResourceName> {
+    let scalars = requests
+        .scalars
+        .iter()
+        .map(|&(name, _)| ResourceName::Scalar(name));
+    [
+        ResourceName::Cpu,
+        ResourceName::Memory,
+        ResourceName::EphemeralStorage,
+    ]
+    .into_iter()
+    .chain(scalars)
+    .filter(|&name| requests.get(name) > 0)
+}
+
+impl QueuePlugin for Fit {
+    fn events(&self, kind: Kind, release: Release) -> Action {
+        match kind {
+            Kind::Node => node_events(
+                release,
+                Action::ALLOCATABLE,
+                if release.has(Behaviour::AnyNodeUpdateWakes) {
+                    Action::UPDATE
+                } else {
+                    Action::TAINT | Action::LABEL
+                },
+            ),
+            Kind::Pod => {
+                Action::DELETE | Action::SCALE_DOWN.when(release.has(Behaviour::InPlaceResize))
+            }
+            _ => Action::NONE,
+        }
+    }
+
+    fn hint(&self, cx: &Cx, change: &Change) -> Hint {
+        let wanted = &cx.info.requests;
+        let any_grew = |before: &Resources, after: &Resources| {
+            requested_names(wanted).any(|name| after.get(name) > before.get(name))
+        };
+        let requests = |pod: &Pod| pod.requests(cx.cluster.release);
+        match (change.nodes(), change.pods()) {
+            ((_, Some(new)), _) if !fits_when_empty(wanted, new) => {
+                Hint::Skip("the pod would not fit on the node even if it were empty")
+            }
+            ((Some(old), Some(new)), _) => {
+                let (old, new) = (NodeInfo::vacant(old), NodeInfo::vacant(new));
+                let grew = new.allowed_pods > old.allowed_pods
+                    || any_grew(&old.allocatable, &new.allocatable);
+                Hint::queue_if(
+                    grew,
+                    "the node has more of a resource that the pod needs",
+                    "the node has no more of anything that the pod needs",
+                )
+            }
+            ((None, Some(_)), _) => Hint::Queue("the new node is large enough for the pod"),
+            _ if change.is_about(cx.pod()) => Hint::Queue("the pod asks for less now"),
+            (_, (Some(old), Some(new))) => Hint::queue_if(
+                any_grew(&requests(new), &requests(old)),
+                "a pod gave up some of a resource that this pod needs",
+                "the resized pod gave up nothing that this pod needs",
+            ),
+            _ => Hint::Queue("a pod left its node"),
+        }
+    }
+}
+
+impl Plugin for Fit {
+    type State = State;
+
+    fn pre_filter(&self, cx: &Cx, state: &mut State) -> Result<Prepared, Failure> {
+        let mut requests = cx.info.requests.clone();
+        requests
+            .scalars
+            .iter_mut()
+            .filter(|(name, _)| self.ignores(*name))
+            .for_each(|(_, amount)| *amount = 0);
+        state.0 = Some(requests);
+        Ok(Prepared::Run)
+    }
+
+    #[inline]
+    fn filter(&self, cx: &Cx, state: &State, node: &NodeView) -> Verdict {
+        let Some(requests) = &state.0 else {
+            return Err(Failure::error(
+                "error reading \"PreFilterNodeResourcesFit\" from cycleState: not found",
+            ));
+        };
+        match shortages(requests, node.info, true) {
+            0 => Ok(()),
+            bits => Err(Failure::Rejected(Rejection {
+                reason: Reason::Insufficient(bits),
+                unresolvable: cx.has(Behaviour::OversizedPodUnresolvable)
+                    && shortages(requests, node.info, false) != 0,
+            })),
+        }
+    }
+
+    fn score(&self, cx: &Cx, _: &State, nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict {
+        let gauges = self
+            .gauges
+            .for_pod(&cx.pod().scoring_requests(cx.cluster.release, true));
+        self.strategy.score(&gauges, nodes, scores);
+        Ok(())
+    }
+}

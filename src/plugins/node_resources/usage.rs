@@ -1,0 +1,57 @@
+//! How full each scored resource of a node would be with the pod on it.
+
+use crate::api::{ResourceName, Resources};
+use crate::cluster::NodeInfo;
+use crate::config::ResourceSpec;
+
+/// One scored resource, for one pod.
+#[derive(Clone, Copy)]
+pub struct Gauge {
+    name: ResourceName,
+    pub weight: i64,
+    pub request: i64,
+}
+
+pub struct Gauges(Vec<Gauge>);
+
+impl Gauges {
+    pub fn new(specs: &[ResourceSpec]) -> Self {
+        Self(
+            specs
+                .iter()
+                .filter_map(|spec| {
+                    Some(Gauge {
+                        name: ResourceName::parse(spec.name)?,
+                        weight: spec.weight,
+                        request: 0,
+                    })
+                })
+                .collect(),
+        )
+    }
+
+    /// A pod is not scored on an extended resource that it does not ask for.
+    pub fn for_pod(&self, requests: &Resources) -> Vec<Gauge> {
+        let gauges = self.0.iter().map(|gauge| Gauge {
+            request: requests.get(gauge.name),
+            ..*gauge
+        });
+        gauges
+            .filter(|gauge| gauge.request != 0 || !matches!(gauge.name, ResourceName::Scalar(_)))
+            .collect()
+    }
+}
+
+impl Gauge {
+    /// Requested and allocatable, unless the node has none of the resource.
+    #[inline]
+    pub fn read(&self, node: &NodeInfo, with_stand_ins: bool) -> Option<(i64, i64)> {
+        let held = match self.name {
+            ResourceName::Cpu if with_stand_ins => node.non_zero_requested.0,
+            ResourceName::Memory if with_stand_ins => node.non_zero_requested.1,
+            name => node.requested.get(name),
+        };
+        let allocatable = node.allocatable.get(self.name);
+        (allocatable > 0).then_some((held.saturating_add(self.request), allocatable))
+    }
+}

@@ -1,0 +1,55 @@
+//! NodeUnschedulable: rejects cordoned nodes, unless the pod tolerates
+//! `node.kubernetes.io/unschedulable`. Upstream: `plugins/nodeunschedulable`.
+
+use super::prelude::*;
+use crate::api::Taint;
+
+pub struct NodeUnschedulable;
+
+fn tolerates_cordon(cx: &Cx) -> bool {
+    Taint::unschedulable().is_tolerated(&cx.pod().spec.tolerations)
+}
+
+impl QueuePlugin for NodeUnschedulable {
+    fn events(&self, kind: Kind, release: Release) -> Action {
+        match kind {
+            Kind::Node => node_events(
+                release,
+                Action::TAINT,
+                Action::UPDATE.when(release.has(Behaviour::AnyNodeUpdateWakes)),
+            ),
+            Kind::Pod => Action::TOLERATION.when(release.has(Behaviour::QueueingHints)),
+            _ => Action::NONE,
+        }
+    }
+
+    fn hint(&self, cx: &Cx, change: &Change) -> Hint {
+        match change.nodes() {
+            (old, Some(new)) => Hint::queue_if(
+                !new.spec.unschedulable && old.is_none_or(|old| old.spec.unschedulable),
+                "a node became schedulable",
+                "no node became schedulable",
+            ),
+            _ => Hint::queue_if(
+                change.is_about(cx.pod()) && tolerates_cordon(cx),
+                "the pod now tolerates cordoned nodes",
+                "the pod still does not tolerate cordoned nodes",
+            ),
+        }
+    }
+}
+
+impl Plugin for NodeUnschedulable {
+    type State = ();
+
+    fn passes_every_node(&self, cx: &Cx, (): &()) -> bool {
+        !cx.cluster.has_cordoned_nodes()
+    }
+
+    fn filter(&self, cx: &Cx, (): &(), node: &NodeView) -> Verdict {
+        if node.info.unschedulable && !tolerates_cordon(cx) {
+            return Err(Failure::unresolvable("node(s) were unschedulable"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,104 @@
+//! PodTopologySpread: keeps matching pods evenly spread over the values of a node label.
+//! `DoNotSchedule` constraints filter and `ScheduleAnyway` ones score. A pod with no constraints
+//! gets the profile's defaults, if a Service or its owner selects it.
+//! Upstream: `plugins/podtopologyspread`.
+
+mod constraints;
+mod filter;
+mod hints;
+mod score;
+
+use crate::api::{
+    DO_NOT_SCHEDULE, SCHEDULE_ANYWAY, TopologySpreadConstraint, hostname_label, zone_label,
+};
+use crate::config::PodTopologySpreadArgs;
+use crate::plugins::prelude::*;
+
+pub struct PodTopologySpread {
+    defaults: Vec<TopologySpreadConstraint>,
+    system_defaulted: bool,
+}
+
+impl PodTopologySpread {
+    pub fn new(args: &PodTopologySpreadArgs) -> Self {
+        let system_defaulted = args.defaulting_type == "System";
+        let soft = |(topology_key, max_skew)| TopologySpreadConstraint {
+            topology_key,
+            max_skew,
+            when_unsatisfiable: SCHEDULE_ANYWAY.into(),
+            ..Default::default()
+        };
+        let defaults = if system_defaulted {
+            [(hostname_label(), 3), (zone_label(), 5)].map(soft).into()
+        } else {
+            args.default_constraints.clone()
+        };
+        Self {
+            defaults,
+            system_defaulted,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct State {
+    hard: Option<Vec<filter::Hard>>,
+    soft: Option<score::Soft>,
+}
+
+impl State {
+    fn soft(&self) -> Result<&score::Soft, Failure> {
+        self.soft.as_ref().ok_or_else(|| {
+            Failure::error("error reading \"PreScorePodTopologySpread\" from cycleState: not found")
+        })
+    }
+}
+
+impl Plugin for PodTopologySpread {
+    type State = State;
+
+    fn pre_filter(&self, cx: &Cx, state: &mut State) -> Result<Prepared, Failure> {
+        let hard = state
+            .hard
+            .insert(filter::prepare(cx, self.constraints(cx, DO_NOT_SCHEDULE)));
+        Ok(Prepared::skip_if(hard.is_empty(), cx))
+    }
+
+    #[inline]
+    fn filter(&self, cx: &Cx, state: &State, node: &NodeView) -> Verdict {
+        let hard = state.hard.as_ref().ok_or_else(|| {
+            Failure::error("reading \"PreFilterPodTopologySpread\" from cycleState: not found")
+        })?;
+        hard.iter()
+            .try_for_each(|constraint| constraint.check(cx, node))
+    }
+
+    fn pre_score(
+        &self,
+        cx: &Cx,
+        state: &mut State,
+        nodes: &[&NodeInfo],
+    ) -> Result<Prepared, Failure> {
+        let constraints = self.constraints(cx, SCHEDULE_ANYWAY);
+        let idle = constraints.is_empty();
+        // Under the system defaults, a node without a zone is still spread over by hostname.
+        let require_all_keys =
+            !self.system_defaulted || !cx.pod().spec.topology_spread_constraints.is_empty();
+        state.soft = Some(score::Soft::new(cx, constraints, require_all_keys, nodes));
+        Ok(Prepared::skip_if(idle, cx))
+    }
+
+    fn score(&self, _: &Cx, state: &State, nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict {
+        state.soft().map(|soft| soft.score(nodes, scores))
+    }
+
+    fn normalize_score(
+        &self,
+        _: &Cx,
+        state: &State,
+        _: &[&NodeInfo],
+        scores: &mut [i64],
+    ) -> Option<Verdict> {
+        Some(state.soft().map(|soft| soft.normalize(scores)))
+    }
+}

@@ -1,0 +1,218 @@
+//! DefaultPreemption: when no node fits, finds the node where evicting pods of lower priority does
+//! the least harm, and nominates it. The pod is bound in a later attempt, once the victims are gone.
+//! Upstream: `plugins/defaultpreemption` and `framework/preemption`.
+
+mod choice;
+mod victims;
+
+use victims::{Budgets, Victims};
+
+use crate::api::PreemptionPolicy;
+use crate::base::{Point, counted};
+use crate::cluster::NodeId;
+use crate::config::DefaultPreemptionArgs;
+use crate::plugins::prelude::*;
+use crate::trace::{Answer, Candidate, Preemption, Role};
+
+pub struct DefaultPreemption(pub DefaultPreemptionArgs);
+
+impl QueuePlugin for DefaultPreemption {}
+
+impl Plugin for DefaultPreemption {
+    type State = ();
+
+    fn post_filter(&self, cx: &Cx, (): &(), failed: &mut Failed, _: &mut Effects) -> PostFiltered {
+        let result = self.preempt(cx, failed);
+        result.unwrap_or_else(|(nomination, failure)| {
+            let message = interned(&format!("preemption: {}", failure.message(cx.info)));
+            let failure = if matches!(failure, Failure::Error(_)) {
+                Failure::error(message)
+            } else {
+                Failure::unschedulable(message)
+            };
+            PostFiltered {
+                nomination,
+                ..PostFiltered::failed(failure)
+            }
+        })
+    }
+}
+
+impl DefaultPreemption {
+    fn preempt(&self, cx: &Cx, failed: &mut Failed) -> Result<PostFiltered, (Nomination, Failure)> {
+        let keep = |failure| (Nomination::Keep, failure);
+        check_eligible(cx, failed.diagnosis).map_err(keep)?;
+        let candidates = self.find_candidates(cx, failed)?;
+        let candidates = ask_extenders(cx, failed.cycle, candidates).map_err(keep)?;
+        let (best, rule) = choice::pick(&candidates, failed.random).ok_or(keep(
+            Failure::unschedulable("no candidate node for preemption"),
+        ))?;
+        let node = cx.cluster.node(best.node).name();
+        failed.cycle.lens.with(|detail| {
+            let candidate = |victims: &Victims| Candidate {
+                node: cx.cluster.node(victims.node).name(),
+                victims: victims
+                    .pods
+                    .iter()
+                    .map(|pod| (pod.name, pod.priority))
+                    .collect(),
+                budget_violations: victims.budget_violations,
+            };
+            detail.preemption = Some(Preemption {
+                candidates: candidates.iter().map(candidate).collect(),
+                chosen: Some(node),
+                rule: rule.to_owned(),
+            });
+        });
+        Ok(PostFiltered {
+            verdict: Ok(()),
+            nomination: Nomination::Node(node),
+            victims: best.pods.clone(),
+        })
+    }
+
+    /// Tries the nodes where eviction might help, from a random one on, until it has enough.
+    fn find_candidates(
+        &self,
+        cx: &Cx,
+        failed: &mut Failed,
+    ) -> Result<Vec<Victims>, (Nomination, Failure)> {
+        let mut potential = resolvable_nodes(cx, failed.diagnosis);
+        let share = potential.len() * self.0.min_candidate_nodes_percentage as usize / 100;
+        let enough = share.max(self.0.min_candidate_nodes_absolute as usize);
+        let offset = failed.random.below(potential.len());
+        potential.rotate_left(offset);
+        let budgets = Budgets::new(cx.cluster);
+        let (mut candidates, mut harmless, mut error) = (Vec::new(), false, None);
+        let by = crate::sym!("DefaultPreemption");
+        let not_helpful = Rejection {
+            reason: Reason::Text("Preemption is not helpful for scheduling"),
+            unresolvable: true,
+        };
+        let mut diagnosis = Diagnosis {
+            others: Some((by, not_helpful)),
+            ..Diagnosis::default()
+        };
+        for node in potential {
+            match victims::select(cx, failed.cycle, cx.cluster.node(node), &budgets) {
+                Ok(victims) => {
+                    harmless |= victims.budget_violations == 0;
+                    candidates.push(victims);
+                    if harmless && candidates.len() >= enough {
+                        break;
+                    }
+                }
+                Err(Failure::Rejected(rejection)) => diagnosis.rejections.push(NodeRejection {
+                    node,
+                    by,
+                    rejection,
+                }),
+                Err(failure) => error = error.or(Some(failure)),
+            }
+        }
+        match error {
+            _ if !candidates.is_empty() => Ok(candidates),
+            Some(failure) => Err((Nomination::Keep, failure)),
+            None => Err((
+                Nomination::Clear,
+                Failure::unschedulable(interned(
+                    &diagnosis.message(cx.info, cx.cluster.order().len()),
+                )),
+            )),
+        }
+    }
+}
+
+fn check_eligible(cx: &Cx, diagnosis: &Diagnosis) -> Verdict {
+    if cx.pod().spec.preemption_policy == Some(PreemptionPolicy::Never) {
+        return Err(Failure::unschedulable(
+            "not eligible due to preemptionPolicy=Never.",
+        ));
+    }
+    let Some(nominated) = cx.cluster.node_named(cx.pod().status.nominated_node_name) else {
+        return Ok(());
+    };
+    let hopeless = diagnosis
+        .rejection_of(nominated.id)
+        .is_some_and(|rejection| rejection.unresolvable);
+    let victim_is_leaving = nominated.pods.iter().any(|other| {
+        let preempted = other
+            .pod
+            .condition("DisruptionTarget")
+            .is_some_and(|condition| condition.reason == "PreemptionByScheduler");
+        other.priority < cx.info.priority
+            && other.pod.metadata.is_terminating()
+            && (preempted || !cx.has(Behaviour::Skip))
+    });
+    if victim_is_leaving && !hopeless {
+        return Err(Failure::unschedulable(
+            "not eligible due to a terminating pod on the nominated node.",
+        ));
+    }
+    Ok(())
+}
+
+/// In search order.
+fn resolvable_nodes(cx: &Cx, diagnosis: &Diagnosis) -> Vec<NodeId> {
+    let by_default = diagnosis.others.map_or(
+        !cx.has(Behaviour::NarrowedNodesUnresolvable),
+        |(_, rejection)| !rejection.unresolvable,
+    );
+    let mut resolvable = vec![by_default; cx.cluster.node_slots()];
+    diagnosis
+        .rejections
+        .iter()
+        .for_each(|entry| resolvable[entry.node.index()] = !entry.rejection.unresolvable);
+    cx.cluster
+        .order()
+        .iter()
+        .copied()
+        .filter(|node| resolvable[node.index()])
+        .collect()
+}
+
+fn ask_extenders(
+    cx: &Cx,
+    cycle: &Cycle,
+    mut candidates: Vec<Victims>,
+) -> Result<Vec<Victims>, Failure> {
+    for extender in cycle.extenders(cx, Point::PostFilter) {
+        let nodes: Vec<_> = candidates
+            .iter()
+            .map(|victims| cx.cluster.node(victims.node))
+            .collect();
+        let reply = extender.preempt(cx, &nodes);
+        cycle.lens.called(
+            Point::PostFilter,
+            Role::Extender,
+            extender.name(),
+            1,
+            || match &reply {
+                Ok(kept) => (
+                    Answer::Success,
+                    format!(
+                        "kept {} of {}",
+                        kept.iter().filter(|&&kept| kept).count(),
+                        counted(kept.len(), "candidate")
+                    ),
+                ),
+                Err(error) => (Answer::Error, error.to_string()),
+            },
+        );
+        match reply {
+            Ok(kept) => {
+                candidates = candidates
+                    .into_iter()
+                    .zip(kept)
+                    .filter_map(|(victims, kept)| kept.then_some(victims))
+                    .collect()
+            }
+            Err(_) if extender.config().ignorable => {}
+            Err(error) => return Err(Failure::Error(error)),
+        }
+        if candidates.is_empty() {
+            break;
+        }
+    }
+    Ok(candidates)
+}

@@ -1,0 +1,41 @@
+//! SchedulingGates: keeps a pod out of the queue until its last gate is removed.
+//! Upstream: `plugins/schedulinggates`.
+
+use super::prelude::*;
+
+pub struct SchedulingGates;
+
+impl QueuePlugin for SchedulingGates {
+    fn pre_enqueue(&self, cx: &Cx) -> Verdict {
+        let gates: Vec<_> = cx
+            .pod()
+            .spec
+            .scheduling_gates
+            .iter()
+            .map(|gate| gate.name.as_str())
+            .collect();
+        if gates.is_empty() {
+            return Ok(());
+        }
+        Err(Failure::unresolvable(interned(&format!(
+            "waiting for scheduling gates: [{}]",
+            gates.join(" ")
+        ))))
+    }
+
+    fn events(&self, kind: Kind, _: Release) -> Action {
+        Action::GATES_REMOVED.when(kind == Kind::Pod)
+    }
+
+    fn hint(&self, cx: &Cx, change: &Change) -> Hint {
+        Hint::queue_if(
+            change.is_about(cx.pod()),
+            "its last gate was removed",
+            "another pod's gates were removed",
+        )
+    }
+}
+
+impl Plugin for SchedulingGates {
+    type State = ();
+}

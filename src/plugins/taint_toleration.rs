@@ -1,0 +1,112 @@
+//! TaintToleration: rejects a node with a NoSchedule or NoExecute taint that the pod does not
+//! tolerate. The node with the most untolerated PreferNoSchedule taints scores 0, and one with
+//! none scores 100. Upstream: `plugins/tainttoleration`.
+
+use super::prelude::*;
+use crate::api::{Node, TaintEffect};
+
+pub struct TaintToleration;
+
+#[derive(Default)]
+pub struct State {
+    pre_scored: bool,
+}
+
+impl QueuePlugin for TaintToleration {
+    fn events(&self, kind: Kind, release: Release) -> Action {
+        match kind {
+            Kind::Node => node_events(
+                release,
+                Action::TAINT,
+                Action::UPDATE.when(release.has(Behaviour::AnyNodeUpdateWakes)),
+            ),
+            Kind::Pod => Action::TOLERATION.when(release.has(Behaviour::QueueingHints)),
+            _ => Action::NONE,
+        }
+    }
+
+    fn hint(&self, cx: &Cx, change: &Change) -> Hint {
+        let tolerated = |node: &Node| node.untolerated_taint(&cx.pod().spec.tolerations).is_none();
+        match change.nodes() {
+            (_, Some(new)) if !tolerated(new) => {
+                Hint::Skip("the node has a taint that the pod does not tolerate")
+            }
+            (Some(old), Some(_)) if tolerated(old) => {
+                Hint::Skip("the pod tolerated this node already")
+            }
+            (_, Some(_)) => Hint::Queue("the pod tolerates the node's taints now"),
+            _ => Hint::queue_if(
+                change.is_about(cx.pod()),
+                "the pod has a new toleration",
+                "another pod has a new toleration",
+            ),
+        }
+    }
+}
+
+impl Plugin for TaintToleration {
+    type State = State;
+
+    fn passes_every_node(&self, cx: &Cx, _: &State) -> bool {
+        !cx.cluster.has_tainted_nodes()
+    }
+
+    fn filter(&self, cx: &Cx, _: &State, node: &NodeView) -> Verdict {
+        match node
+            .info
+            .tainted
+            .then(|| node.info.node.untolerated_taint(&cx.pod().spec.tolerations))
+            .flatten()
+        {
+            None => Ok(()),
+            Some(taint) if cx.has(Behaviour::TaintNamedInMessage) => {
+                Err(Failure::Rejected(Rejection {
+                    reason: Reason::Taint {
+                        key: taint.key,
+                        value: taint.value,
+                    },
+                    unresolvable: true,
+                }))
+            }
+            Some(_) => Err(Failure::unresolvable("node(s) had untolerated taint(s)")),
+        }
+    }
+
+    fn pre_score(&self, _: &Cx, state: &mut State, _: &[&NodeInfo]) -> Result<Prepared, Failure> {
+        state.pre_scored = true;
+        Ok(Prepared::Run)
+    }
+
+    fn score(&self, cx: &Cx, state: &State, nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict {
+        if !state.pre_scored {
+            return Err(Failure::error(
+                "failed to read \"PreScoreTaintToleration\" from cycleState: not found",
+            ));
+        }
+        if cx.cluster.has_tainted_nodes() {
+            for (info, score) in nodes.iter().zip(scores).filter(|(info, _)| info.tainted) {
+                let soft = info
+                    .node
+                    .spec
+                    .taints
+                    .iter()
+                    .filter(|taint| taint.effect == TaintEffect::PreferNoSchedule);
+                *score = soft
+                    .filter(|taint| !taint.is_tolerated(&cx.pod().spec.tolerations))
+                    .count() as i64;
+            }
+        }
+        Ok(())
+    }
+
+    fn normalize_score(
+        &self,
+        _: &Cx,
+        _: &State,
+        _: &[&NodeInfo],
+        scores: &mut [i64],
+    ) -> Option<Verdict> {
+        normalize_by_maximum(scores, true);
+        Some(Ok(()))
+    }
+}

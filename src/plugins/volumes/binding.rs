@@ -1,0 +1,267 @@
+//! VolumeBinding: rejects a node that cannot reach the pod's bound volumes, or where its unbound
+//! claims can be neither matched nor provisioned. It then reserves the chosen volumes, and holds
+//! the binding until the volume controller has bound them. Upstream: `plugins/volumebinding`.
+
+use std::rc::Rc;
+
+use super::claims::{Claim, claim, class_of, not_owner, unresolvable, waits_for_consumer};
+use super::matching::{Assignment, Shortfall, Unbound, assign, reaches};
+use crate::api::{
+    Object, ObjectReference, Operator, PersistentVolume, Volume, hostname_label,
+    selected_node_annotation,
+};
+use crate::base::SimTime;
+use crate::config::VolumeBindingArgs;
+use crate::plugins::prelude::*;
+
+const fn reasons(conflict: &'static str) -> [&'static str; 4] {
+    [
+        conflict,
+        "node(s) didn't find available persistent volumes to bind",
+        "node(s) did not have enough free storage",
+        "node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)",
+    ]
+}
+
+const REASONS: [&str; 4] = reasons("node(s) didn't match PersistentVolume's node affinity");
+const OLDER_REASONS: [&str; 4] = reasons("node(s) had volume node affinity conflict");
+
+pub struct VolumeBinding {
+    timeout: SimTime,
+}
+
+#[derive(Default)]
+pub struct State {
+    claims: Option<Claims>,
+    reserved: Vec<Assignment>,
+    deadline: Option<SimTime>,
+}
+
+#[derive(Default)]
+struct Claims {
+    /// The volume of each bound claim, if it exists.
+    bound: Vec<Option<Rc<PersistentVolume>>>,
+    unbound: Vec<Unbound>,
+}
+
+impl State {
+    fn claims(&self) -> Result<&Claims, Failure> {
+        self.claims
+            .as_ref()
+            .ok_or_else(|| Failure::error("not found"))
+    }
+}
+
+impl VolumeBinding {
+    pub fn new(args: &VolumeBindingArgs) -> Self {
+        Self {
+            timeout: SimTime::from_seconds(args.bind_timeout_seconds as u64),
+        }
+    }
+}
+
+fn usable_claim<'a>(cx: &Cx<'a>, volume: &Volume, name: Sym) -> Result<&'a Claim, Failure> {
+    let quoted = format!("persistentvolumeclaim {:?}", name.as_str());
+    let found = claim(cx, name).map_err(|missing| match volume.ephemeral {
+        Some(_) => unresolvable(format!(
+            "waiting for ephemeral volume controller to create the {quoted}"
+        )),
+        None => missing,
+    })?;
+    if found.status.phase == "Lost" {
+        Err(unresolvable(format!(
+            "{quoted} bound to non-existent persistentvolume {:?}",
+            found.spec.volume_name.as_str()
+        )))
+    } else if found.metadata.is_terminating() {
+        Err(unresolvable(format!("{quoted} is being deleted")))
+    } else if volume.ephemeral.is_some() && !found.is_owned_by(cx.pod()) {
+        Err(unresolvable(not_owner(cx, found)))
+    } else {
+        Ok(found)
+    }
+}
+
+/// The hostnames that all of the volumes are pinned to, if any is pinned.
+fn pinned_hosts(volumes: &[Option<Rc<PersistentVolume>>]) -> Option<Vec<Sym>> {
+    let hosts = |volume: &Rc<PersistentVolume>| {
+        let terms = volume
+            .spec
+            .node_affinity
+            .required
+            .iter()
+            .flat_map(|selector| &selector.node_selector_terms);
+        let rules = terms
+            .flat_map(|term| &term.match_expressions)
+            .filter(|rule| rule.key == hostname_label() && rule.operator == Operator::In);
+        Some(
+            rules
+                .flat_map(|rule| rule.values.iter().copied())
+                .collect::<Vec<_>>(),
+        )
+        .filter(|hosts| !hosts.is_empty())
+    };
+    volumes
+        .iter()
+        .flatten()
+        .filter_map(hosts)
+        .reduce(|all, next| all.into_iter().filter(|host| next.contains(host)).collect())
+}
+
+impl Plugin for VolumeBinding {
+    type State = State;
+
+    fn pre_filter(&self, cx: &Cx, state: &mut State) -> Result<Prepared, Failure> {
+        let named = cx
+            .pod()
+            .spec
+            .volumes
+            .iter()
+            .filter_map(|volume| Some((volume, volume.claim_name(cx.pod())?)));
+        let all = named
+            .map(|(volume, name)| usable_claim(cx, volume, name))
+            .collect::<Result<Vec<_>, _>>()?;
+        let mut claims = Claims::default();
+        for &claim in &all {
+            if claim.is_bound() {
+                claims.bound.push(
+                    cx.cluster
+                        .store
+                        .volumes
+                        .named(claim.spec.volume_name)
+                        .cloned(),
+                );
+            } else if claim.spec.volume_name.is_empty()
+                && class_of(cx, claim).is_some_and(|class| waits_for_consumer(class))
+            {
+                claims.unbound.push(Unbound::new(cx, claim));
+            } else {
+                return Err(Failure::unresolvable(
+                    "pod has unbound immediate PersistentVolumeClaims",
+                ));
+            }
+        }
+        claims.unbound.sort_by_key(|unbound| unbound.claim.size());
+        let hosts = pinned_hosts(&claims.bound).filter(|_| cx.has(Behaviour::LocalVolumesNarrow));
+        state.claims = Some(claims);
+        Ok(hosts.map_or(Prepared::skip_if(all.is_empty(), cx), Prepared::Only))
+    }
+
+    fn filter(&self, cx: &Cx, state: &State, node: &NodeView) -> Verdict {
+        let (claims, node) = (state.claims()?, &node.info.node);
+        let bound = claims.bound.iter().find_map(|volume| match volume {
+            Some(volume) => (!reaches(volume, node)).then_some(0b0001),
+            None => Some(0b1000),
+        });
+        let unbound = match assign(cx, &claims.unbound, node) {
+            Ok(_) => 0,
+            Err(Shortfall::NoVolume) => 0b0010,
+            Err(Shortfall::NoCapacity) => 0b0100,
+        };
+        let texts = if cx.has(Behaviour::VolumeAffinityReworded) {
+            &REASONS
+        } else {
+            &OLDER_REASONS
+        };
+        match bound.unwrap_or(0) | unbound {
+            0 => Ok(()),
+            bits => Err(Failure::Rejected(Rejection {
+                reason: Reason::Flags(texts, bits),
+                unresolvable: true,
+            })),
+        }
+    }
+
+    /// Scoring by capacity is behind a feature gate that is off.
+    fn pre_score(&self, _: &Cx, _: &mut State, _: &[&NodeInfo]) -> Result<Prepared, Failure> {
+        Ok(Prepared::Skip)
+    }
+
+    fn reserve(
+        &self,
+        cx: &Cx,
+        state: &mut State,
+        node: &NodeInfo,
+        effects: &mut Effects,
+    ) -> Verdict {
+        state.reserved = assign(cx, &state.claims()?.unbound, &node.node).unwrap_or_default();
+        for (claim, volume) in &state.reserved {
+            effects.push(Effect::Assume(match volume.clone() {
+                Some(mut volume) => {
+                    let (namespace, name) = claim.metadata.key();
+                    Rc::make_mut(&mut volume).spec.claim_ref = Some(ObjectReference {
+                        namespace,
+                        name,
+                        uid: claim.metadata.uid.clone(),
+                    });
+                    Object::PersistentVolume(volume)
+                }
+                None => {
+                    let mut claim = claim.clone();
+                    Rc::make_mut(&mut claim)
+                        .metadata
+                        .annotations
+                        .insert(selected_node_annotation(), node.name().to_string());
+                    Object::PersistentVolumeClaim(claim)
+                }
+            }));
+        }
+        Ok(())
+    }
+
+    /// Once PreBind has written to the API server, there is nothing to take back.
+    fn unreserve(&self, _: &Cx, state: &mut State, effects: &mut Effects) {
+        let assumed = state
+            .reserved
+            .drain(..)
+            .filter(|_| state.deadline.is_none());
+        effects.extend(assumed.map(|(claim, volume)| {
+            Effect::Assume(volume.map_or(
+                Object::PersistentVolumeClaim(claim),
+                Object::PersistentVolume,
+            ))
+        }));
+    }
+
+    fn pre_bind(
+        &self,
+        cx: &Cx,
+        state: &mut State,
+        node: &NodeInfo,
+        effects: &mut Effects,
+    ) -> Result<PreBind, Failure> {
+        state.claims()?;
+        let deadline = *state.deadline.get_or_insert_with(|| {
+            effects.extend(
+                state
+                    .reserved
+                    .iter()
+                    .map(|(claim, volume)| Effect::BindClaim {
+                        claim: claim.metadata.key(),
+                        volume: volume.as_ref().map(|volume| volume.metadata.name),
+                        node: node.name(),
+                    }),
+            );
+            cx.now + self.timeout
+        });
+        let mut done = true;
+        for (reserved, _) in &state.reserved {
+            let failed = |failure: Failure| {
+                Failure::error(&format!(
+                    "binding volumes: failed to check binding: {}",
+                    failure.message(cx.info)
+                ))
+            };
+            done &= claim(cx, reserved.metadata.name)
+                .map_err(failed)?
+                .is_bound();
+        }
+        match done {
+            true => Ok(PreBind::Done),
+            false if cx.now >= deadline => {
+                Err(Failure::error("binding volumes: context deadline exceeded"))
+            }
+            false => Ok(PreBind::Poll),
+        }
+    }
+}

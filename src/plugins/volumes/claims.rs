@@ -1,0 +1,62 @@
+//! Looking up a pod's claims, in the words of upstream's listers.
+
+use std::rc::Rc;
+
+use crate::api::{BindingMode, Object, PersistentVolumeClaim, StorageClass};
+use crate::plugins::prelude::*;
+
+pub type Claim = Rc<PersistentVolumeClaim>;
+
+pub fn unresolvable(reason: String) -> Failure {
+    Failure::unresolvable(interned(&reason))
+}
+
+pub fn not_found(resource: &str, name: Sym) -> String {
+    format!("{resource} {:?} not found", name.as_str())
+}
+
+pub fn claim<'a>(cx: &Cx<'a>, name: Sym) -> Result<&'a Claim, Failure> {
+    cx.cluster
+        .store
+        .claims
+        .get(cx.pod().metadata.namespace, name)
+        .ok_or_else(|| unresolvable(not_found("persistentvolumeclaim", name)))
+}
+
+pub fn class_of<'a>(cx: &Cx<'a>, claim: &PersistentVolumeClaim) -> Option<&'a Rc<StorageClass>> {
+    cx.cluster.store.storage_classes.named(claim.class_name()?)
+}
+
+pub fn waits_for_consumer(class: &StorageClass) -> bool {
+    class.volume_binding_mode == BindingMode::WaitForFirstConsumer
+}
+
+pub fn not_owner(cx: &Cx, claim: &PersistentVolumeClaim) -> String {
+    format!(
+        "PVC {} was not created for pod {} (pod is not owner)",
+        claim.metadata.full_name(),
+        cx.info.name
+    )
+}
+
+/// The hint for a change to a claim.
+pub fn if_own_claim(cx: &Cx, change: &Change) -> Hint {
+    let own = change
+        .new
+        .as_ref()
+        .map(Object::metadata)
+        .is_some_and(|claim| {
+            claim.namespace == cx.pod().metadata.namespace
+                && cx
+                    .pod()
+                    .spec
+                    .volumes
+                    .iter()
+                    .any(|volume| volume.claim_name(cx.pod()) == Some(claim.name))
+        });
+    Hint::queue_if(
+        own,
+        "the pod uses this claim",
+        "the pod does not use this claim",
+    )
+}

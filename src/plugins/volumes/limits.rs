@@ -1,0 +1,269 @@
+//! NodeVolumeLimits: rejects a node that would have more volumes of a CSI driver than its CSINode
+//! allows. Upstream: `plugins/nodevolumelimits/csi.go`.
+
+use super::claims::{class_of, if_own_claim, not_found, not_owner, unresolvable};
+use crate::api::{CSINode, Disk, Object, PersistentVolume, PersistentVolumeClaim, Pod, Volume};
+use crate::base::sym;
+use crate::plugins::prelude::*;
+
+pub struct NodeVolumeLimits;
+
+/// A driver and a volume handle.
+type Attachment = (Sym, Sym);
+
+/// The in-tree plugins that CSI drivers have replaced, in the order of [`InTree`].
+const MIGRATED: [(&str, &str); 5] = [
+    ("kubernetes.io/aws-ebs", "ebs.csi.aws.com"),
+    ("kubernetes.io/gce-pd", "pd.csi.storage.gke.io"),
+    ("kubernetes.io/azure-disk", "disk.csi.azure.com"),
+    ("kubernetes.io/cinder", "cinder.csi.openstack.org"),
+    ("kubernetes.io/portworx-volume", "pxd.portworx.com"),
+];
+
+type InTree<'a> = [&'a Option<Box<Disk>>; 5];
+
+fn inline_disks(volume: &Volume) -> InTree<'_> {
+    [
+        &volume.aws_elastic_block_store,
+        &volume.gce_persistent_disk,
+        &volume.azure_disk,
+        &volume.cinder,
+        &volume.portworx_volume,
+    ]
+}
+
+fn persistent_disks(volume: &PersistentVolume) -> InTree<'_> {
+    let spec = &volume.spec;
+    [
+        &spec.aws_elastic_block_store,
+        &spec.gce_persistent_disk,
+        &spec.azure_disk,
+        &spec.cinder,
+        &spec.portworx_volume,
+    ]
+}
+
+/// The in-tree plugin's name and the disk's handle.
+fn in_tree(disks: InTree) -> Option<(&'static str, Sym)> {
+    disks
+        .into_iter()
+        .zip(MIGRATED)
+        .find_map(|(disk, (plugin, _))| {
+            let disk = disk.as_ref()?;
+            Some((
+                plugin,
+                [disk.volume_id, disk.pd_name]
+                    .into_iter()
+                    .find(|id| !id.is_empty())
+                    .unwrap_or(disk.disk_uri),
+            ))
+        })
+}
+
+/// An in-tree volume counts against the CSI driver only on a node that says it has migrated.
+fn migrated_driver(plugin: &str, node: &CSINode) -> Option<Sym> {
+    let listed = node
+        .metadata
+        .annotation(crate::sym!("storage.alpha.kubernetes.io/migrated-plugins"))?;
+    let (_, driver) = MIGRATED.iter().find(|(known, _)| *known == plugin)?;
+    listed
+        .split(',')
+        .any(|name| name == plugin)
+        .then(|| sym(driver))
+}
+
+pub fn uses_in_tree_disk(cx: &Cx) -> bool {
+    let store = &cx.cluster.store;
+    cx.pod().spec.volumes.iter().any(|volume| {
+        let claim = volume
+            .claim_name(cx.pod())
+            .and_then(|name| store.claims.get(cx.pod().metadata.namespace, name));
+        let persistent = claim.and_then(|claim| store.volumes.named(claim.spec.volume_name));
+        let provisioner = claim
+            .and_then(|claim| class_of(cx, claim))
+            .map(|class| class.provisioner);
+        in_tree(persistent.map_or(inline_disks(volume), |volume| persistent_disks(volume)))
+            .is_some()
+            || persistent.is_none()
+                && MIGRATED
+                    .iter()
+                    .any(|(plugin, _)| provisioner.is_some_and(|name| name == *plugin))
+    })
+}
+
+fn may_attach(volume: &Volume) -> bool {
+    volume.persistent_volume_claim.is_some()
+        || volume.ephemeral.is_some()
+        || in_tree(inline_disks(volume)).is_some()
+}
+
+fn attachment_of_claim(
+    cx: &Cx,
+    claim: &PersistentVolumeClaim,
+    node: &CSINode,
+) -> Option<Attachment> {
+    let Some(volume) = cx.cluster.store.volumes.named(claim.spec.volume_name) else {
+        // No volume yet: the one to be provisioned counts, under a handle of its own.
+        let provisioner = class_of(cx, claim)?.provisioner;
+        let is_in_tree = MIGRATED.iter().any(|(plugin, _)| provisioner == *plugin);
+        let driver = if is_in_tree {
+            migrated_driver(&provisioner, node)?
+        } else {
+            provisioner
+        };
+        return Some((driver, sym(&claim.metadata.full_name())));
+    };
+    match &volume.spec.csi {
+        Some(csi) => Some((csi.driver, csi.volume_handle)),
+        None => in_tree(persistent_disks(volume))
+            .and_then(|(plugin, handle)| Some((migrated_driver(plugin, node)?, handle))),
+    }
+}
+
+fn attachments<'a>(
+    cx: &'a Cx,
+    pod: &'a Pod,
+    node: &'a CSINode,
+) -> impl Iterator<Item = Attachment> {
+    pod.spec
+        .volumes
+        .iter()
+        .filter_map(|volume| match volume.claim_name(pod) {
+            Some(name) => attachment_of_claim(
+                cx,
+                cx.cluster.store.claims.get(pod.metadata.namespace, name)?,
+                node,
+            ),
+            None => in_tree(inline_disks(volume))
+                .and_then(|(plugin, handle)| Some((migrated_driver(plugin, node)?, handle))),
+        })
+}
+
+fn check_claims(cx: &Cx) -> Verdict {
+    let namespace = cx.pod().metadata.namespace;
+    for volume in &cx.pod().spec.volumes {
+        let Some(name) = volume.claim_name(cx.pod()) else {
+            continue;
+        };
+        match cx.cluster.store.claims.get(namespace, name) {
+            None => {
+                return Err(unresolvable(format!(
+                    "looking up PVC {namespace}/{name}: {}",
+                    not_found("persistentvolumeclaim", name)
+                )));
+            }
+            Some(claim) if volume.ephemeral.is_some() && !claim.is_owned_by(cx.pod()) => {
+                return Err(Failure::error(&not_owner(cx, claim)));
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(())
+}
+
+fn limit(node: &CSINode, driver: Sym) -> Option<i32> {
+    node.spec
+        .drivers
+        .iter()
+        .find(|known| known.name == driver)?
+        .allocatable
+        .count
+}
+
+impl QueuePlugin for NodeVolumeLimits {
+    fn events(&self, kind: Kind, release: Release) -> Action {
+        match kind {
+            Kind::CSINode => {
+                Action::ADD | Action::UPDATE.when(release.has(Behaviour::RaisedVolumeLimitWakes))
+            }
+            Kind::Pod | Kind::VolumeAttachment => Action::DELETE,
+            Kind::PersistentVolumeClaim => Action::ADD,
+            _ => Action::NONE,
+        }
+    }
+
+    fn hint(&self, cx: &Cx, change: &Change) -> Hint {
+        match (&change.old, &change.new) {
+            (Some(Object::Pod(deleted)), _) => Hint::queue_if(
+                deleted.spec.volumes.iter().any(may_attach),
+                "the deleted pod may have had a volume attached",
+                "the deleted pod had no attachable volume",
+            ),
+            (_, Some(Object::PersistentVolumeClaim(_))) => if_own_claim(cx, change),
+            (Some(Object::CSINode(old)), Some(Object::CSINode(new))) => {
+                let raised = new.spec.drivers.iter().any(|driver| {
+                    driver.allocatable.count.unwrap_or(0) > limit(old, driver.name).unwrap_or(0)
+                });
+                Hint::queue_if(
+                    raised,
+                    "a driver's limit went up",
+                    "no driver's limit went up",
+                )
+            }
+            _ => Hint::Queue(ANY_SUCH_EVENT),
+        }
+    }
+}
+
+impl Plugin for NodeVolumeLimits {
+    type State = ();
+
+    fn pre_filter(&self, cx: &Cx, (): &mut ()) -> Result<Prepared, Failure> {
+        Ok(Prepared::skip_if(self.passes_every_node(cx, &()), cx))
+    }
+
+    fn passes_every_node(&self, cx: &Cx, (): &()) -> bool {
+        !cx.pod().spec.volumes.iter().any(may_attach)
+    }
+
+    fn filter(&self, cx: &Cx, (): &(), node: &NodeView) -> Verdict {
+        check_claims(cx)?;
+        let store = &cx.cluster.store;
+        let Some(csi_node) = store.csi_nodes.named(node.info.name()) else {
+            return Ok(());
+        };
+        let mut wanted: Vec<_> = attachments(cx, cx.pod(), csi_node)
+            .filter(|&(driver, _)| limit(csi_node, driver).is_some())
+            .collect();
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        let mut all: Vec<_> = node
+            .info
+            .pods
+            .iter()
+            .flat_map(|other| attachments(cx, &other.pod, csi_node))
+            .collect();
+        wanted.retain(|attachment| !all.contains(attachment));
+        let recorded = store.volume_attachments.iter().filter(|attachment| {
+            attachment.spec.node_name == node.info.name()
+                && cx.has(Behaviour::CountsVolumeAttachments)
+        });
+        all.extend(recorded.filter_map(|attachment| {
+            let volume = store
+                .volumes
+                .named(attachment.spec.source.persistent_volume_name)?;
+            Some((
+                attachment.spec.attacher,
+                volume.spec.csi.as_ref()?.volume_handle,
+            ))
+        }));
+        for list in [&mut all, &mut wanted] {
+            list.sort();
+            list.dedup();
+        }
+        let exceeds = |&(driver, _): &Attachment| {
+            let count = all
+                .iter()
+                .chain(&wanted)
+                .filter(|(other, _)| *other == driver)
+                .count();
+            limit(csi_node, driver).is_some_and(|limit| count as i64 > limit.into())
+        };
+        if wanted.iter().any(exceeds) {
+            Err(Failure::unschedulable("node(s) exceed max volume count"))
+        } else {
+            Ok(())
+        }
+    }
+}

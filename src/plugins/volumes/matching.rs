@@ -1,0 +1,155 @@
+//! Finds, for one node, an existing volume or a provisioner for each unbound claim.
+//! Upstream: `volumebinding/binder.go` and `FindMatchingVolume`.
+
+use std::rc::Rc;
+
+use super::claims::{Claim, class_of};
+use crate::api::{Node, PersistentVolume, selected_node_annotation};
+use crate::plugins::prelude::*;
+
+/// A claim that waits for its first consumer.
+pub struct Unbound {
+    pub claim: Claim,
+    /// The volumes that suit it apart from where they are: one reserved for it, or else the
+    /// available ones, smallest first.
+    candidates: Vec<Rc<PersistentVolume>>,
+}
+
+/// A claim with the volume that it gets, or `None` if one is to be provisioned.
+pub type Assignment = (Claim, Option<Rc<PersistentVolume>>);
+
+pub enum Shortfall {
+    NoVolume,
+    NoCapacity,
+}
+
+pub fn reaches(volume: &PersistentVolume, node: &Node) -> bool {
+    volume
+        .spec
+        .node_affinity
+        .required
+        .as_ref()
+        .is_none_or(|selector| selector.matches(node))
+}
+
+impl Unbound {
+    pub fn new(cx: &Cx, claim: &Claim) -> Self {
+        let spec = &claim.spec;
+        let usable = cx.cluster.store.volumes.iter().filter(|volume| {
+            Some(volume.class_name()) == claim.class_name()
+                && volume.size() >= claim.size().unwrap_or_default()
+                && (
+                    volume.spec.volume_mode,
+                    volume.spec.volume_attributes_class_name,
+                ) == (spec.volume_mode, spec.volume_attributes_class_name)
+                && !volume.metadata.is_terminating()
+        });
+        let mut candidates: Vec<_> = usable.cloned().collect();
+        if let Some(reserved) = candidates
+            .iter()
+            .find(|volume| volume.is_reserved_for(claim))
+        {
+            candidates = vec![reserved.clone()];
+        } else {
+            candidates.retain(|volume| {
+                volume.spec.claim_ref.is_none()
+                    && volume.status.phase == "Available"
+                    && spec
+                        .selector
+                        .as_ref()
+                        .is_none_or(|selector| selector.matches(&volume.metadata.labels))
+                    && spec
+                        .access_modes
+                        .iter()
+                        .all(|mode| volume.spec.access_modes.contains(mode))
+            });
+            candidates.sort_by_key(|volume| volume.size());
+        }
+        Self {
+            claim: claim.clone(),
+            candidates,
+        }
+    }
+
+    fn selected_node(&self) -> Option<&str> {
+        self.claim.metadata.annotation(selected_node_annotation())
+    }
+}
+
+/// `claims` are sorted smallest first, so that a small claim does not take a large one's volume.
+pub fn assign(cx: &Cx, claims: &[Unbound], node: &Node) -> Result<Vec<Assignment>, Shortfall> {
+    if claims.iter().any(|unbound| {
+        unbound
+            .selected_node()
+            .is_some_and(|selected| node.metadata.name != selected)
+    }) {
+        return Err(Shortfall::NoVolume);
+    }
+    let mut assignments: Vec<Assignment> = Vec::new();
+    for unbound in claims {
+        let is_free = |volume: &&Rc<PersistentVolume>| {
+            !assignments.iter().any(|(_, taken)| {
+                taken
+                    .as_ref()
+                    .is_some_and(|taken| Rc::ptr_eq(taken, volume))
+            })
+        };
+        let found = unbound
+            .candidates
+            .iter()
+            .filter(is_free)
+            .find(|volume| reaches(volume, node))
+            .filter(|_| unbound.selected_node().is_none());
+        assignments.push((unbound.claim.clone(), found.cloned()));
+    }
+    assignments
+        .iter()
+        .filter(|(_, volume)| volume.is_none())
+        .try_for_each(|(claim, _)| check_provisioning(cx, claim, node))?;
+    Ok(assignments)
+}
+
+fn check_provisioning(cx: &Cx, claim: &Claim, node: &Node) -> Result<(), Shortfall> {
+    let (store, labels) = (&cx.cluster.store, &node.metadata.labels);
+    let class = class_of(cx, claim)
+        .filter(|class| class.can_provision())
+        .ok_or(Shortfall::NoVolume)?;
+    let allowed = class
+        .allowed_topologies
+        .iter()
+        .map(|term| &term.match_label_expressions)
+        .any(|rules| {
+            !rules.is_empty()
+                && rules.iter().all(|rule| {
+                    labels
+                        .get(rule.key)
+                        .is_some_and(|value| rule.values.contains(value))
+                })
+        });
+    if !allowed && !class.allowed_topologies.is_empty() {
+        return Err(Shortfall::NoVolume);
+    }
+    let tracks_capacity = store
+        .csi_drivers
+        .named(class.provisioner)
+        .is_some_and(|driver| driver.spec.storage_capacity);
+    let Some(size) = claim.size().filter(|_| tracks_capacity) else {
+        return Ok(());
+    };
+    let has_room = store.storage_capacities.iter().any(|room| {
+        room.storage_class_name == class.metadata.name
+            && room
+                .maximum_volume_size
+                .or(room.capacity)
+                .is_some_and(|limit| limit.value() >= size.value())
+            && room
+                .node_topology
+                .as_ref()
+                .is_some_and(|topology| topology.matches(labels))
+    });
+    if has_room {
+        Ok(())
+    } else {
+        Err(Shortfall::NoCapacity)
+    }
+}

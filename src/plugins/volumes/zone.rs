@@ -1,0 +1,124 @@
+//! VolumeZone: rejects a node outside the zones or regions in the labels of a bound volume. A node
+//! with no such label at all passes. Upstream: `plugins/volumezone`.
+
+use super::claims::{claim, if_own_claim, not_found, unresolvable, waits_for_consumer};
+use crate::api::{
+    Object, PersistentVolume, beta_region_label, beta_zone_label, region_label, zone_label,
+};
+use crate::plugins::prelude::*;
+
+pub struct VolumeZone;
+
+/// A topology label, the label that succeeded it, and its value, such as `a__b` for two zones.
+type Topology = (Sym, Sym, Sym);
+
+fn keys() -> [(Sym, Sym); 4] {
+    [
+        (beta_zone_label(), zone_label()),
+        (beta_region_label(), region_label()),
+        (zone_label(), zone_label()),
+        (region_label(), region_label()),
+    ]
+}
+
+fn topologies_of(volume: &PersistentVolume) -> Vec<Topology> {
+    keys()
+        .into_iter()
+        .filter_map(|(key, successor)| Some((key, successor, volume.metadata.label(key)?)))
+        .collect()
+}
+
+fn topologies(cx: &Cx) -> Result<Vec<Topology>, Failure> {
+    let (store, mut all) = (&cx.cluster.store, Vec::new());
+    for name in cx.info.claim_names() {
+        let claim = claim(cx, name)?;
+        let volume = claim.spec.volume_name;
+        if !volume.is_empty() {
+            all.extend(topologies_of(store.volumes.named(volume).ok_or_else(
+                || unresolvable(not_found("persistentvolume", volume)),
+            )?));
+            continue;
+        }
+        let class = claim.class_name().filter(|class| !class.is_empty());
+        let class = class.ok_or(Failure::unresolvable(
+            "PersistentVolumeClaim had no pv name and storageClass name",
+        ))?;
+        if !waits_for_consumer(
+            store
+                .storage_classes
+                .named(class)
+                .ok_or_else(|| unresolvable(not_found("storageclass.storage.k8s.io", class)))?,
+        ) {
+            return Err(Failure::unresolvable("PersistentVolume had no name"));
+        }
+    }
+    Ok(all)
+}
+
+impl QueuePlugin for VolumeZone {
+    fn events(&self, kind: Kind, release: Release) -> Action {
+        match kind {
+            Kind::StorageClass => Action::ADD,
+            Kind::Node => node_events(release, Action::LABEL, Action::TAINT),
+            Kind::PersistentVolume | Kind::PersistentVolumeClaim => Action::ADD | Action::UPDATE,
+            _ => Action::NONE,
+        }
+    }
+
+    fn hint(&self, cx: &Cx, change: &Change) -> Hint {
+        match (&change.old, &change.new) {
+            (_, Some(Object::PersistentVolumeClaim(_))) => if_own_claim(cx, change),
+            (_, Some(Object::StorageClass(class))) => Hint::queue_if(
+                waits_for_consumer(class),
+                "the new class waits for a consumer",
+                "the new class binds at once",
+            ),
+            (Some(Object::PersistentVolume(old)), Some(Object::PersistentVolume(new))) => {
+                Hint::queue_if(
+                    topologies_of(old) != topologies_of(new),
+                    "the volume's zones changed",
+                    "the volume's zones are as they were",
+                )
+            }
+            _ => Hint::Queue(ANY_SUCH_EVENT),
+        }
+    }
+}
+
+impl Plugin for VolumeZone {
+    type State = Option<Vec<Topology>>;
+
+    fn pre_filter(&self, cx: &Cx, state: &mut Self::State) -> Result<Prepared, Failure> {
+        Ok(Prepared::skip_if(
+            state.insert(topologies(cx)?).is_empty(),
+            cx,
+        ))
+    }
+
+    fn filter(&self, cx: &Cx, state: &Self::State, node: &NodeView) -> Verdict {
+        let recomputed;
+        let wanted = match state {
+            Some(wanted) => wanted,
+            None => {
+                recomputed = topologies(cx)?;
+                &recomputed
+            }
+        };
+        let reaches = |&(key, successor, zones): &Topology| {
+            node.info
+                .label(key)
+                .or(node.info.label(successor))
+                .is_some_and(|own| zones.split("__").any(|zone| own == zone.trim()))
+        };
+        if wanted.iter().all(reaches)
+            || keys()
+                .iter()
+                .all(|&(key, _)| node.info.label(key).is_none())
+        {
+            return Ok(());
+        }
+        Err(Failure::unresolvable(
+            "node(s) had no available volume zone",
+        ))
+    }
+}

@@ -1,0 +1,11 @@
+//! Pending pods: active, backing off or unschedulable, and the rules that move them.
+//! Upstream: `backend/queue`. Knows nothing of how a pod is scheduled.
+
+mod heap;
+mod queued_pod;
+mod queues;
+mod requeue;
+
+pub use queued_pod::QueuedPod;
+pub use queues::{Move, Now, Queue};
+pub use requeue::Decision;

@@ -1,0 +1,127 @@
+//! Whether an event is worth another attempt for a pod (upstream's `isPodWorthRequeuing`).
+
+use std::fmt;
+
+use super::{Now, QueuedPod};
+use crate::api::Kind;
+use crate::base::Sym;
+use crate::cluster::{Action, Change, TermKind};
+use crate::framework::{ANY_SUCH_EVENT, Cx, EXTENDER, Hint};
+use crate::plugins::fits_when_empty;
+use crate::release::Behaviour;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Decision {
+    pub wakes: bool,
+    /// The plugin that decided, if one did.
+    by: Option<Sym>,
+    why: &'static str,
+}
+
+impl fmt::Display for Decision {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.by
+            .iter()
+            .try_for_each(|plugin| write!(f, "{plugin}: "))?;
+        f.write_str(self.why)
+    }
+}
+
+pub fn decide(pod: &QueuedPod, change: &Change, now: Now) -> Decision {
+    let cx = now.cx(&pod.entry.info);
+    let hinted = cx.has(Behaviour::QueueingHints);
+    let by_queue = |wakes, why| Decision {
+        wakes,
+        by: None,
+        why,
+    };
+    if !hinted && change.is_about(cx.pod()) {
+        return by_queue(true, "any change to the pod itself gets it another attempt");
+    }
+    if let Some(why) = pre_check(&cx, pod, change).filter(|_| !hinted) {
+        return by_queue(false, why);
+    }
+    let plugins = pod
+        .gate
+        .as_ref()
+        .map_or(pod.rejected_by.as_slice(), |(plugin, _)| {
+            std::slice::from_ref(plugin)
+        });
+    if plugins.is_empty() {
+        return by_queue(true, "no plugin rejected the pod, so any event may help");
+    }
+    let by = Some(plugins[0]).filter(|_| plugins.len() == 1);
+    let mut decision = Decision {
+        wakes: false,
+        by,
+        why: if by.is_some() {
+            "it does not watch this kind of event"
+        } else {
+            "no plugin that rejected the pod watches this kind of event"
+        },
+    };
+    for &name in plugins {
+        let hint = match pod.framework.plugins().find(|(known, _)| *known == name) {
+            Some((_, plugin))
+                if plugin
+                    .events(change.kind, cx.cluster.release)
+                    .intersects(change.action) =>
+            {
+                if hinted {
+                    plugin.hint(&cx, change)
+                } else {
+                    Hint::Queue(ANY_SUCH_EVENT)
+                }
+            }
+            None if name == EXTENDER => Hint::Queue(
+                "an extender cannot say which events matter, so any event wakes the pod",
+            ),
+            _ => continue,
+        };
+        match hint {
+            Hint::Queue(why) => {
+                return Decision {
+                    wakes: true,
+                    by: Some(name),
+                    why,
+                };
+            }
+            Hint::Skip(why) => {
+                decision = Decision {
+                    wakes: false,
+                    by: Some(name),
+                    why,
+                }
+            }
+        }
+    }
+    decision
+}
+
+/// Before queueing hints, the queue itself passed over pods for which an event looked hopeless.
+fn pre_check(cx: &Cx, pod: &QueuedPod, change: &Change) -> Option<&'static str> {
+    if let (_, Some(node)) = change.nodes() {
+        let spec = &cx.pod().spec;
+        let tainted = node.spec.taints.iter().any(|taint| {
+            taint.effect == crate::api::TaintEffect::NoSchedule
+                && !taint.is_tolerated(&spec.tolerations)
+        });
+        let admits = fits_when_empty(&cx.info.requests, node) && spec.selects(node) && !tainted;
+        return (!admits).then_some("the pod could not run on this node even if it were empty");
+    }
+    let (_, Some(other)) = change.pods() else {
+        return None;
+    };
+    let wanted = cx
+        .info
+        .terms_of(TermKind::Required)
+        .any(|term| term.matcher.matches(other, &cx.cluster.store));
+    let spreads = cx.has(Behaviour::PlacedPodWakesSpreading)
+        && other.metadata.namespace == cx.pod().metadata.namespace
+        && pod
+            .rejected_by
+            .iter()
+            .any(|plugin| *plugin == "PodTopologySpread");
+    (change.kind == Kind::Pod && change.action != Action::DELETE && !wanted && !spreads)
+        .then_some("the pod has no affinity for that pod")
+}

@@ -1,0 +1,252 @@
+//! The `Scenario` document: title, release, seed, events and expectations.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::objects::{identify, read_object};
+use crate::api::{Key, Kind, Object};
+use crate::base::{Diagnostic, SimTime, Span, Sym, parse_go_duration, sym};
+use crate::document::{Data, Value, decode};
+use crate::release::Release;
+
+#[derive(Debug, Default)]
+pub struct Header {
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub release: Release,
+    pub seed: u64,
+    /// The run lasts at least this long, even if nothing more can change.
+    pub until: SimTime,
+    /// By time, and then as written.
+    pub events: Vec<Event>,
+    pub expectations: Vec<Expectation>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub at: SimTime,
+    pub operation: Operation,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Operation {
+    Create(Object),
+    Patch(Kind, Key, serde_json::Value),
+    Delete(Kind, Key),
+}
+
+#[derive(Debug)]
+pub struct Expectation {
+    /// `namespace/name`.
+    pub pod: Sym,
+    /// Any of these will do. Empty means that the pod ends on no node.
+    pub nodes: Vec<Sym>,
+    pub span: Span,
+}
+
+/// The document's shape. What is ignored here is read from the tree, which has the positions.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Shape {
+    api_version: IgnoredAny,
+    kind: IgnoredAny,
+    metadata: IgnoredAny,
+    title: Option<String>,
+    description: Option<String>,
+    kubernetes: IgnoredAny,
+    seed: i64,
+    until: IgnoredAny,
+    events: Vec<EventShape>,
+    expect: Vec<ExpectationShape>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct EventShape {
+    at: IgnoredAny,
+    create: IgnoredAny,
+    patch: IgnoredAny,
+    delete: IgnoredAny,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ExpectationShape {
+    pod: IgnoredAny,
+    node: IgnoredAny,
+}
+
+/// Decodes one of schedlab's own documents, where an unknown field is an error.
+pub fn decode_strictly<T: serde::de::DeserializeOwned>(
+    document: &Value,
+    problems: &mut Vec<Diagnostic>,
+) -> Option<T> {
+    let report = |_: &str, field: &str| !matches!(field, "apiVersion" | "kind");
+    let (decoded, unknown) = decode(document, report)
+        .map_err(|error| problems.push(error.to_diagnostic()))
+        .ok()?;
+    problems.extend(unknown.iter().map(|field| {
+        let what = if field.duplicate {
+            "duplicate"
+        } else {
+            "unknown"
+        };
+        field.explain(Diagnostic::error(format!("{what} field {:?}", field.path)))
+    }));
+    Some(decoded)
+}
+
+impl Header {
+    /// `source` is the text of the document's file.
+    pub fn read(document: &Value, source: &str, problems: &mut Vec<Diagnostic>) -> Self {
+        let Some(shape) = decode_strictly::<Shape>(document, problems) else {
+            return Self::default();
+        };
+        let mut header = Self {
+            title: shape.title,
+            description: shape.description,
+            seed: shape.seed as u64,
+            ..Self::default()
+        };
+        if let Some(version) = document.get("kubernetes") {
+            header.release = read_release(version, source, problems);
+        }
+        header.until = document
+            .get("until")
+            .and_then(|until| read_time(until).map_err(|error| problems.push(error)).ok())
+            .unwrap_or_default();
+        let items = |key| document.get(key).map_or(&[][..], Value::items);
+        header.events = items("events")
+            .iter()
+            .filter_map(|event| read_event(event, problems))
+            .collect();
+        header.events.sort_by_key(|event| event.at);
+        header.expectations = items("expect")
+            .iter()
+            .filter_map(|entry| {
+                read_expectation(entry)
+                    .map_err(|error| problems.push(error))
+                    .ok()
+            })
+            .collect();
+        header
+    }
+}
+
+fn read_release(version: &Value, source: &str, problems: &mut Vec<Diagnostic>) -> Release {
+    // A bare 1.30 is the number 1.3, so it is read as it was typed.
+    let typed = source
+        .get(version.span.start as usize..version.span.end as usize)
+        .unwrap_or_default();
+    let text = version.text().unwrap_or(typed);
+    match Release::nearest(text) {
+        Ok((release, exact)) => {
+            problems.extend(
+                (!exact).then(|| Diagnostic::warning(release.stands_in_for(text)).at(version.span)),
+            );
+            release
+        }
+        Err(message) => {
+            problems.push(Diagnostic::error(message).at(version.span));
+            Release::default()
+        }
+    }
+}
+
+/// A Go duration, or a number of seconds.
+pub fn read_time(value: &Value) -> Result<SimTime, Diagnostic> {
+    let nanoseconds = match &value.data {
+        Data::Int(seconds) => Ok(*seconds as f64 * 1e9),
+        Data::Float(seconds) => Ok(seconds * 1e9),
+        _ => parse_go_duration(value.text().unwrap_or_default())
+            .map(|nanoseconds| nanoseconds as f64),
+    };
+    nanoseconds
+        .and_then(|nanoseconds| {
+            if nanoseconds >= 0.0 {
+                Ok(SimTime((nanoseconds / 1e6).round() as u64))
+            } else {
+                Err("a time cannot be negative".to_owned())
+            }
+        })
+        .map_err(|message| {
+            Diagnostic::error(message)
+                .at(value.span)
+                .hint("write a time like 20s, 1m30s or 500ms")
+        })
+}
+
+fn read_event(event: &Value, problems: &mut Vec<Diagnostic>) -> Option<Event> {
+    let verbs: Vec<_> = ["create", "patch", "delete"]
+        .into_iter()
+        .filter_map(|verb| Some((verb, event.get(verb)?)))
+        .collect();
+    let (Some(at), &[(verb, target)]) = (event.get("at"), verbs.as_slice()) else {
+        problems.push(
+            Diagnostic::error("an event needs `at` and exactly one of create, patch and delete")
+                .at(event.span),
+        );
+        return None;
+    };
+    let at = read_time(at).map_err(|error| problems.push(error)).ok()?;
+    let kind = match identify(target) {
+        Ok(Some(kind)) => kind,
+        Ok(None) => {
+            let name = target.text_at("kind").unwrap_or_default();
+            problems.push(
+                Diagnostic::warning(format!(
+                    "this event has no effect: a {name} is not simulated"
+                ))
+                .at(target.span_of("kind")),
+            );
+            return None;
+        }
+        Err(error) => {
+            problems.push(error);
+            return None;
+        }
+    };
+    // A patch is part of an object, so it is checked as one, but the rules for a whole one wait.
+    let object = read_object(kind, target, verb == "create", problems)?;
+    let operation = match verb {
+        "create" => Operation::Create(object),
+        "patch" => Operation::Patch(kind, object.metadata().key(), target.to_json()),
+        _ => Operation::Delete(kind, object.metadata().key()),
+    };
+    Some(Event {
+        at,
+        operation,
+        span: event.span,
+    })
+}
+
+fn read_expectation(entry: &Value) -> Result<Expectation, Diagnostic> {
+    let malformed = || {
+        Diagnostic::error("an expectation needs `pod` and `node`")
+            .at(entry.span)
+            .hint("node is a name, a list of names of which any will do, or null for a pod that ends Pending")
+    };
+    let (pod, node) = entry
+        .text_at("pod")
+        .zip(entry.entry("node"))
+        .ok_or_else(malformed)?;
+    let names = match &node.value.data {
+        Data::Null => &[],
+        Data::List(names) => names.as_slice(),
+        _ => std::slice::from_ref(&node.value),
+    };
+    Ok(Expectation {
+        pod: if pod.contains('/') {
+            sym(pod)
+        } else {
+            sym(&format!("default/{pod}"))
+        },
+        nodes: names
+            .iter()
+            .map(|name| name.text().map(sym))
+            .collect::<Option<_>>()
+            .ok_or_else(malformed)?,
+        span: entry.span_of("pod"),
+    })
+}

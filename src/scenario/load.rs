@@ -1,0 +1,300 @@
+//! Sorts the documents of some files into a scenario that is ready to run.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::header::{Header, decode_strictly};
+use super::objects::{identify, read_object, refusal};
+use super::slips;
+use super::wrappers::{CONFIG_KIND, embedded_configs};
+use crate::api::{Kind, Object, Store, admit};
+use crate::base::{Diagnostic, Edit, SourceFile, Span, counted, listed, nearest};
+use crate::config::{Catalog, Config, Written};
+use crate::document::{Value, read};
+use crate::plugins::{ExtenderStub, Registry};
+use crate::release::Release;
+
+/// Beyond this many, problems are only counted.
+const MAX_DIAGNOSTICS: usize = 200;
+const OWN_KINDS: [&str; 4] = [CONFIG_KIND, "Scenario", "ExtenderStub", "Plugin"];
+/// Their controllers would make pods.
+const WORKLOAD_KINDS: [&str; 4] = ["Deployment", "DaemonSet", "Job", "CronJob"];
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Takes the place of the Scenario's `kubernetes`.
+    pub release: Option<Release>,
+    /// Gives each unknown plugin a stand-in that lets every pod through.
+    pub stand_ins: bool,
+}
+
+pub struct Scenario {
+    pub header: Header,
+    pub config: Config,
+    pub catalog: Catalog,
+    pub registry: Registry,
+    /// As the API server would store them: by kind, and then as written.
+    pub objects: Vec<Object>,
+}
+
+/// The scenario, unless one of the diagnostics is an error. Errors come first.
+pub fn load(files: &[SourceFile], options: Options) -> (Option<Scenario>, Vec<Diagnostic>) {
+    let mut documents = Documents::default();
+    for (index, file) in files.iter().enumerate() {
+        let result = read(&file.text, index as u32, &mut |document, implied_kind| {
+            documents.sort(&document, implied_kind, &file.text)
+        });
+        documents.problems.extend(result.err());
+    }
+    let scenario = documents.assemble(options);
+    let mut problems = documents.problems;
+    problems.sort_by_key(|problem| problem.severity);
+    if problems.len() > MAX_DIAGNOSTICS {
+        let more = problems.drain(MAX_DIAGNOSTICS..).count();
+        problems.push(Diagnostic::note(format!(
+            "{} not shown",
+            counted(more, "more problem")
+        )));
+    }
+    (
+        scenario.filter(|_| !problems.iter().any(Diagnostic::is_error)),
+        problems,
+    )
+}
+
+#[derive(Default)]
+struct Documents {
+    header: Option<Header>,
+    config: Option<Value<'static>>,
+    registry: Registry,
+    objects: Vec<Object>,
+    /// How many of each kind, and where the first is.
+    ignored: BTreeMap<String, (usize, Span)>,
+    problems: Vec<Diagnostic>,
+}
+
+impl Documents {
+    fn sort(&mut self, document: &Value, implied_kind: Option<&str>, source: &str) {
+        let name = document
+            .text_at("kind")
+            .or(implied_kind.filter(|kind| !kind.is_empty()));
+        let ours = document
+            .text_at("apiVersion")
+            .is_none_or(|version| version.starts_with("schedlab"));
+        if let Some(kind) = name.and_then(|name| Kind::parse(name, document.text_at("apiVersion")))
+        {
+            self.objects
+                .extend(read_object(kind, document, true, &mut self.problems));
+            return;
+        }
+        match name {
+            None => self.problems.extend(identify(document).err()),
+            Some(CONFIG_KIND) => self.set_config(document.clone().into_owned()),
+            Some("Scenario" | "ExtenderStub" | "Plugin")
+                if document
+                    .text_at("apiVersion")
+                    .is_some_and(|version| ours && version != "schedlab/v1") =>
+            {
+                self.problems.push(
+                    Diagnostic::error("this release of schedlab reads only schedlab/v1")
+                        .at(document.span_of("apiVersion")),
+                );
+            }
+            Some("Scenario") if ours && self.header.is_some() => {
+                self.problems.push(second("Scenario", document))
+            }
+            Some("Scenario") if ours => {
+                self.header = Some(Header::read(document, source, &mut self.problems))
+            }
+            Some("ExtenderStub") if ours => self.add_stub(document),
+            Some(other) => match embedded_configs(document, source) {
+                Ok(configs) if configs.is_empty() => self.ignore(other, document),
+                Ok(configs) => configs
+                    .into_iter()
+                    .for_each(|config| self.set_config(config)),
+                Err(error) => self.problems.push(error),
+            },
+        }
+    }
+
+    fn set_config(&mut self, document: Value<'static>) {
+        match self.config {
+            Some(_) => self.problems.push(second(CONFIG_KIND, &document)),
+            None => self.config = Some(document),
+        }
+    }
+
+    fn add_stub(&mut self, document: &Value) {
+        let Some(mut stub) = decode_strictly::<ExtenderStub>(document, &mut self.problems) else {
+            return;
+        };
+        stub.span = Some(document.span_of("urlPrefix"));
+        if self
+            .registry
+            .stubs
+            .iter()
+            .any(|earlier| earlier.url_prefix == stub.url_prefix)
+        {
+            self.problems.push(
+                Diagnostic::error(format!("a second ExtenderStub for {}", stub.url_prefix))
+                    .at(stub.span),
+            );
+        }
+        self.registry.stubs.push(Rc::new(stub));
+    }
+
+    /// A kind that is nearly one of ours is a slip, where its API group has no kinds of its own.
+    fn ignore(&mut self, kind: &str, document: &Value) {
+        let span = document.span_of("kind");
+        if let Some((count, _)) = self.ignored.get_mut(kind) {
+            *count += 1;
+            return;
+        }
+        let version = document.text_at("apiVersion").unwrap_or_default();
+        let known = Kind::ALL.iter().map(|kind| kind.name()).chain(OWN_KINDS);
+        let slip = nearest(kind, known)
+            .filter(|name| strsim::osa_distance(&name.to_lowercase(), &kind.to_lowercase()) <= 1);
+        match slip.filter(|_| !version.contains('.') || version.starts_with("kubescheduler.")) {
+            Some(name) => self.problems.push(
+                Diagnostic::error(format!(
+                    "no kind {kind:?} is registered for version {version:?}"
+                ))
+                .at(span)
+                .hint(format!("did you mean {name}?"))
+                .fix(
+                    format!("Change to {name}"),
+                    vec![Edit::Replace {
+                        span,
+                        text: name.to_owned(),
+                    }],
+                ),
+            ),
+            None => drop(self.ignored.insert(kind.to_owned(), (1, span))),
+        }
+    }
+
+    fn assemble(&mut self, options: Options) -> Option<Scenario> {
+        let mut header = self.header.take().unwrap_or_default();
+        header.release = options.release.unwrap_or(header.release);
+        let catalog = Catalog::built_in(header.release);
+        let written = self.config.as_ref().map_or_else(
+            || Ok(Written::default()),
+            |document| Written::decode(document, header.release),
+        );
+        let config = written
+            .and_then(|written| written.resolve(&catalog, header.release))
+            .map_err(|errors| self.problems.extend(errors));
+        let objects = self.admit_all(header.release);
+        let config = config.ok()?;
+        self.problems.extend(slips::check(&objects, &config));
+        self.check_stubs(&config);
+        self.note_ignored(&objects);
+        Some(Scenario {
+            header,
+            config,
+            catalog,
+            registry: std::mem::take(&mut self.registry),
+            objects,
+        })
+    }
+
+    fn admit_all(&mut self, release: Release) -> Vec<Object> {
+        let mut objects = std::mem::take(&mut self.objects);
+        objects.sort_by_key(Object::kind);
+        let (mut store, mut seen) = (Store::default(), FxHashSet::default());
+        for object in &mut objects {
+            if !seen.insert((object.kind(), object.metadata().key())) {
+                self.problems.push(
+                    Diagnostic::error(format!("{} already exists", object.title()))
+                        .at(object.metadata().span),
+                );
+            }
+            match admit(object, &store, release) {
+                Ok(()) => store.insert(object.clone()),
+                Err(error) => self
+                    .problems
+                    .push(refusal(object, error, object.metadata().span)),
+            }
+        }
+        objects
+    }
+
+    fn check_stubs(&mut self, config: &Config) {
+        let stubs = &self.registry.stubs;
+        for extender in config.extenders.iter().filter(|extender| {
+            stubs
+                .iter()
+                .all(|stub| stub.url_prefix != extender.url_prefix)
+        }) {
+            let url = serde_json::Value::from(extender.url_prefix.as_str());
+            let text = format!(
+                "apiVersion: schedlab/v1\nkind: ExtenderStub\nurlPrefix: {url}\nfilter:\n  failedNodes: {{}}  # node: reason\nprioritize: {{}}     # node: 0 to 10\n"
+            );
+            self.problems.push(
+                Diagnostic::warning(format!(
+                    "extender {} has no ExtenderStub, so it passes every node and scores none",
+                    extender.url_prefix
+                ))
+                .at(extender.span)
+                .hint("no URL is ever contacted; a stub answers in the extender's place")
+                .fix("Add a stub", vec![Edit::AddDocuments { text }]),
+            );
+        }
+        for stub in stubs.iter().filter(|stub| {
+            config
+                .extenders
+                .iter()
+                .all(|extender| extender.url_prefix != stub.url_prefix)
+        }) {
+            self.problems.push(
+                Diagnostic::warning(format!(
+                    "no extender in the config has the urlPrefix {}, so this stub is never asked",
+                    stub.url_prefix
+                ))
+                .at(stub.span),
+            );
+        }
+    }
+
+    fn note_ignored(&mut self, objects: &[Object]) {
+        let count = |(kind, &(count, _)): (&String, &(usize, Span))| format!("{count} {kind}");
+        let (workloads, others): (Vec<_>, Vec<_>) = self
+            .ignored
+            .iter()
+            .partition(|(kind, _)| WORKLOAD_KINDS.contains(&kind.as_str()));
+        let unexpanded = objects.iter().filter_map(|object| match object {
+            Object::ReplicaSet(set) | Object::StatefulSet(set) if set.spec.replicas != Some(0) => {
+                Some((object.title(), set.metadata.span))
+            }
+            _ => None,
+        });
+        let workloads: Vec<_> = workloads
+            .into_iter()
+            .map(|entry| (count(entry), Some(entry.1.1)))
+            .chain(unexpanded)
+            .collect();
+        if let Some(&(_, span)) = workloads.first() {
+            let names = listed(workloads.iter().map(|(name, _)| name));
+            self.problems.push(
+                Diagnostic::warning(format!(
+                    "controllers are not simulated, so no pods are made or replaced for {names}"
+                ))
+                .at(span)
+                .hint("write the pods out as Pods"),
+            );
+        }
+        if !others.is_empty() {
+            self.problems.push(Diagnostic::note(format!(
+                "ignored, since scheduling does not read them: {}",
+                others.into_iter().map(count).collect::<Vec<_>>().join(", ")
+            )));
+        }
+    }
+}
+
+fn second(kind: &str, document: &Value) -> Diagnostic {
+    Diagnostic::error(format!("a second {kind}; a scenario has at most one"))
+        .at(document.span_of("kind"))
+}

@@ -1,0 +1,82 @@
+//! From one document to one API object.
+
+use super::slips;
+use crate::api::{FieldError, Kind, Object, validate};
+use crate::base::{Diagnostic, Span, sym};
+use crate::document::Value;
+use crate::sym;
+
+/// The document's kind, or `None` for one that scheduling ignores.
+pub fn identify(document: &Value) -> Result<Option<Kind>, Diagnostic> {
+    match document.text_at("kind") {
+        Some(kind) => Ok(Kind::parse(kind, document.text_at("apiVersion"))),
+        None if document.entries().is_empty() && document.type_name() != "object" => {
+            Err(Diagnostic::error(format!(
+                "expected a Kubernetes object, found a {}",
+                document.type_name()
+            ))
+            .at(document.span))
+        }
+        None => Err(Diagnostic::error("Object 'Kind' is missing")
+            .at(document.span)
+            .hint("each document needs a kind, such as `kind: Pod`")),
+    }
+}
+
+/// `None` if the document is refused. Only a `whole` object is validated.
+pub fn read_object(
+    kind: Kind,
+    document: &Value,
+    whole: bool,
+    problems: &mut Vec<Diagnostic>,
+) -> Option<Object> {
+    let metadata = document.get("metadata");
+    // An API server has checked the spelling already, and a newer one may know more fields.
+    let stored = metadata.is_some_and(|metadata| metadata.get("uid").is_some());
+    let report = if stored {
+        |_: &str, _: &str| false
+    } else {
+        slips::is_no_field
+    };
+    let (mut object, unknown) = Object::decode(kind, document, report)
+        .map_err(|error| problems.push(error.to_diagnostic()))
+        .ok()?;
+    problems.extend(unknown.iter().map(slips::unknown_field));
+    let span = document.span_of("metadata.name");
+    let metadata = object.metadata_mut();
+    metadata.span = Some(span);
+    metadata.namespace = match metadata.namespace {
+        _ if !kind.is_namespaced() => sym!(""),
+        given if given.is_empty() => sym!("default"),
+        given => given,
+    };
+    if metadata.name.is_empty() && !metadata.generate_name.is_empty() {
+        // Unique as the API server's random suffix is, but the same on every run.
+        metadata.name = sym(&format!(
+            "{}{:x}{:04x}",
+            metadata.generate_name, span.file, span.start
+        ));
+    }
+    let errors: Vec<_> = validate(&object)
+        .into_iter()
+        .filter(|error| whole || error.path == "metadata.name")
+        .collect();
+    let valid = errors.is_empty();
+    problems.extend(errors.into_iter().map(|error| {
+        let span = document.span_of(&error.path);
+        refusal(&object, error, Some(span))
+    }));
+    valid.then_some(object)
+}
+
+/// In the shape of the API server's own message.
+pub fn refusal(object: &Object, error: FieldError, span: Option<Span>) -> Diagnostic {
+    let mut diagnostic = Diagnostic::error(format!(
+        "{} {:?} is invalid: {error}",
+        object.kind().name(),
+        object.metadata().name.as_str()
+    ))
+    .at(span);
+    diagnostic.hints.extend(error.hint);
+    diagnostic
+}

@@ -1,0 +1,180 @@
+//! The scheduling cycle: filter, then score, then choose.
+
+use super::search::Search;
+use super::verdicts;
+use crate::base::{Point, Sym};
+use crate::cluster::PodInfo;
+use crate::cluster::{NodeId, NodeInfo};
+use crate::framework::{Cx, Cycle, Effects, Nomination, PostFiltered, Random, ScoreTable};
+use crate::release::Behaviour;
+
+/// What the scheduler remembers from one pod to the next, across all profiles.
+#[derive(Default)]
+pub struct Scheduler {
+    next_start_node_index: usize,
+}
+
+pub struct Choice {
+    pub node: NodeId,
+    pub evaluated_nodes: usize,
+    pub feasible: Vec<NodeId>,
+    pub tied_nodes: usize,
+    /// Empty where upstream does not score.
+    pub scores: ScoreTable,
+}
+
+pub struct Miss {
+    pub message: String,
+    /// False for a rejection.
+    pub is_error: bool,
+    pub rejected_by: Vec<Sym>,
+    pub evaluated_nodes: usize,
+    pub nomination: Nomination,
+    pub victims: Vec<std::rc::Rc<PodInfo>>,
+}
+
+impl Miss {
+    pub fn error(message: String) -> Self {
+        Self {
+            message,
+            is_error: true,
+            rejected_by: Vec::new(),
+            evaluated_nodes: 0,
+            nomination: Nomination::Clear,
+            victims: Vec::new(),
+        }
+    }
+}
+
+impl Scheduler {
+    pub fn schedule_pod(
+        &mut self,
+        cx: &Cx,
+        cycle: &mut Cycle,
+        random: &mut Random,
+        effects: &mut Effects,
+    ) -> Result<Choice, Miss> {
+        let lens = cycle.lens.clone();
+        let after_error = |message| {
+            lens.explain_rest(Point::PreFilter..=Point::PostBind, || {
+                "an error ended the attempt".to_owned()
+            });
+            Miss::error(message)
+        };
+        if cx.cluster.order().is_empty() {
+            lens.explain_rest(Point::PreFilter..=Point::PostBind, || {
+                "the cluster has no nodes".to_owned()
+            });
+            return Err(Miss {
+                is_error: false,
+                ..Miss::error("no nodes available to schedule pods".to_owned())
+            });
+        }
+        let search =
+            Search::run(cx, cycle, &mut self.next_start_node_index).map_err(after_error)?;
+        verdicts::record_search(cx, cycle, &search);
+        if search.feasible.is_empty() {
+            return Err(post_filter(cx, cycle, search, random, effects));
+        }
+        lens.explain_rest(Point::PostFilter..=Point::PostFilter, || {
+            "a node was feasible".to_owned()
+        });
+        let scores = prioritize(cx, cycle, &search).map_err(after_error)?;
+        verdicts::record_scores(cycle, &search.feasible, &scores);
+        let (winner, tied_nodes) = select_host(&search.feasible, &scores, random);
+        Ok(Choice {
+            node: winner.id,
+            evaluated_nodes: search.evaluated_nodes(),
+            feasible: search.feasible.iter().map(|node| node.id).collect(),
+            tied_nodes,
+            scores,
+        })
+    }
+}
+
+fn post_filter(
+    cx: &Cx,
+    cycle: &Cycle,
+    search: Search,
+    random: &mut Random,
+    effects: &mut Effects,
+) -> Miss {
+    let mut message = search.diagnosis.message(cx.info, cx.cluster.order().len());
+    let (
+        PostFiltered {
+            nomination,
+            victims,
+            ..
+        },
+        addendum,
+    ) = cycle.run_post_filters(cx, &search.diagnosis, random, effects);
+    if !addendum.is_empty() {
+        message = format!("{message} {addendum}");
+    }
+    cycle
+        .lens
+        .explain_rest(Point::PostFilter..=Point::PostFilter, || {
+            "preemption found no candidate to ask about".to_owned()
+        });
+    cycle
+        .lens
+        .explain_rest(Point::PreScore..=Point::PostBind, || {
+            "no node was feasible".to_owned()
+        });
+    Miss {
+        message,
+        is_error: false,
+        evaluated_nodes: search.evaluated_nodes(),
+        rejected_by: search.diagnosis.plugins,
+        nomination,
+        victims,
+    }
+}
+
+fn prioritize(cx: &Cx, cycle: &mut Cycle, search: &Search) -> Result<ScoreTable, String> {
+    let unscored = match search.feasible.len() {
+        1 if search.nominated_node_fitted => {
+            Some("the nominated node fitted, so there was no choice to make")
+        }
+        1 => Some("only one node was feasible, so there was no choice to make"),
+        _ if cycle.framework.at(Point::Score).is_empty()
+            && cycle.framework.extenders.is_empty() =>
+        {
+            Some("the profile has no Score plugin")
+        }
+        _ => None,
+    };
+    if let Some(why) = unscored {
+        cycle
+            .lens
+            .explain_rest(Point::PreScore..=Point::Score, || why.to_owned());
+        return Ok(ScoreTable::default());
+    }
+    if search.nodes_came_from_extender && cx.has(Behaviour::ExtenderHidesLoad) {
+        let emptied: Vec<NodeInfo> = search.feasible.iter().map(|node| node.emptied()).collect();
+        return cycle.score_nodes(cx, &emptied.iter().collect::<Vec<_>>());
+    }
+    cycle.score_nodes(cx, &search.feasible)
+}
+
+/// One of the best nodes, at random, and how many are that good.
+fn select_host<'a>(
+    nodes: &[&'a NodeInfo],
+    scores: &ScoreTable,
+    random: &mut Random,
+) -> (&'a NodeInfo, usize) {
+    let Some(&best) = scores.totals.iter().max() else {
+        return (nodes[random.below(nodes.len())], nodes.len());
+    };
+    let tied = scores.totals.iter().filter(|&&total| total == best).count();
+    let mut winners = nodes
+        .iter()
+        .zip(&scores.totals)
+        .filter(|(_, total)| **total == best);
+    (
+        winners
+            .nth(random.below(tied))
+            .map_or(nodes[0], |(node, _)| node),
+        tied,
+    )
+}

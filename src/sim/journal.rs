@@ -1,0 +1,190 @@
+//! Writes the trace. Nothing here is read back to make a decision.
+
+use rustc_hash::FxHashMap;
+
+use crate::base::{SimTime, Span, Sym};
+use crate::cluster::PodInfo;
+use crate::framework::ScoreTable;
+use crate::queue::Move;
+use crate::sym;
+use crate::trace::*;
+
+/// An event lists this many of the pods that it did not wake, and counts the rest.
+const MAX_LISTED_SLEEPERS: usize = 50;
+/// Beyond this many events, a consequence that woke no pod is not recorded.
+const MAX_QUIET_EVENTS: usize = 500;
+
+/// The scores of one attempt, with the nodes that they are for.
+pub struct Scored {
+    pub nodes: Vec<Sym>,
+    pub table: ScoreTable,
+}
+
+#[derive(Default)]
+pub struct Journal {
+    pub trace: Trace,
+    /// By pod and attempt, if they are kept.
+    pub scores: Option<FxHashMap<(u32, usize), Scored>>,
+}
+
+impl Journal {
+    pub fn pod(&mut self, id: u32) -> &mut PodTrace {
+        &mut self.trace.pods[id as usize]
+    }
+
+    pub fn add_pod(&mut self, info: &PodInfo) -> u32 {
+        let recorded = info
+            .pod
+            .condition("PodScheduled")
+            .filter(|condition| condition.status == "False" && !condition.message.is_empty());
+        self.trace.pods.push(PodTrace {
+            name: info.name,
+            span: info.pod.metadata.span,
+            scheduler_name: info.pod.spec.scheduler_name,
+            priority: info.priority,
+            node: None,
+            attempts: Vec::new(),
+            lane: Vec::new(),
+            held: None,
+            condition: None,
+            recorded_message: recorded.map(|condition| condition.message.clone()),
+        });
+        self.trace.pods.len() as u32 - 1
+    }
+
+    pub fn stage(&mut self, id: u32, now: SimTime, stage: Stage) {
+        let lane = &mut self.trace.pods[id as usize].lane;
+        if lane.last().is_none_or(|&(_, last)| last != stage) {
+            lane.push((now, stage));
+            self.trace.ended_at = now;
+        }
+    }
+
+    pub fn moved(&mut self, now: SimTime, Move { pod, stage, gate }: Move) {
+        self.stage(pod, now, stage);
+        let trace = self.pod(pod);
+        if gate
+            .as_ref()
+            .is_some_and(|(plugin, _)| *plugin == "SchedulingGates")
+        {
+            let message = "Scheduling is blocked due to non-empty scheduling gates".to_owned();
+            trace.condition = Some(PodCondition {
+                scheduled: false,
+                reason: "SchedulingGated".to_owned(),
+                message,
+            });
+        }
+        trace.held = gate.map(|(plugin, message)| Held::Gated { plugin, message });
+    }
+
+    pub fn begin_attempt(&mut self, id: u32, now: SimTime) -> &mut Attempt {
+        self.stage(id, now, Stage::Active);
+        self.trace.ended_at = now;
+        self.pod(id).attempts.push_mut(Attempt {
+            time: now,
+            ..Attempt::default()
+        })
+    }
+
+    pub fn amend_attempt(&mut self, id: u32, amend: impl FnOnce(&mut Attempt)) {
+        self.pod(id).attempts.last_mut().map(amend);
+    }
+
+    pub fn bound(&mut self, id: u32, now: SimTime, node: Sym) {
+        self.stage(id, now, Stage::Bound);
+        let pod = self.pod(id);
+        (pod.node, pod.held) = (Some(node), None);
+        pod.condition = Some(PodCondition {
+            scheduled: true,
+            reason: String::new(),
+            message: String::new(),
+        });
+    }
+
+    pub fn scheduled(&mut self, id: u32, now: SimTime, node: Sym) {
+        self.bound(id, now, node);
+        self.amend_attempt(id, |attempt| attempt.outcome = Outcome::Bound);
+        let (name, from) = (self.pod(id).name, self.pod(id).scheduler_name);
+        self.pod_event(
+            now,
+            name,
+            sym!("Scheduled"),
+            from,
+            format!("Successfully assigned {name} to {node}"),
+        );
+    }
+
+    pub fn failed(&mut self, id: u32, now: SimTime, is_error: bool, message: String) {
+        let pod = self.pod(id);
+        let reason = if is_error {
+            "SchedulerError"
+        } else {
+            "Unschedulable"
+        }
+        .to_owned();
+        pod.condition = Some(PodCondition {
+            scheduled: false,
+            reason,
+            message: message.clone(),
+        });
+        let (name, from) = (pod.name, pod.scheduler_name);
+        self.pod_event(now, name, sym!("FailedScheduling"), from, message.clone());
+        self.amend_attempt(id, |attempt| {
+            (attempt.outcome, attempt.message) = (
+                if is_error {
+                    Outcome::Error
+                } else {
+                    Outcome::Rejected
+                },
+                Some(message),
+            )
+        });
+    }
+
+    pub fn pod_event(&mut self, time: SimTime, pod: Sym, reason: Sym, from: Sym, message: String) {
+        self.trace.pod_events.push(PodEvent {
+            time,
+            pod,
+            warning: reason == "FailedScheduling",
+            reason,
+            from,
+            message,
+        });
+    }
+
+    /// `decisions` are for the pods that were waiting. A `minor` event is kept only if some were.
+    pub fn event<D: ToString>(
+        &mut self,
+        time: SimTime,
+        summary: impl FnOnce() -> String,
+        span: Option<Span>,
+        minor: bool,
+        mut decisions: Vec<(u32, bool, D)>,
+    ) {
+        let woken = decisions.iter().filter(|(_, woken, _)| *woken).count();
+        if span.is_none()
+            && woken == 0
+            && (minor && decisions.is_empty() || self.trace.events.len() >= MAX_QUIET_EVENTS)
+        {
+            return;
+        }
+        decisions.sort_by_key(|&(_, woken, _)| !woken);
+        let unlisted = decisions.len().saturating_sub(woken + MAX_LISTED_SLEEPERS) as u32;
+        let listed = decisions.into_iter().take(woken + MAX_LISTED_SLEEPERS);
+        let wakes = listed
+            .map(|(pod, woken, why)| Wake {
+                pod,
+                woken,
+                why: why.to_string(),
+            })
+            .collect();
+        self.trace.events.push(EventTrace {
+            time,
+            summary: summary(),
+            span,
+            wakes,
+            unlisted,
+        });
+        self.trace.ended_at = time;
+    }
+}

@@ -1,0 +1,11 @@
+//! The virtual clock and the run: a pure function of the scenario, the same natively and in wasm.
+
+mod attempt;
+mod changes;
+mod controllers;
+mod journal;
+mod run;
+mod timers;
+
+pub use journal::Scored;
+pub use run::Sim;

@@ -1,0 +1,261 @@
+//! The run loop: do all that is due, then jump the clock to what is due next.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::attempt::InFlight;
+use super::journal::{Journal, Scored};
+use super::timers::{Timer, Timers};
+use crate::base::{Diagnostic, Point, SimTime, Sym};
+use crate::cluster::{Change, Cluster};
+use crate::framework::{Framework, Lens};
+use crate::queue::{Now, Queue};
+use crate::scenario::Scenario;
+use crate::scheduler::Scheduler;
+use crate::trace::{AttemptDetail, Ending, Held, Trace};
+
+pub(super) const MAX_ATTEMPTS_PER_POD: u32 = 1_000;
+const MAX_ATTEMPTS: u32 = 1_000_000;
+/// Pods that keep failing in new ways are followed for this long after the last lasting change.
+const PATIENCE: SimTime = SimTime::from_seconds(20 * 60);
+
+pub struct Sim<'a> {
+    pub(super) scenario: &'a Scenario,
+    pub(super) frameworks: Vec<Rc<Framework>>,
+    pub(super) cluster: Cluster,
+    pub(super) queue: Queue,
+    pub(super) scheduler: Scheduler,
+    pub(super) timers: Timers,
+    pub(super) journal: Journal,
+    pub(super) now: SimTime,
+    /// The index in the trace of each pod that is or was pending, and still exists.
+    pub(super) ids: FxHashMap<Sym, u32>,
+    /// The pods that are assumed on a node and not yet bound.
+    pub(super) in_flight: BTreeMap<u32, InFlight>,
+    /// The events that those pods are missing.
+    pub(super) missed: Vec<Change>,
+    /// How many lasting changes the cluster has had, and when the latest was.
+    pub(super) version: (u64, SimTime),
+    /// For each pod whose next attempt would repeat its last, the version at which that holds.
+    pub(super) futile_at: FxHashMap<u32, u64>,
+    pub(super) attempts: u32,
+    /// The pod and attempt under the lens, and the lens once that attempt has begun.
+    pub(super) watched: Option<((u32, u32), Option<Lens>)>,
+    /// Problems that show only during the run.
+    pub(super) warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Sim<'a> {
+    /// The cluster at time 0, with its pending pods queued and none tried.
+    pub fn new(scenario: &'a Scenario) -> Self {
+        let frameworks = scenario.registry.frameworks(&scenario.config);
+        let mut sim = Self {
+            scenario,
+            cluster: Cluster::new(scenario.header.release),
+            queue: Queue::new(&scenario.config, frameworks[0].clone()),
+            frameworks,
+            scheduler: Scheduler::default(),
+            timers: Timers::default(),
+            journal: Journal::default(),
+            now: SimTime::ZERO,
+            ids: FxHashMap::default(),
+            in_flight: BTreeMap::new(),
+            missed: Vec::new(),
+            version: (0, SimTime::ZERO),
+            futile_at: FxHashMap::default(),
+            attempts: 0,
+            watched: None,
+            warnings: Vec::new(),
+        };
+        for (index, event) in scenario.header.events.iter().enumerate() {
+            sim.timers.set(event.at, Timer::Event(index));
+        }
+        sim.populate();
+        sim
+    }
+
+    /// Keeps every attempt's scores, at a cost of pods times nodes in memory.
+    pub fn keeping_scores(mut self) -> Self {
+        self.journal.scores = Some(FxHashMap::default());
+        self
+    }
+
+    pub fn run(mut self) -> Self {
+        self.run_while(|_, _| true);
+        self
+    }
+
+    /// Stops once everything that is due at `time` has happened.
+    pub fn run_until(mut self, time: SimTime) -> Self {
+        self.run_while(|_, next| next <= time);
+        self
+    }
+
+    /// Replays up to the end of one attempt, counted from 0, and returns all that happened in it.
+    /// For a pod that was never tried, it says why nothing was called.
+    pub fn inspect(&mut self, pod: u32, attempt: u32) -> Option<AttemptDetail> {
+        self.watched = Some(((pod, attempt + 1), None));
+        self.run_while(|sim, _| {
+            !matches!(sim.watched, Some((_, Some(_)))) || sim.in_flight.contains_key(&pod)
+        });
+        let lens = match self.watched.take() {
+            Some((_, Some(lens))) => lens,
+            _ if attempt == 0 => self.lens_on_untried(pod)?,
+            _ => return None,
+        };
+        lens.explain_rest(Point::PreEnqueue..=Point::PostBind, || {
+            "the run ended first".to_owned()
+        });
+        lens.detail()
+    }
+
+    fn lens_on_untried(&self, id: u32) -> Option<Lens> {
+        let pod = self.trace().pods.get(id as usize)?;
+        let lens = Lens::open(
+            self.framework_for(pod.scheduler_name)
+                .unwrap_or(&self.frameworks[0]),
+        );
+        self.queue
+            .pods()
+            .filter(|queued| queued.id == id)
+            .for_each(|queued| queued.report_calls(&lens));
+        lens.explain_rest(Point::PreEnqueue..=Point::PostBind, || match &pod.held {
+            Some(Held::OtherScheduler) => {
+                format!("the pod names another scheduler, {}", pod.scheduler_name)
+            }
+            Some(Held::NotSimulated(_)) => "the pod is not simulated".to_owned(),
+            _ => "the pod was never taken from the queue".to_owned(),
+        });
+        Some(lens)
+    }
+
+    pub fn trace(&self) -> &Trace {
+        &self.journal.trace
+    }
+
+    pub fn cluster(&self) -> &Cluster {
+        &self.cluster
+    }
+
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    pub fn scores(&self, pod: usize, attempt: usize) -> Option<&Scored> {
+        self.journal.scores.as_ref()?.get(&(pod as u32, attempt))
+    }
+
+    /// The names of the pods in a queue, and of those that are assumed on a node.
+    pub fn pending(&self) -> (Vec<Sym>, Vec<Sym>) {
+        (
+            self.queue.pods().map(|pod| pod.entry.info.name).collect(),
+            self.in_flight
+                .values()
+                .map(|flight| flight.info.name)
+                .collect(),
+        )
+    }
+
+    pub(super) fn framework_for(&self, scheduler_name: Sym) -> Option<&Rc<Framework>> {
+        self.frameworks
+            .iter()
+            .find(|framework| framework.scheduler_name == scheduler_name)
+    }
+
+    /// Lends out the queue, and writes its moves into the trace.
+    pub(super) fn with_queue<T>(&mut self, act: impl FnOnce(&mut Queue, Now) -> T) -> T {
+        let result = act(
+            &mut self.queue,
+            Now {
+                cluster: &self.cluster,
+                time: self.now,
+            },
+        );
+        self.queue
+            .take_moves()
+            .into_iter()
+            .for_each(|step| self.journal.moved(self.now, step));
+        result
+    }
+
+    /// `go_on` is asked before each step, with the time of that step.
+    fn run_while(&mut self, go_on: impl Fn(&Self, SimTime) -> bool) {
+        while go_on(self, self.now) && self.trace().ending == Ending::Settled {
+            if let Some(timer) = self.timers.pop_due(self.now) {
+                self.fire(timer);
+            } else if let Some(pod) = self.with_queue(Queue::pop) {
+                self.schedule_one(pod);
+            } else {
+                let Some(next) = self.next_moment().filter(|&next| go_on(self, next)) else {
+                    return;
+                };
+                self.now = next;
+                let flushed = self.with_queue(Queue::flush);
+                let decisions = flushed
+                    .into_iter()
+                    .map(|pod| (pod, true, "it had waited five minutes for an event"))
+                    .collect();
+                self.journal.event(
+                    self.now,
+                    || "Five-minute flush of unschedulable pods".to_owned(),
+                    None,
+                    true,
+                    decisions,
+                );
+            }
+            if self.attempts >= MAX_ATTEMPTS {
+                self.journal.trace.ending =
+                    Ending::Limit(format!("the run reached {MAX_ATTEMPTS} attempts"));
+            }
+        }
+    }
+
+    /// When something next happens, or `None` if the run is over.
+    fn next_moment(&mut self) -> Option<SimTime> {
+        let next = self
+            .timers
+            .next_time()
+            .into_iter()
+            .chain(self.queue.next_flush())
+            .min()
+            .filter(|&next| next > self.now)?;
+        if next <= self.scenario.header.until || self.timers.has_changes_ahead() {
+            return Some(next);
+        }
+        let now = Now {
+            cluster: &self.cluster,
+            time: self.now,
+        };
+        let may_differ = self.queue.pods().any(|pod| {
+            self.futile_at.get(&pod.id) != Some(&self.version.0)
+                || self.queue.backoff_is_growing(pod, now)
+        });
+        if !may_differ && self.in_flight.is_empty() {
+            return None;
+        }
+        if next > self.version.1 + PATIENCE {
+            self.journal.trace.ending = Ending::Limit(format!(
+                "pods were still being retried {PATIENCE} after the last change to the cluster"
+            ));
+            return None;
+        }
+        Some(next)
+    }
+
+    fn fire(&mut self, timer: Timer) {
+        match timer {
+            Timer::Event(index) => self.apply_event(&self.scenario.header.events[index]),
+            Timer::Terminated(pod) => self.finish_termination(pod),
+            Timer::BindClaim {
+                claim,
+                volume,
+                node,
+            } => self.bind_claim(claim, volume, node),
+            Timer::CreateClaims(pod) => self.create_ephemeral_claims(pod),
+            Timer::PermitTimeout(waiter, plugin) => self.time_out(waiter, plugin),
+            Timer::Resume(waiter, setback) => self.resume(waiter, setback),
+        }
+    }
+}
