@@ -29,3 +29,6 @@ pub mod scenario;
 pub mod sim;
 
 pub mod explain;
+
+#[cfg(target_arch = "wasm32")]
+pub mod ui;

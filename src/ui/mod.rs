@@ -1,0 +1,19 @@
+//! The page and its worker: all Leptos and DOM code. No scheduling rule lives here.
+
+mod glue;
+mod protocol;
+mod shell;
+mod state;
+mod views;
+mod widgets;
+mod worker;
+
+pub fn start_page() {
+    console_error_panic_hook::set_once();
+    leptos::mount::mount_to_body(shell::App);
+}
+
+pub fn start_worker() {
+    console_error_panic_hook::set_once();
+    worker::serve();
+}

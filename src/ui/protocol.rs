@@ -1,0 +1,37 @@
+//! The messages between the page and its worker. Each request gets exactly one reply.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsValue;
+
+use crate::base::{SimTime, SourceFile};
+use crate::explain::{Analysis, ClusterView, Inspection};
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    Run(Vec<SourceFile>),
+    Inspect { pod: usize, attempt: usize },
+    Cluster(SimTime),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    /// Sent once, unasked. A request posted before it would be lost.
+    Ready,
+    Ran(Box<Analysis>),
+    Inspected(Option<Box<Inspection>>),
+    Cluster(Option<ClusterView>),
+}
+
+pub fn encode(message: &impl Serialize) -> JsValue {
+    // A score can be any i64, which a JavaScript number cannot hold.
+    let serializer =
+        serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true);
+    message
+        .serialize(&serializer)
+        .expect("messages are plain data")
+}
+
+pub fn decode<T: DeserializeOwned>(message: JsValue) -> T {
+    serde_wasm_bindgen::from_value(message).expect("the page and the worker are built together")
+}

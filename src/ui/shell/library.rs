@@ -1,0 +1,100 @@
+//! The two dialogs that open something else: the gallery, and the user's saved work.
+
+use leptos::html::Dialog;
+use leptos::prelude::*;
+use wasm_bindgen::JsValue;
+
+use crate::ui::glue;
+use crate::ui::state::{Draft, Workspace};
+use crate::ui::widgets::remark;
+
+/// A button and its dialog. `content` is drawn afresh at each opening.
+fn dialog(label: &'static str, content: fn(Callback<()>) -> AnyView) -> AnyView {
+    let element = NodeRef::<Dialog>::new();
+    let open = RwSignal::new(false);
+    let show = move |_| {
+        open.set(true);
+        element.get().map(|dialog| dialog.show_modal());
+    };
+    let close = Callback::new(move |()| element.get().iter().for_each(|dialog| dialog.close()));
+    view! {
+        <button class="button" on:click=show>{label}</button>
+        <dialog node_ref=element aria-label=label on:close=move |_: web_sys::Event| open.set(false)>
+            <header>
+                <h2>{label}</h2>
+                <button class="button" on:click=move |_| close.run(())>"Close"</button>
+            </header>
+            {move || open.get().then(|| content(close))}
+        </dialog>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn Examples() -> AnyView {
+    dialog("Examples", |close| {
+        let workspace = Workspace::get();
+        let cards = glue::gallery().into_iter().map(|example| {
+            let open = move |_| {
+                workspace.open(vec![example.file.clone()]);
+                close.run(());
+            };
+            view! {
+                <button class="card" on:click=open>
+                    <strong>{example.title}</strong>
+                    <span>{example.question}</span>
+                </button>
+            }
+        });
+        view! { <div class="gallery">{cards.collect_view()}</div> }.into_any()
+    })
+}
+
+#[component]
+pub fn SavedWork() -> AnyView {
+    dialog("My work", |close| {
+        let deleted = Trigger::new();
+        let rows = move || {
+            deleted.track();
+            let drafts = Draft::all().into_iter();
+            drafts
+                .map(|draft| draft_row(draft, deleted, close))
+                .collect_view()
+        };
+        view! {
+            {remark("Whatever you edit is kept here, in this browser only. Opening a link, a file or an example leaves it as it is.")}
+            <ul class="drafts">{rows}</ul>
+        }
+        .into_any()
+    })
+}
+
+fn draft_row(draft: Draft, deleted: Trigger, close: Callback<()>) -> AnyView {
+    let workspace = Workspace::get();
+    let title = draft.title.clone();
+    let saved_at = js_sys::Date::new(&JsValue::from(draft.version.saved_at as f64));
+    let when = String::from(saved_at.to_locale_string("default", &JsValue::UNDEFINED));
+    let is_open = workspace.version.get_untracked().as_ref() == Some(&draft.version);
+    let draft = StoredValue::new(draft);
+    let open = move |_| {
+        workspace.open_draft(draft.get_value());
+        close.run(());
+    };
+    let delete = move |_| {
+        let question = format!("Delete “{}” for good?", draft.read_value().title);
+        if window().confirm_with_message(&question) == Ok(true) {
+            draft.read_value().delete();
+            deleted.notify();
+        }
+    };
+    view! {
+        <li>
+            <button class="card" on:click=open>
+                <strong>{title}</strong>
+                <span>{when} {is_open.then_some(" · open now")}</span>
+            </button>
+            <button class="button" on:click=delete>"Delete"</button>
+        </li>
+    }
+    .into_any()
+}

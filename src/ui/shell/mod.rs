@@ -1,0 +1,43 @@
+//! The frame around the views: toolbar, editors, problems and summary.
+
+mod library;
+mod panes;
+mod problems;
+mod results;
+mod toolbar;
+
+use leptos::ev;
+use leptos::prelude::*;
+
+use super::state::Workspace;
+
+#[component]
+pub fn App() -> impl IntoView {
+    let workspace = Workspace::start();
+    provide_context(workspace);
+    listen_to_window(workspace);
+    view! {
+        <toolbar::Toolbar />
+        <problems::Banners />
+        <main>
+            <panes::Panes />
+            <results::Results />
+        </main>
+    }
+}
+
+fn listen_to_window(workspace: Workspace) {
+    window_event_listener(ev::hashchange, move |_| _ = workspace.open_link());
+    window_event_listener(ev::pagehide, move |_| workspace.put_away());
+    window_event_listener(ev::beforeunload, move |event| {
+        workspace.put_away();
+        if workspace.unsaved.get_untracked() {
+            event.prevent_default();
+        }
+    });
+    window_event_listener(ev::dragover, |event| event.prevent_default());
+    window_event_listener(ev::drop, move |event| {
+        event.prevent_default();
+        workspace.open_files(event.data_transfer().and_then(|data| data.files()));
+    });
+}

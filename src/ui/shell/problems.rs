@@ -1,0 +1,117 @@
+//! What went wrong or needs saying: in the input, in the worker, or in the page.
+
+use leptos::prelude::*;
+
+use crate::base::{Diagnostic, Severity};
+use crate::ui::state::{Notice, Status, Workspace};
+use crate::ui::widgets::{counted, remark, sign};
+
+const MAX_LISTED: usize = 100;
+
+#[component]
+pub fn Banners() -> impl IntoView {
+    let workspace = Workspace::get();
+    let engine = workspace.engine;
+    let notice = move || {
+        let (tone, text) = match workspace.notice.get()? {
+            Notice::Done(text) => ("good", text),
+            Notice::Trouble(text) => ("warn", text),
+        };
+        Some(banner(tone, text, "Dismiss", move || {
+            workspace.notice.set(None)
+        }))
+    };
+    let unsaved = move || {
+        let text = "This browser's storage is full or turned off, so your edits are not saved.";
+        let download = move || workspace.download();
+        (workspace.unsaved.get()).then(|| banner("warn", text.into(), "Download them", download))
+    };
+    let status = Memo::new(move |_| engine.status.get());
+    let worker = move || {
+        let (tone, text) = match status.get() {
+            Status::Fine => return None,
+            Status::Slow => {
+                let cancel = move || engine.stop(Status::Cancelled);
+                return Some(banner(
+                    "info",
+                    "The engine is still running…".into(),
+                    "Cancel",
+                    cancel,
+                ));
+            }
+            Status::Cancelled => ("warn", "The run was cancelled. Any edit starts a new one."),
+            Status::Crashed => (
+                "bad",
+                "The engine stopped: it could not load, ran out of memory or met a bug. Your text is safe.",
+            ),
+        };
+        Some(banner(tone, text.into(), "Run again", move || {
+            workspace.run()
+        }))
+    };
+    view! { <div class="banners" role="status">{notice} {unsaved} {worker}</div> }
+}
+
+fn banner(tone: &str, text: String, action: &'static str, act: impl Fn() + 'static) -> AnyView {
+    view! {
+        <div class=format!("banner {tone}")>
+            <span>{text}</span>
+            <button class="button" on:click=move |_| act()>{action}</button>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn Problems() -> impl IntoView {
+    let workspace = Workspace::get();
+    move || {
+        let diagnostics = workspace.engine.diagnostics.get();
+        let rows = diagnostics.iter().enumerate().take(MAX_LISTED);
+        let rows = rows.map(|(id, diagnostic)| problem(workspace, id, diagnostic));
+        let unlisted = diagnostics.len().saturating_sub(MAX_LISTED);
+        (!diagnostics.is_empty()).then(|| {
+            view! {
+                <section class="problems" aria-label="Problems">
+                    <ul>{rows.collect_view()}</ul>
+                    {(unlisted > 0).then(|| remark(format!("And {}.", counted(unlisted, "other"))))}
+                </section>
+            }
+        })
+    }
+}
+
+fn problem(workspace: Workspace, id: usize, diagnostic: &Diagnostic) -> AnyView {
+    let (tone, glyph, meaning) = match diagnostic.severity {
+        Severity::Error => ("bad", "✕", "Error"),
+        Severity::Warning => ("warn", "!", "Warning"),
+        Severity::Note => ("info", "i", "Note"),
+    };
+    let behind = workspace.engine.behind;
+    let place = diagnostic.span.map(|span| {
+        view! {
+            <button class="link" disabled=behind on:click=move |_| workspace.editors.light(Some(span))>
+                {workspace.editors.place(span)}
+            </button>
+        }
+    });
+    let fix = diagnostic.fix.as_ref().map(|fix| {
+        view! {
+            <button class="button fix" disabled=behind on:click=move |_| workspace.apply_fix(id)>
+                {fix.label.clone()}
+            </button>
+        }
+    });
+    view! {
+        <li class=tone>
+            {sign(tone, glyph, meaning)}
+            <div>
+                <p>{diagnostic.message.clone()}</p>
+                {diagnostic.hints.iter().map(remark).collect_view()}
+                {fix}
+            </div>
+            {place}
+        </li>
+    }
+    .into_any()
+}

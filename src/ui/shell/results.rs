@@ -1,0 +1,111 @@
+//! The right-hand side: the verdict first, then the chosen view.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+
+use super::problems::Problems;
+use crate::explain::{ExpectationView, Report};
+use crate::trace::Ending;
+use crate::ui::state::{Status, Tab, Workspace};
+use crate::ui::views;
+use crate::ui::widgets::{choice, counted, remark, sign};
+
+const MAX_TICKS: usize = 12;
+
+#[component]
+pub fn Results() -> impl IntoView {
+    let Workspace {
+        engine, selection, ..
+    } = Workspace::get();
+    let stale = move || !engine.is_current();
+    let has_report = Memo::new(move |_| engine.report.read().is_some());
+    let starting =
+        move || !has_report.get() && engine.behind.get() && engine.status.get() == Status::Fine;
+    let body = move || {
+        engine
+            .report
+            .get()
+            .map(|report| chosen_view(selection.tab, report))
+    };
+    let tab = move |tab: Tab| {
+        let chosen = move || selection.tab.get() == tab;
+        choice("tab", chosen, move || selection.show(tab), tab.names().1)
+    };
+    let tabs = move || {
+        let tabs = || view! { <nav class="tabs" aria-label="Views">{Tab::ALL.map(tab)}</nav> };
+        has_report.get().then(tabs)
+    };
+    view! {
+        <section class="results" aria-label="Results" aria-busy=move || engine.behind.get().to_string()>
+            <div class="summary" class:stale=stale>
+                {move || engine.report.get().map(|report| summary(&report))}
+            </div>
+            {move || starting().then(|| remark("Running…"))}
+            <Problems />
+            <div class="views" class:stale=stale>{tabs} {body}</div>
+        </section>
+    }
+}
+
+fn chosen_view(tab: Memo<Tab>, report: Arc<Report>) -> impl IntoView {
+    // The pod list stays in place, with its focus and scroll, across the views of one pod.
+    let whole_run = Memo::new(move |_| Some(tab.get()).filter(|tab| !tab.is_about_one_pod()));
+    move || match whole_run.get() {
+        Some(Tab::Profile) => views::profile(report.clone()),
+        Some(Tab::Timeline) => views::timeline(report.clone()),
+        Some(Tab::Cluster) => views::cluster(&report),
+        _ => views::pod(report.clone()),
+    }
+}
+
+fn summary(report: &Report) -> AnyView {
+    let title = report.title.as_deref().unwrap_or("Your scenario");
+    document().set_title(&format!("{title} · schedlab"));
+    let facts = format!(
+        "Kubernetes {} · {}",
+        report.kubernetes,
+        counted(report.node_count as usize, "node")
+    );
+    let limit = match &report.trace.ending {
+        Ending::Settled => None,
+        Ending::Limit(limit) => Some(format!("The run was cut short: {limit}")),
+    };
+    view! {
+        <header>
+            <h2>{title.to_owned()}</h2>
+            <span class="facts">{facts}</span>
+        </header>
+        <p class="verdict">{report.verdict.clone()}</p>
+        {limit.map(|text| view! { <p class="callout warn">{text}</p> })}
+        {report.description.clone().map(|text| view! { <p class="description">{text}</p> })}
+        {ticks(&report.expectations)}
+    }
+    .into_any()
+}
+
+fn ticks(expectations: &[ExpectationView]) -> AnyView {
+    let workspace = Workspace::get();
+    let mut misses_first: Vec<_> = expectations.iter().collect();
+    misses_first.sort_by_key(|expectation| expectation.met);
+    let ticks = misses_first.iter().take(MAX_TICKS).map(|expectation| {
+        let (pod, span) = (expectation.pod, expectation.span);
+        let mark = match expectation.met {
+            true => sign("good", "✓", "As expected"),
+            false => sign("bad", "✕", "Not as expected"),
+        };
+        let show = move |_| {
+            workspace.selection.choose_pod(pod, None);
+            workspace.reveal(span);
+        };
+        view! { <button class="tick" on:click=show>{mark} {expectation.text.clone()}</button> }
+    });
+    let met = expectations.iter().filter(|it| it.met).count();
+    let tally = (expectations.len() > MAX_TICKS).then(|| {
+        remark(format!(
+            "{met} of {} expectations are met.",
+            expectations.len()
+        ))
+    });
+    view! { <div class="ticks">{ticks.collect_view()} {tally}</div> }.into_any()
+}

@@ -1,0 +1,33 @@
+//! The bar at the top: opening, saving and sharing.
+
+use leptos::prelude::*;
+
+use super::library::{Examples, SavedWork};
+use crate::ui::state::Workspace;
+
+#[component]
+pub fn Toolbar() -> impl IntoView {
+    let workspace = Workspace::get();
+    let picked = move |event| {
+        let input = event_target::<web_sys::HtmlInputElement>(&event);
+        workspace.open_files(input.files());
+        // Otherwise picking the same file again is no change.
+        input.set_value("");
+    };
+    view! {
+        <header class="toolbar">
+            <span class="logo" aria-hidden="true"><i></i><i></i><i></i></span>
+            <h1>"schedlab"</h1>
+            <span class="tagline">"What will kube-scheduler do, and why?"</span>
+            <nav aria-label="Scenario">
+                <Examples />
+                <SavedWork />
+                <label class="button">
+                    "Open" <input type="file" multiple class="unseen" on:change=picked />
+                </label>
+                <button class="button" on:click=move |_| workspace.download()>"Download"</button>
+                <button class="button primary" on:click=move |_| workspace.share()>"Share"</button>
+            </nav>
+        </header>
+    }
+}

@@ -1,0 +1,168 @@
+//! The three editors, and the translation of the engine's spans into their positions.
+
+use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
+
+use crate::base::{Diagnostic, Edit, Fix, Severity, SourceFile, Span};
+use crate::scenario::panes::{self, Pane};
+use crate::ui::glue::{Change, Editor, Problem, Range, to_js};
+
+#[derive(Clone, Copy)]
+pub struct Editors {
+    /// Which panes are unfolded.
+    pub open: [RwSignal<bool>; 3],
+    views: StoredValue<Vec<Editor>, LocalStorage>,
+    /// The text as last read, which is what spans refer to.
+    files: StoredValue<[SourceFile; 3]>,
+}
+
+impl Editors {
+    pub fn new() -> Self {
+        Self {
+            open: Pane::ALL.map(|pane| RwSignal::new(pane != Pane::Scenario)),
+            views: StoredValue::new_local(Vec::new()),
+            files: StoredValue::default(),
+        }
+    }
+
+    /// Each pane's title, and what belongs in it.
+    pub fn describe(pane: Pane) -> (&'static str, &'static str) {
+        match pane {
+            Pane::Config => ("Config", "Scheduler config; empty for the defaults"),
+            Pane::Cluster => ("Cluster", "Nodes, pods, or kubectl output"),
+            Pane::Scenario => ("Scenario", "Title, events over time and expectations"),
+        }
+    }
+
+    /// `on_fix` is given an index into the diagnostics last underlined.
+    pub fn create(self, on_edit: impl Fn() + 'static, on_fix: impl Fn(usize) + 'static) {
+        let on_edit = Closure::<dyn Fn()>::new(on_edit).into_js_value();
+        let on_fix = Closure::<dyn Fn(usize)>::new(on_fix).into_js_value();
+        let views = Pane::ALL.map(|pane| {
+            let (title, hint) = Self::describe(pane);
+            Editor::new(title, hint, on_edit.clone(), on_fix.clone())
+        });
+        self.views.set_value(views.into());
+    }
+
+    pub fn mount(self, pane: Pane, parent: &web_sys::HtmlElement) {
+        self.views.read_value()[pane as usize].mount(parent);
+    }
+
+    pub fn load(self, files: &[SourceFile]) {
+        for (view, file) in self.views.read_value().iter().zip(panes::split(files)) {
+            view.load(&file.text);
+        }
+    }
+
+    pub fn read(self) -> [SourceFile; 3] {
+        let views = self.views.read_value();
+        let files =
+            Pane::ALL.map(|pane| SourceFile::new(pane.file_name(), views[pane as usize].text()));
+        self.files.set_value(files.clone());
+        files
+    }
+
+    /// Such as "Config 12:7".
+    pub fn place(self, span: Span) -> String {
+        let file = span.file as usize;
+        let (line, column) = self.files.read_value()[file].line_column(span.start);
+        format!("{} {line}:{column}", Self::describe(Pane::ALL[file]).0)
+    }
+
+    pub fn light(self, span: Option<Span>) {
+        for (file, view) in (0..).zip(self.views.read_value().iter()) {
+            let here = span.filter(|span| span.file == file);
+            if here.is_some() {
+                self.open[file as usize].set(true);
+            }
+            view.light(to_js(&here.map(|span| self.range(span))));
+        }
+    }
+
+    pub fn underline(self, diagnostics: &[Diagnostic]) {
+        let mut problems: [Vec<Problem>; 3] = Default::default();
+        for (id, diagnostic) in diagnostics.iter().enumerate() {
+            let Some(span) = diagnostic.span else {
+                continue;
+            };
+            let Range { from, to } = self.range(span);
+            let hints = diagnostic.hints.iter().map(|hint| format!("\n{hint}"));
+            problems[span.file as usize].push(Problem {
+                from,
+                to,
+                severity: match diagnostic.severity {
+                    Severity::Error => "error",
+                    Severity::Warning => "warning",
+                    Severity::Note => "info",
+                },
+                message: diagnostic.message.clone() + &hints.collect::<String>(),
+                fix: diagnostic.fix.as_ref().map(|fix| fix.label.as_str()),
+                id,
+            });
+        }
+        for (view, problems) in self.views.read_value().iter().zip(problems) {
+            view.underline(to_js(&problems));
+        }
+    }
+
+    /// One change for each pane, so that one undo takes it back.
+    pub fn apply(self, fix: &Fix) {
+        let mut changes: [Vec<Change>; 3] = Default::default();
+        let mut additions = Vec::new();
+        for edit in &fix.edits {
+            match edit {
+                Edit::Replace { span, text } => {
+                    let Range { from, to } = self.range(*span);
+                    let insert = text.clone();
+                    changes[span.file as usize].push(Change { from, to, insert });
+                }
+                Edit::AddDocuments { text } => additions.push(SourceFile::new("", text)),
+            }
+        }
+        for (pane, added) in panes::split(&additions).iter().enumerate() {
+            let text = &self.files.read_value()[pane].text;
+            let end = utf16_offset(text, text.len());
+            changes[pane].push(Change {
+                from: end,
+                to: end,
+                insert: panes::continuation(text, &added.text),
+            });
+        }
+        for (view, changes) in self.views.read_value().iter().zip(changes) {
+            view.edit(to_js(&changes));
+        }
+    }
+
+    fn range(self, span: Span) -> Range {
+        let text = &self.files.read_value()[span.file as usize].text;
+        Range {
+            from: utf16_offset(text, span.start as usize),
+            to: utf16_offset(text, span.end.max(span.start) as usize),
+        }
+    }
+}
+
+fn utf16_offset(text: &str, byte: usize) -> usize {
+    let before = &text[..text.floor_char_boundary(byte)];
+    if before.is_ascii() {
+        before.len()
+    } else {
+        before.encode_utf16().count()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
+
+    use super::utf16_offset;
+
+    wasm_bindgen_test_configure!(run_in_browser);
+
+    #[wasm_bindgen_test]
+    fn offsets_count_utf16_units_and_stay_within_the_text() {
+        let offsets = [0, 1, 3, 5, 7, 99].map(|byte| utf16_offset("aé😀b", byte));
+        assert_eq!(offsets, [0, 1, 2, 2, 4, 5]);
+    }
+}

@@ -1,0 +1,13 @@
+//! The page's state, as `Copy` handles of signals. Text is the only editable state.
+
+mod drafts;
+mod editors;
+mod engine;
+mod selection;
+mod workspace;
+
+pub use drafts::Draft;
+pub use editors::Editors;
+pub use engine::{Inspected, Status};
+pub use selection::Tab;
+pub use workspace::{Notice, Workspace};

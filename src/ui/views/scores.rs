@@ -1,0 +1,247 @@
+//! A stacked bar of weighted scores for each node, and the arithmetic behind the choice.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use leptos::prelude::*;
+
+use crate::base::Point;
+use crate::trace::{NodeDetail, Score};
+use crate::ui::state::{Inspected, Workspace};
+use crate::ui::widgets::{LongList, choice, percent, plugin_name, plugin_span};
+
+/// As many as styles/theme.css has `--series-N` colours.
+const SERIES: usize = 8;
+/// These keep their colour in every scenario.
+const FAMILIAR: [&str; 7] = [
+    "NodeResourcesFit",
+    "NodeResourcesBalancedAllocation",
+    "NodeAffinity",
+    "PodTopologySpread",
+    "ImageLocality",
+    "InterPodAffinity",
+    "TaintToleration",
+];
+
+struct Ranking {
+    inspected: Arc<Inspected>,
+    /// Indexes of the scored nodes, best first, with the chosen one ahead of its ties.
+    nodes: Vec<usize>,
+    /// Indexes of the scorers that tell nodes apart, and of those that do not.
+    deciding: Vec<usize>,
+    flat: Vec<usize>,
+    /// The largest sum of deciding scores, which is a full bar.
+    longest: f64,
+}
+
+impl Ranking {
+    fn new(inspected: Arc<Inspected>) -> Option<Self> {
+        let detail = &inspected.inspection.detail;
+        let chosen = inspected.attempt()?.node;
+        let all = &detail.nodes;
+        let mut nodes: Vec<usize> = (0..all.len()).filter(|&n| all[n].total.is_some()).collect();
+        nodes.sort_by_key(|&n| (Reverse(all[n].total), Some(all[n].name) != chosen));
+        let best = &all[*nodes.first()?];
+        let differs = |&scorer: &usize| {
+            let same = |&n: &usize| score(&all[n], scorer).weighted == score(best, scorer).weighted;
+            !nodes.iter().all(same)
+        };
+        let (deciding, flat): (Vec<_>, Vec<_>) = (0..detail.scorers.len()).partition(differs);
+        let sums = nodes.iter().map(|&n| sum(&all[n], &deciding));
+        let longest = sums.fold(0.0, f64::max);
+        Some(Self {
+            inspected,
+            nodes,
+            deciding,
+            flat,
+            longest,
+        })
+    }
+
+    fn node(&self, rank: usize) -> &NodeDetail {
+        &self.inspected.inspection.detail.nodes[self.nodes[rank]]
+    }
+
+    fn tied(&self) -> usize {
+        let ranks = 0..self.nodes.len();
+        ranks
+            .take_while(|&rank| self.node(rank).total == self.node(0).total)
+            .count()
+    }
+
+    fn colour(&self, scorer: usize) -> String {
+        let name = self.inspected.inspection.detail.scorers[scorer].name;
+        let familiar = FAMILIAR.iter().position(|known| name == *known);
+        format!("--series:var(--series-{})", familiar.unwrap_or(SERIES - 1))
+    }
+
+    /// Stands for the scorer on its segments, so that colour is not the only key.
+    fn letter(&self, scorer: usize) -> Option<String> {
+        let place = self.deciding.iter().position(|&it| it == scorer)?;
+        Some(char::from(b'A' + (place % 26) as u8).to_string())
+    }
+}
+
+fn score(node: &NodeDetail, scorer: usize) -> Score {
+    node.scores.get(scorer).copied().unwrap_or_default()
+}
+
+fn sum(node: &NodeDetail, scorers: &[usize]) -> f64 {
+    scorers
+        .iter()
+        .map(|&it| score(node, it).weighted as f64)
+        .sum()
+}
+
+pub fn scores(inspected: Arc<Inspected>) -> Option<AnyView> {
+    let ranking = Arc::new(Ranking::new(inspected)?);
+    let workspace = Workspace::get();
+    let count = ranking.nodes.len();
+    let tied = ranking.tied();
+    let rival = Memo::new({
+        let ranking = ranking.clone();
+        move |_| {
+            let picked = workspace.selection.node.get();
+            let is_picked = |&rank: &usize| Some(ranking.node(rank).name) == picked;
+            (1..count).find(is_picked).unwrap_or(1).min(count - 1)
+        }
+    });
+    let tie = (tied > 1).then(|| {
+        let text = format!(
+            "A tie: {tied} nodes share the best total. kube-scheduler picks one of them at random; here the scenario's seed picks."
+        );
+        view! { <p class="callout info">{text}</p> }
+    });
+    let row = {
+        let ranking = ranking.clone();
+        move |rank| bar(workspace, &ranking, rank, tied, rival)
+    };
+    let view = view! {
+        <section class="scores">
+            <h3>"Score" <small>"the highest total wins; pick a node to compare"</small></h3>
+            {tie}
+            <LongList count row_px=30 rows=8 start_at=rival.get_untracked() row />
+            {move || arithmetic(workspace, &ranking, rival.get())}
+        </section>
+    };
+    Some(view.into_any())
+}
+
+fn bar(
+    workspace: Workspace,
+    ranking: &Ranking,
+    rank: usize,
+    tied: usize,
+    rival: Memo<usize>,
+) -> AnyView {
+    let inspection = &ranking.inspected.inspection;
+    let node = ranking.node(rank);
+    let (name, span) = (node.name, inspection.node_spans[ranking.nodes[rank]]);
+    let scoring = ranking
+        .deciding
+        .iter()
+        .filter(|&&it| score(node, it).weighted > 0);
+    let segments = scoring.map(|&scorer| {
+        let points = score(node, scorer).weighted;
+        let width = percent(points as f64, ranking.longest);
+        let title = format!("{}: {points}", inspection.detail.scorers[scorer].name);
+        view! {
+            <span class="segment" style=format!("width:{width};{}", ranking.colour(scorer)) title=title>
+                <span><b>{ranking.letter(scorer)}</b> {points}</span>
+            </span>
+        }
+    });
+    let shared = sum(node, &ranking.flat);
+    let standing = match rank {
+        0 => view! { <span class="badge good">"chosen"</span> }.into_any(),
+        _ if rank < tied => view! { <span class="badge info">"tied"</span> }.into_any(),
+        _ => view! { <small>{difference(node.total, ranking.node(0).total)}</small> }.into_any(),
+    };
+    let content = view! {
+        <span class="name" title=name.as_str()>{name.as_str()}</span>
+        <span class="shared" title="From scorers that gave every node the same">{(shared != 0.0).then_some(shared)}</span>
+        <span class="stack">{segments.collect_view()}</span>
+        <b class="total">{node.total}</b>
+        <span class="standing">{standing}</span>
+    };
+    let choose = move || {
+        workspace.selection.choose_node(name);
+        workspace.reveal(span);
+    };
+    choice("score-bar", move || rival.get() == rank, choose, content)
+}
+
+fn difference(of: Option<i64>, from: Option<i64>) -> String {
+    match of.unwrap_or(0).saturating_sub(from.unwrap_or(0)) {
+        0 => "same".into(),
+        less @ ..0 => format!("−{}", less.unsigned_abs()),
+        more => format!("+{more}"),
+    }
+}
+
+/// Doubles as the bars' legend.
+fn arithmetic(workspace: Workspace, ranking: &Ranking, rival: usize) -> AnyView {
+    let (winner, rival) = (ranking.node(0), ranking.node(rival));
+    let plugins = ranking.inspected.plugins();
+    let rows = ranking.deciding.iter().chain(&ranking.flat).map(|&index| {
+        let scorer = &ranking.inspected.inspection.detail.scorers[index];
+        let (ours, theirs) = (score(winner, index), score(rival, index));
+        let letter = ranking.letter(index);
+        let row = plugins.iter().find(|row| row.plugin == scorer.name);
+        let span = row.and_then(|row| plugin_span(row, Point::Score));
+        let lead = match letter {
+            Some(_) => difference(Some(ours.weighted), Some(theirs.weighted)),
+            None => "same for all".into(),
+        };
+        view! {
+            <tr class:flat=letter.is_none()>
+                <th scope="row">
+                    <button on:click=move |_| workspace.reveal(span)>
+                        <span class="swatch" style=ranking.colour(index)>{letter.clone()}</span>
+                        {plugin_name(scorer.name, plugins)}
+                    </button>
+                </th>
+                {working(ours, scorer.weight)}
+                {working(theirs, scorer.weight)}
+                <td class="lead">{lead}</td>
+            </tr>
+        }
+    });
+    view! {
+        <div class="wide">
+            <table class="arithmetic">
+                <thead>
+                    <tr>
+                        <th>"raw → normalised × weight"</th>
+                        <th>{winner.name.as_str()}</th>
+                        <th>{rival.name.as_str()}</th>
+                        <th>"Lead"</th>
+                    </tr>
+                </thead>
+                <tbody>{rows.collect_view()}</tbody>
+                <tfoot>
+                    <tr>
+                        <th scope="row">"Total"</th>
+                        <td><b>{winner.total}</b></td>
+                        <td><b>{rival.total}</b></td>
+                        <td class="lead">{difference(winner.total, rival.total)}</td>
+                    </tr>
+                </tfoot>
+            </table>
+        </div>
+    }
+    .into_any()
+}
+
+fn working(score: Score, weight: i64) -> AnyView {
+    let Score {
+        raw,
+        normalized,
+        weighted,
+    } = score;
+    let steps = match raw == normalized {
+        true => format!("{normalized} × {weight} = "),
+        false => format!("{raw} → {normalized} × {weight} = "),
+    };
+    view! { <td><small>{steps}</small> <b>{weighted}</b></td> }.into_any()
+}

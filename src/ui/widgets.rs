@@ -1,0 +1,140 @@
+//! Small pieces that several views share.
+
+use leptos::html::Div;
+use leptos::prelude::*;
+
+use crate::base::{Point, Span, Sym};
+use crate::explain::PluginRow;
+
+/// Rows drawn beyond those in sight, so that Tab always has a next row to reach.
+const SPARE_ROWS: usize = 4;
+
+/// A list of rows of equal height that keeps only the visible ones in the document.
+#[component]
+pub fn LongList(
+    count: usize,
+    row_px: usize,
+    /// How many rows show before it scrolls.
+    rows: usize,
+    row: impl Fn(usize) -> AnyView + Send + Sync + 'static,
+    /// A row to scroll to at first.
+    #[prop(optional)]
+    start_at: usize,
+) -> AnyView {
+    let scroller = NodeRef::<Div>::new();
+    let first = RwSignal::new(0_usize);
+    let row = StoredValue::new(row);
+    let drawn = move || {
+        let first = first.get();
+        first.saturating_sub(SPARE_ROWS)..count.min(first + rows + SPARE_ROWS)
+    };
+    Effect::new(move || {
+        if let Some(scroller) = scroller.get().filter(|_| start_at >= rows) {
+            scroller.set_scroll_top(((start_at - rows / 2) * row_px) as i32);
+        }
+    });
+    let scrolled = move |event| {
+        first.set(event_target::<web_sys::Element>(&event).scroll_top().max(0) as usize / row_px);
+    };
+    let place = move |index: usize| {
+        let style = format!("top:{}px;height:{row_px}px", index * row_px);
+        view! { <div role="listitem" style=style>{row.read_value()(index)}</div> }
+    };
+    view! {
+        <div class="long-list" node_ref=scroller style=format!("max-height:{}px", rows * row_px) on:scroll=scrolled>
+            <div role="list" style=format!("height:{}px", count * row_px)>
+                <For each=drawn key=|index| *index children=place />
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+/// A button that is one of a set of choices.
+pub fn choice(
+    class: impl Into<String>,
+    chosen: impl Fn() -> bool + Send + Sync + 'static,
+    choose: impl Fn() + 'static,
+    content: impl IntoView + 'static,
+) -> AnyView {
+    let chosen: Signal<bool> = Signal::derive(chosen);
+    boxed_choice(class.into(), chosen, Box::new(choose), content.into_any())
+}
+
+/// Not generic, so that the download holds one copy.
+fn boxed_choice(
+    class: String,
+    chosen: Signal<bool>,
+    choose: Box<dyn Fn()>,
+    content: AnyView,
+) -> AnyView {
+    view! {
+        <button class=class aria-pressed=move || chosen.get().to_string() on:click=move |_| choose()>
+            {content}
+        </button>
+    }
+    .into_any()
+}
+
+/// A plugin's name, with its caveat if it has one.
+pub fn plugin_name(name: Sym, plugins: &[PluginRow]) -> AnyView {
+    let row = plugins.iter().find(|row| row.plugin == name);
+    let badge = row.and_then(|row| row.caveat.clone());
+    view! {
+        <span class="plugin" title=row.map(|row| row.about.clone())>
+            {name.as_str()}
+            {badge.map(|text| view! { <span class="badge caveat">{text}</span> })}
+        </span>
+    }
+    .into_any()
+}
+
+/// The YAML that has most to do with a plugin at a point: its entry, or else its arguments.
+pub fn plugin_span(row: &PluginRow, point: Point) -> Option<Span> {
+    let cell = row.cells.iter().find(|cell| cell.point == point);
+    cell.and_then(|cell| cell.entry.span).or(row.args_span)
+}
+
+/// A sign that repeats what a colour says, with the same in words for screen readers.
+pub fn sign(tone: &'static str, glyph: &'static str, meaning: &'static str) -> AnyView {
+    view! { <span class=format!("sign {tone}") role="img" aria-label=meaning title=meaning>{glyph}</span> }
+        .into_any()
+}
+
+pub fn remark(text: impl Into<String>) -> AnyView {
+    view! { <p class="remark">{text.into()}</p> }.into_any()
+}
+
+/// Such as "1 node" or "2 nodes".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A pod's name without the namespace that goes without saying.
+pub fn short_name(pod: Sym) -> &'static str {
+    pod.as_str()
+        .strip_prefix("default/")
+        .unwrap_or(pod.as_str())
+}
+
+/// `part` of `whole` as a CSS percentage.
+pub fn percent(part: f64, whole: f64) -> String {
+    let share = if whole > 0.0 { part / whole } else { 0.0 };
+    format!("{:.2}%", share.clamp(0.0, 1.0) * 100.0)
+}
+
+/// Gathers items with equal keys, in the order in which each key first appears.
+pub fn grouped<K: Clone + Eq + std::hash::Hash, V>(
+    items: impl IntoIterator<Item = (K, V)>,
+) -> Vec<(K, Vec<V>)> {
+    let mut places = std::collections::HashMap::new();
+    let mut groups: Vec<(K, Vec<V>)> = Vec::new();
+    for (key, value) in items {
+        let place = *places.entry(key).or_insert_with_key(|key| {
+            groups.push((key.clone(), Vec::new()));
+            groups.len() - 1
+        });
+        groups[place].1.push(value);
+    }
+    groups
+}

@@ -1,0 +1,126 @@
+// Reading a result: each view, and its way back to the YAML.
+
+import assert from "node:assert/strict";
+import { readGallery } from "../../www/gallery.js";
+import {
+  documents,
+  journey,
+  node,
+  openExample,
+  openFile,
+  pod,
+  press,
+  sees,
+  visit,
+} from "./site.js";
+
+const TABS = ["Nodes", "Calls", "Describe", "Profile", "Timeline", "Cluster"];
+
+journey(
+  "the first screen shows a choice, its arithmetic and a Pending pod",
+  async (page, { url }) => {
+    await visit(page, url);
+    await sees(page, ".score-bar", /east-1.*chosen/);
+    await sees(page, ".arithmetic tr:not(.flat)", /NodeResourcesFit.*× 3/);
+    await sees(page, ".arithmetic tr.flat", "TaintToleration");
+    await page.locator(".score-bar", { hasText: "east-2" }).click();
+    await sees(page, ".arithmetic thead", "east-2");
+    await sees(page, ".lit", "east-2");
+
+    await page.locator(".pod", { hasText: "analytics" }).click();
+    await sees(page, ".message", /^0\/6 nodes are available: .*5 Insufficient cpu/);
+    await sees(page, ".funnel .step", /−5.*NodeResourcesFit/);
+    await press(page, "Describe");
+    await sees(page, ".describe tr", /PodScheduled.*False.*Unschedulable/);
+    await sees(page, ".describe tr", /Warning.*FailedScheduling/);
+  },
+);
+
+journey("a cell of the profile lights up the line that set it", async (page, { url }) => {
+  await visit(page, url);
+  await press(page, "Profile");
+  await press(page, "NodeResourcesFit at Score: overridden, place 1, weight 3");
+  await sees(page, '[data-pane="Config"] .lit', "NodeResourcesFit");
+  await press(page, "2 Merged");
+  await sees(page, ".entries .disabled", "ImageLocality");
+});
+
+journey("Calls says why Score did not run", async (page, { url }) => {
+  await visit(page, url);
+  await openExample(page, "Score is never called");
+  await press(page, "Calls");
+  await sees(page, '.idle[data-point="score"] .missed', /one.*node.*NodeResourcesFit/);
+  await page.locator(".pod", { hasText: "tolerant" }).click();
+  await sees(page, '[data-point="score"] .ran .chip', /NodeResourcesFit.*×2/);
+});
+
+journey("a preemption plays out over time", async (page, { url }) => {
+  await visit(page, url);
+  await openExample(page, "A preemption takes time");
+  await sees(page, ".preemption .chosen", "batch");
+  await press(page, "Cluster");
+  await sees(page, ".node-card .scheduled", "checkout");
+  await page.getByRole("slider").press("Home");
+  await sees(page, ".node-card .nominated", "checkout");
+  await sees(page, ".node-card .terminating", "batch");
+  await press(page, "Timeline");
+  await sees(page, ".wakes li", "checkout is woken");
+  await page.getByRole("button", { name: /checkout, attempt 1 / }).click();
+  await sees(page, '[data-point="postFilter"] .ran', "DefaultPreemption");
+});
+
+journey("every example meets its expectations and draws in every view", async (page, { url }) => {
+  await visit(page, url);
+  for (const { title } of await readGallery()) {
+    await openExample(page, title);
+    assert.notEqual(await page.locator(".tick").count(), 0, title);
+    assert.equal(await page.locator(".tick .bad").count(), 0, title);
+    for (const tab of TABS) {
+      await press(page, tab);
+      await page.locator(".views section").first().waitFor();
+    }
+  }
+});
+
+journey("a pod's recorded message is held against ours", async (page, { url }) => {
+  /** @param {string} name @param {string} message */
+  const dumped = (name, message) => ({
+    ...pod(name, "9"),
+    status: { conditions: [{ type: "PodScheduled", status: "False", message }] },
+  });
+  await visit(page, url);
+  await openFile(page, documents([node("a"), dumped("big", "0/7 nodes are available")]));
+  await sees(page, ".callout.warn", /differs.*0\/7 nodes/);
+  const ours = await page.locator(".attempt > .message").innerText();
+  await openFile(page, documents([node("a"), dumped("big", ours)]));
+  await sees(page, ".callout.good", "agrees");
+});
+
+journey("a large cluster keeps only the visible rows, and shows a tie", async (page, { url }) => {
+  const nodes = Array.from({ length: 5000 }, (_, n) => node(`node-${n}`));
+  const pods = Array.from({ length: 2000 }, (_, n) => pod(`pod-${n}`));
+  await visit(page, url);
+  await openFile(page, documents([...nodes, ...pods]));
+  await sees(page, ".scores .callout", "A tie: 500 nodes");
+  await page.locator(".pods .long-list").evaluate((list) => list.scrollTo(0, list.scrollHeight));
+  await sees(page, ".pod", "pod-1999");
+  for (const [tab, part] of [
+    ["Nodes", ".score-bar"],
+    ["Timeline", ".stage"],
+    ["Cluster", ".node-card"],
+  ]) {
+    await press(page, tab);
+    await page.locator(part).first().waitFor();
+    assert((await page.locator(".results *").count()) < 2000, tab);
+  }
+});
+
+journey("no view is wider than a phone", async (page, { url }) => {
+  await page.setViewportSize({ width: 375, height: 700 });
+  await visit(page, url);
+  for (const tab of TABS) {
+    await press(page, tab);
+    await page.locator(".views section").first().waitFor();
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375, tab);
+  }
+});

@@ -1,0 +1,116 @@
+// One CodeMirror editor. Positions here count UTF-16 units.
+
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { yaml } from "@codemirror/lang-yaml";
+import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { searchKeymap } from "@codemirror/search";
+import { EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  keymap,
+  lineNumbers,
+  placeholder,
+} from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+
+interface Range {
+  from: number;
+  to: number;
+}
+
+interface Problem extends Range {
+  severity: "error" | "warning" | "info";
+  message: string;
+  fix?: string;
+  id: number;
+}
+
+const colours = HighlightStyle.define([
+  { tag: tags.propertyName, class: "yaml-key" },
+  { tag: tags.string, class: "yaml-string" },
+  { tag: tags.comment, class: "yaml-comment" },
+  { tag: [tags.meta, tags.punctuation], class: "yaml-mark" },
+]);
+
+const light = StateEffect.define<Range | null>();
+const litLine = Decoration.line({ class: "lit" });
+
+const litLines = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update(lines, { effects, docChanged, newDoc }) {
+    const effect = effects.find((effect) => effect.is(light));
+    if (!effect) return docChanged ? Decoration.none : lines;
+    if (!effect.value) return Decoration.none;
+    const { from, to } = effect.value;
+    const first = newDoc.lineAt(from).number;
+    const count = newDoc.lineAt(Math.max(from, to - 1)).number - first + 1;
+    return Decoration.set(
+      Array.from({ length: count }, (_, n) => litLine.range(newDoc.line(first + n).from)),
+    );
+  },
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+export class Editor {
+  readonly #view: EditorView;
+  readonly #extensions: Extension;
+  readonly #onFix: (id: number) => void;
+
+  constructor(label: string, hint: string, onEdit: () => void, onFix: (id: number) => void) {
+    this.#onFix = onFix;
+    this.#extensions = [
+      lintGutter(),
+      lineNumbers(),
+      history(),
+      yaml(),
+      syntaxHighlighting(colours),
+      litLines,
+      placeholder(hint),
+      keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+      EditorView.contentAttributes.of({ "aria-label": label }),
+      EditorView.updateListener.of((update) => update.docChanged && onEdit()),
+      // The page opens a dropped file; the editor must not also insert it.
+      EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+    ];
+    this.#view = new EditorView({ extensions: this.#extensions });
+  }
+
+  mount(parent: HTMLElement): void {
+    parent.append(this.#view.dom);
+  }
+
+  text(): string {
+    return this.#view.state.doc.toString();
+  }
+
+  /** Not an edit: undo does not reach back into other work. */
+  load(doc: string): void {
+    this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
+    this.#view.scrollDOM.scrollTo(0, 0);
+  }
+
+  edit(changes: (Range & { insert: string })[]): void {
+    this.#view.dispatch({ changes, userEvent: "input.fix" });
+  }
+
+  light(range?: Range): void {
+    const effects: StateEffect<unknown>[] = [light.of(range ?? null)];
+    // When the editors are below the results, as on a phone, the page must not jump to them.
+    const paneTop = this.#view.dom.closest(".pane")?.getBoundingClientRect().top ?? 0;
+ if (range && paneTop < innerHeight) {
+      effects.push(EditorView.scrollIntoView(range.from, { y: "start", yMargin: 40 }));
+    }
+    this.#view.dispatch({ effects });
+  }
+
+  underline(problems: Problem[]): void {
+    const diagnostics = problems.map(({ fix, id, ...problem }) => ({
+      ...problem,
+      actions: fix ? [{ name: fix, apply: () => this.#onFix(id) }] : [],
+    }));
+    this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics));
+  }
+}
