@@ -36,8 +36,15 @@ fn stop(point: Point, calls: &[&Call], plugins: &[PluginRow]) -> AnyView {
             (call.count > 1).then(|| format!("×{}", call.count)),
         )
     });
-    let notes = ran.iter().filter(|call| !call.note.is_empty()).map(|call| {
-        view! { <p class="said">{plugin_name(call.plugin, plugins)} ": " <span>{call.note.clone()}</span></p> }
+    // Most plugins skip for the same reason, which is said once.
+    let noted = ran.iter().filter(|call| !call.note.is_empty());
+    let notes = noted.map(|call| {
+        let speaker = (call.answer != Answer::Skip).then_some(call.plugin);
+        ((speaker, call.note.as_str()), ())
+    });
+    let notes = grouped(notes).into_iter().map(|((speaker, note), _)| {
+        let speaker = speaker.map_or_else(|| "Skip".into_any(), |it| plugin_name(it, plugins));
+        view! { <p class="said">{speaker} ": " <span>{note.to_owned()}</span></p> }
     });
     let misses = calls.iter().flat_map(|call| {
         let missed = call.missed.iter();

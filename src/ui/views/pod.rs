@@ -99,11 +99,15 @@ fn pod_row(workspace: Workspace, report: &Report, index: usize) -> AnyView {
         selection.choose_pod(name, None);
         workspace.reveal(span);
     };
+    let (namespace, own_name) = match short_name(name).split_once('/') {
+        Some((namespace, own_name)) => (Some(format!(" · {namespace}")), own_name),
+        None => (None, short_name(name)),
+    };
     let content = view! {
         {mark}
-        <span title=report.pod_verdicts[index].clone()>
-            <strong>{short_name(name)}</strong>
-            <small>{whereabouts(pod)}</small>
+        <span title=format!("{name}\n{}", report.pod_verdicts[index])>
+            <strong>{own_name}</strong>
+            <small>{whereabouts(pod)} {namespace}</small>
         </span>
     };
     choice("pod", chosen, choose, content)
