@@ -100,7 +100,7 @@ export class Editor {
     const effects: StateEffect<unknown>[] = [light.of(range ?? null)];
     // When the editors are below the results, as on a phone, the page must not jump to them.
     const paneTop = this.#view.dom.closest(".pane")?.getBoundingClientRect().top ?? 0;
- if (range && paneTop < innerHeight) {
+    if (range && paneTop < innerHeight) {
       effects.push(EditorView.scrollIntoView(range.from, { y: "start", yMargin: 40 }));
     }
     this.#view.dispatch({ effects });
