@@ -65,6 +65,7 @@ journey("work survives a reload, an example and a link", async (page, { url }) =
   await page.goto(`${url}#${first.fragment}`);
   await sees(page, ".pod", "old-pod");
   await paste(page, "Config", "# on top of the link");
+  await page.waitForURL(url);
   await page.reload();
   await holds(page, "# on top of the link");
   assert.deepEqual(await savedConfigs(page), ["# on top of the link", "# mine"]);
