@@ -145,7 +145,7 @@ behaviours! {
     ImageLocalityCountsInitContainers: 29..=34, "ImageLocality counts the images of init containers.";
     ImageSpreadAtArrival: 25..=25, "ImageLocality counts only the nodes that held an image when the scored node joined.";
     TaintNamedInMessage: 25..=33, "The rejection for a taint names its key and value.";
-    OversizedPodUnresolvable: 33..=34, "Preemption skips a node that is smaller than the pod's request.";
+    OversizedPodUnresolvable: 34..=34, "Preemption skips a node that is smaller than the pod's request.";
     VictimsSortedAgain: 32..=34, "A node's victims are compared by the most important of them, even if a budget protects another.";
     BalancedSkipsBestEffort: 33..=34, "NodeResourcesBalancedAllocation does not score a pod that requests nothing.";
     NarrowedNodesInMessage: 33..=34, "Nodes that a PreFilter narrowed away are counted in the FailedScheduling message.";
@@ -167,5 +167,10 @@ behaviours! {
     ReadWriteOncePodReworded: 34..=34, "A ReadWriteOncePod conflict is rejected with \"unavailable due to PersistentVolumeClaim\".";
     RaisedVolumeLimitWakes: 33..=34, "Raising a CSINode's limit wakes the pods that NodeVolumeLimits rejected.";
     CountsVolumeAttachments: 32..=34, "NodeVolumeLimits also counts VolumeAttachment objects.";
-    LocalVolumesNarrow: 29..=29, "VolumeBinding's PreFilter narrows the search to the nodes of bound local volumes.";
+    LocalVolumesNarrow: 29..=30, "VolumeBinding's PreFilter narrows the search to the nodes of bound local volumes.";
+    IgnorableBindFallsThrough: 30..=34, "If an ignorable extender fails to bind, the Bind plugins are called.";
+    TaintChangeStandsForArrival: 29..=34, "Any change to a node's taints wakes the pods of a plugin that watches for new nodes but not for taints.";
+    EndOfNominationWakes: 34..=34, "When a pod's nomination ends, pods of its priority or lower hear of it as of a deleted pod.";
+    NodeAffinitySkipsScore: 30..=34, "NodeAffinity skips its Score for a pod with no preferred terms.";
+    SidecarsCountInNodeScore: 32..=34, "A running pod's sidecars add to its containers in NodeResourcesFit's score.";
 }

@@ -44,7 +44,7 @@ impl NodeAffinity {
         let required = self
             .required
             .iter()
-            .flat_map(|selector| &selector.node_selector_terms)
+            .flat_map(|selector| selector.terms())
             .enumerate();
         let preferred = self
             .preferred
@@ -114,15 +114,9 @@ pub struct TopologySpreadConstraint {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub min_domains: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub node_affinity_policy: Option<InclusionPolicy>,
+    pub node_affinity_policy: Option<Sym>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub node_taints_policy: Option<InclusionPolicy>,
+    pub node_taints_policy: Option<Sym>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub match_label_keys: Vec<Sym>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum InclusionPolicy {
-    Honor,
-    Ignore,
 }

@@ -138,6 +138,7 @@ kinds! {
     ReplicaSet: Workload, "apps", true, replica_sets;
     StatefulSet: Workload, "apps", true, stateful_sets;
     PodDisruptionBudget: PodDisruptionBudget, "policy", true, budgets;
+    PodGroup: PodGroup, "scheduling.x-k8s.io", true, pod_groups;
     Node: Node, "", false;
     Pod: Pod, "", true;
 }

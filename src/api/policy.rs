@@ -88,6 +88,23 @@ pub struct BudgetStatus {
     pub disrupted_pods: SymMap<Timestamp>,
 }
 
+/// A gang of pods, from kubernetes-sigs/scheduler-plugins.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodGroup {
+    pub metadata: ObjectMeta,
+    pub spec: PodGroupSpec,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodGroupSpec {
+    pub min_member: i32,
+    pub min_resources: ResourceList,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schedule_timeout_seconds: Option<i32>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "serde_json::Value", into = "serde_json::Value")]
 pub enum IntOrPercent {

@@ -129,6 +129,9 @@ impl Pod {
     /// cpu or memory counts as 100m or 200Mi.
     pub fn non_zero_requests(&self, release: Release) -> Resources {
         let mut stand_ins = stand_ins();
+        if !release.has(Behaviour::SidecarsCountInNodeScore) {
+            return self.non_zero_requests_without_sidecars(&stand_ins);
+        }
         if !self.spec.resources.requests.is_empty() {
             // With pod-level requests, only a resource that nothing asks for gets a stand-in.
             let asked = self.request_list(release, &ResourceList::default(), true);
@@ -137,14 +140,35 @@ impl Pod {
         Resources::from_list(&self.request_list(release, &stand_ins, true))
     }
 
-    /// The requests that the scorers count for the incoming pod.
-    pub fn scoring_requests(&self, release: Release, with_stand_ins: bool) -> Resources {
-        let stand_ins = if with_stand_ins {
-            stand_ins()
-        } else {
-            ResourceList::default()
+    /// Sidecars count only as init containers here, and get their stand-ins after being summed.
+    fn non_zero_requests_without_sidecars(&self, stand_ins: &ResourceList) -> Resources {
+        let [mut total, mut sidecars] = <[ResourceList; 2]>::default();
+        let mut count = |mut requests: ResourceList, merge: fn(Quantity, Quantity) -> Quantity| {
+            requests.fill_from(stand_ins);
+            combine(&mut total, &requests, merge);
         };
-        Resources::from_list(&self.request_list(release, &stand_ins, true))
+        self.spec.containers.iter().for_each(|container| {
+            count(
+                container.resources.requests.clone(),
+                Quantity::saturating_add,
+            )
+        });
+        for container in &self.spec.init_containers {
+            let mut own = container.resources.requests.clone();
+            combine(&mut own, &sidecars, Quantity::saturating_add);
+            if container.is_sidecar() {
+                sidecars = own.clone();
+            }
+            count(own, Quantity::max);
+        }
+        combine(&mut total, &self.spec.overhead, Quantity::saturating_add);
+        Resources::from_list(&total)
+    }
+
+    /// The requests that NodeResourcesFit scores the incoming pod by. Unlike everywhere else,
+    /// upstream leaves pod-level requests out here.
+    pub fn requests_for_fit_score(&self, release: Release) -> Resources {
+        Resources::from_list(&self.request_list(release, &stand_ins(), false))
     }
 
     fn request_list(

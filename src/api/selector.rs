@@ -11,8 +11,8 @@ use crate::base::Sym;
 pub struct Requirement {
     pub key: Sym,
     pub operator: Operator,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub values: Vec<Sym>,
+    #[serde(skip_serializing_if = "Requirement::has_none")]
+    values: Option<Vec<Sym>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -67,20 +67,28 @@ impl Requirement {
         Self {
             key,
             operator,
-            values: vec![value],
+            values: Some(vec![value]),
         }
+    }
+
+    pub fn values(&self) -> &[Sym] {
+        self.values.as_deref().unwrap_or_default()
+    }
+
+    fn has_none(values: &Option<Vec<Sym>>) -> bool {
+        values.as_ref().is_none_or(Vec::is_empty)
     }
 
     fn accepts(&self, found: Option<Sym>) -> bool {
         let numbers = || {
             Some((
                 found?.parse::<i64>().ok()?,
-                self.values.first()?.parse::<i64>().ok()?,
+                self.values().first()?.parse::<i64>().ok()?,
             ))
         };
         match self.operator {
-            Operator::In => found.is_some_and(|value| self.values.contains(&value)),
-            Operator::NotIn => !found.is_some_and(|value| self.values.contains(&value)),
+            Operator::In => found.is_some_and(|value| self.values().contains(&value)),
+            Operator::NotIn => !found.is_some_and(|value| self.values().contains(&value)),
             Operator::Exists => found.is_some(),
             Operator::DoesNotExist => found.is_none(),
             Operator::Gt => numbers().is_some_and(|(value, bound)| value > bound),
@@ -112,7 +120,7 @@ impl Requirement {
                 problems.join("; "),
             ));
         }
-        let arity = match (self.operator, self.values.len()) {
+        let arity = match (self.operator, self.values().len()) {
             (Operator::In | Operator::NotIn, 0) => {
                 Some("for 'in', 'notin' operators, values set can't be empty")
             }
@@ -124,9 +132,8 @@ impl Requirement {
             }
             _ => None,
         };
-        errors
-            .extend(arity.map(|why| FieldError::invalid(at("values"), self.values_or_null(), why)));
-        for (index, value) in self.values.iter().enumerate() {
+        errors.extend(arity.map(|why| FieldError::invalid(at("values"), &self.values, why)));
+        for (index, value) in self.values().iter().enumerate() {
             if matches!(self.operator, Operator::Gt | Operator::Lt) && value.parse::<i64>().is_err()
             {
                 let why = "for 'Gt', 'Lt' operators, the value must be an integer";
@@ -137,7 +144,7 @@ impl Requirement {
                 ));
             }
         }
-        for (index, value) in self.values.iter().enumerate() {
+        for (index, value) in self.values().iter().enumerate() {
             if let problems @ [_, ..] = label_value_problems(value).as_slice() {
                 let path = at(&format!("values[{index}][{}]", self.key));
                 errors.push(FieldError::invalid(path, value, problems.join("; ")));
@@ -148,10 +155,10 @@ impl Requirement {
 
     fn field_problem(&self, path: &str) -> Option<FieldError> {
         match self.operator {
-            Operator::In | Operator::NotIn => (self.values.len() != 1).then(|| {
+            Operator::In | Operator::NotIn => (self.values().len() != 1).then(|| {
                 FieldError::invalid(
                     format!("{path}.values"),
-                    self.values_or_null(),
+                    &self.values,
                     "must have one element",
                 )
             }),
@@ -161,10 +168,6 @@ impl Requirement {
                 &["In", "NotIn"],
             )),
         }
-    }
-
-    fn values_or_null(&self) -> Option<&[Sym]> {
-        Some(self.values.as_slice()).filter(|values| !values.is_empty())
     }
 }
 
@@ -203,14 +206,22 @@ impl LabelSelector {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct NodeSelector {
-    pub node_selector_terms: Vec<NodeSelectorTerm>,
+    node_selector_terms: Option<Vec<NodeSelectorTerm>>,
 }
 
 impl NodeSelector {
+    pub fn new(terms: Vec<NodeSelectorTerm>) -> Self {
+        Self {
+            node_selector_terms: Some(terms),
+        }
+    }
+
+    pub fn terms(&self) -> &[NodeSelectorTerm] {
+        self.node_selector_terms.as_deref().unwrap_or_default()
+    }
+
     pub fn matches(&self, node: &Node) -> bool {
-        self.node_selector_terms
-            .iter()
-            .any(|term| term.matches(node))
+        self.terms().iter().any(|term| term.matches(node))
     }
 }
 

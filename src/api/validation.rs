@@ -181,6 +181,17 @@ fn validate_pod_spec(spec: &PodSpec, errors: &mut Vec<FieldError>) {
                 &actions,
             ));
         }
+        for (field, policy) in [
+            ("nodeAffinityPolicy", constraint.node_affinity_policy),
+            ("nodeTaintsPolicy", constraint.node_taints_policy),
+        ] {
+            let policies = ["Honor", "Ignore"];
+            errors.extend(
+                policy
+                    .filter(|policy| !policies.contains(&policy.as_str()))
+                    .map(|policy| FieldError::unsupported(at(field), &policy, &policies)),
+            );
+        }
         selector(
             constraint.label_selector.as_ref(),
             &at("labelSelector"),
@@ -205,7 +216,7 @@ fn validate_affinity(affinity: &Affinity, errors: &mut Vec<FieldError>) {
         if rules
             .required
             .as_ref()
-            .is_some_and(|required| required.node_selector_terms.is_empty())
+            .is_some_and(|required| required.terms().is_empty())
         {
             errors.push(FieldError::required(
                 format!("{path}.{REQUIRED}.nodeSelectorTerms"),

@@ -70,6 +70,16 @@ impl Change {
         }
     }
 
+    /// An update of nothing that a plugin reads.
+    pub fn status_written(object: Object) -> Self {
+        Self {
+            kind: object.kind(),
+            action: Action::OTHER,
+            old: Some(object.clone()),
+            new: Some(object),
+        }
+    }
+
     pub fn updated(old: Object, new: Object, release: Release) -> Self {
         let action = match (&old, &new) {
             (Object::Node(old), Object::Node(new)) => node_actions(old, new, release),

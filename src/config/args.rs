@@ -77,12 +77,7 @@ impl Args {
             }
             Self::InterPodAffinity(_) if !release.has(Behaviour::ProfileSampling) => {
                 let newer = value.entry("ignorePreferredTermsOfExistingPods");
-                unknown.extend(newer.map(|entry| UnknownField {
-                    path: entry.key.to_string(),
-                    span: entry.key_span,
-                    duplicate: false,
-                    nearest: None,
-                }));
+                unknown.extend(newer.map(|entry| UnknownField::at(entry, entry.key.to_string())));
             }
             _ => {}
         }

@@ -266,16 +266,19 @@ impl Catalog {
     }
 }
 
-/// Whether validation refuses the plugin by name, before anyone looks it up.
-pub(super) fn is_invalid_in(version: &str, plugin: &str, release: Release) -> bool {
-    version == API_VERSION
-        && match plugin {
-            "SelectorSpread" => true,
-            "EBSLimits" | "GCEPDLimits" | "AzureDiskLimits" | "CinderLimits" => {
-                !release.has(Behaviour::InTreeLimits)
-            }
-            _ => false,
+/// The config version that dropped the plugin, if validation refuses it by name before any lookup.
+pub(super) fn invalid_since(version: &str, plugin: &str, release: Release) -> Option<&'static str> {
+    match plugin {
+        "SelectorSpread" if version == API_VERSION && release.has(Behaviour::SelectorSpread) => {
+            Some("v1")
         }
+        "EBSLimits" | "GCEPDLimits" | "AzureDiskLimits" | "CinderLimits"
+            if !release.has(Behaviour::InTreeLimits) =>
+        {
+            Some("v1")
+        }
+        _ => None,
+    }
 }
 
 /// What took the place of a plugin that Kubernetes has removed.

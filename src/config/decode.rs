@@ -3,7 +3,7 @@
 use super::args::{Args, PluginArgs};
 use super::raw::{KubeSchedulerConfiguration, KubeSchedulerProfile};
 use crate::base::{Diagnostic, Edit, Span};
-use crate::document::{DecodeError, UnknownField, Value, decode};
+use crate::document::{DecodeError, Oddity, UnknownField, Value, decode};
 use crate::release::{Behaviour, Release};
 use crate::sym;
 
@@ -31,35 +31,61 @@ impl Default for Written {
 }
 
 impl Written {
-    pub fn decode(document: &Value, release: Release) -> Result<Self, Vec<Diagnostic>> {
-        check_version(document, release).map_err(|error| vec![error])?;
-        let (raw, mut unknown): (KubeSchedulerConfiguration, _) =
-            decode(document, |_, _| true).map_err(|error| vec![in_go_words("", &error)])?;
+    pub fn decode(
+        mut document: Value<'static>,
+        is_yaml: bool,
+        release: Release,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        if is_yaml {
+            document.sort_keys();
+        }
+        check_version(&document, release)
+            .and_then(|()| check_null_durations(&document))
+            .map_err(|error| vec![error])?;
+        let (raw, unknown): (KubeSchedulerConfiguration, _) =
+            decode(&document, |_, _| true).map_err(|error| vec![in_go_words("", &error)])?;
+        let mut oddities: Vec<_> = unknown
+            .into_iter()
+            .map(|field| (String::new(), field))
+            .collect();
         let mut args = Vec::new();
-        let mut refusals = Vec::new();
         for (index, profile) in document
             .get("profiles")
             .iter()
             .flat_map(|list| list.items())
             .enumerate()
         {
-            unknown.extend(newer_fields(profile, index, release));
+            oddities
+                .extend(newer_fields(profile, index, release).map(|field| (String::new(), field)));
             args.push(
-                decode_plugin_config(profile, index, release, &mut refusals)
+                decode_plugin_config(profile, index, release, &mut oddities)
                     .map_err(|error| vec![error])?,
             );
         }
-        refusals.splice(0..0, unknown.iter().map(|field| strict_error("", field)));
-        if !refusals.is_empty() {
-            return Err(refusals);
+        if !oddities.is_empty() {
+            return Err(oddities
+                .iter()
+                .map(|(prefix, field)| strict_error(prefix, field, is_yaml))
+                .collect());
         }
         let raw = with_defaults(raw);
         args.resize(raw.profiles.len(), Vec::new());
         Ok(Self {
             raw,
             args,
-            document: Some(document.clone().into_owned()),
+            document: Some(document),
         })
+    }
+
+    /// The refusal of any other kind in the scheduler's API group.
+    pub fn wrong_kind(kind: &str, version: &str) -> Diagnostic {
+        Diagnostic::error(match is_args_kind(kind) {
+            true => format!(
+                "couldn't decode as KubeSchedulerConfiguration, got {version}, Kind={kind}: "
+            ),
+            false => not_registered(kind, version),
+        })
+        .hint("a scheduler config has kind: KubeSchedulerConfiguration")
     }
 
     pub(super) fn span_of(&self, path: &str) -> Option<Span> {
@@ -85,15 +111,63 @@ fn check_version(document: &Value, release: Release) -> Result<(), Diagnostic> {
             .at(document.span)
             .hint(format!("add apiVersion: {API_VERSION}")));
     };
-    let beta = matches!(version.strip_prefix(API_VERSION), Some("beta2" | "beta3"));
-    if version == API_VERSION || beta && release.has(Behaviour::BetaConfigVersions) {
+    if is_served(version, release) {
         return Ok(());
     }
     let span = document.span_of("apiVersion");
-    Err(Diagnostic::error(format!("no kind \"KubeSchedulerConfiguration\" is registered for version {version:?} in scheme {SCHEME:?}"))
+    let message = if version.matches('/').count() > 1 {
+        format!("unexpected GroupVersion string: {version}")
+    } else {
+        not_registered("KubeSchedulerConfiguration", version)
+    };
+    Err(Diagnostic::error(message)
         .at(span)
         .hint(format!("Kubernetes {release} reads {API_VERSION}"))
-        .fix("Change to v1", vec![Edit::Replace { span, text: API_VERSION.to_owned() }]))
+        .fix(
+            "Change to v1",
+            vec![Edit::Replace {
+                span,
+                text: API_VERSION.to_owned(),
+            }],
+        ))
+}
+
+fn is_served(version: &str, release: Release) -> bool {
+    match version.strip_prefix(API_VERSION) {
+        Some("beta2" | "beta3") => release.has(Behaviour::BetaConfigVersions),
+        suffix => suffix == Some(""),
+    }
+}
+
+fn is_args_kind(kind: &str) -> bool {
+    kind.strip_suffix("Args").and_then(Args::defaults).is_some()
+}
+
+fn not_registered(kind: &str, version: &str) -> String {
+    format!("no kind {kind:?} is registered for version {version:?} in scheme {SCHEME:?}")
+}
+
+/// To Go, a null duration is an empty one rather than an absent one.
+fn check_null_durations(document: &Value) -> Result<(), Diagnostic> {
+    let holders = document
+        .get("extenders")
+        .into_iter()
+        .flat_map(Value::items)
+        .chain(document.get("leaderElection"));
+    let is_duration = |key: &str| {
+        matches!(
+            key,
+            "httpTimeout" | "leaseDuration" | "renewDeadline" | "retryPeriod"
+        )
+    };
+    let null = holders
+        .flat_map(Value::entries)
+        .find(|entry| entry.value.is_null() && is_duration(&entry.key));
+    null.map_or(Ok(()), |entry| {
+        Err(Diagnostic::error("time: invalid duration \"\"")
+            .at(entry.key_span)
+            .hint("give it a value, or remove it"))
+    })
 }
 
 /// Fields of today's schema that this release does not have.
@@ -113,21 +187,16 @@ fn newer_fields(
         .into_iter()
         .filter_map(move |(parent, entry)| {
             let path = format!("profiles[{index}].{parent}{}", entry?.key);
-            Some(UnknownField {
-                path,
-                span: entry?.key_span,
-                duplicate: false,
-                nearest: None,
-            })
+            Some(UnknownField::at(entry?, path))
         })
 }
 
-/// Unknown fields are collected in `refusals`; anything worse ends the decoding.
+/// Unknown fields are collected in `oddities`, each with the start of its message; anything worse ends the decoding.
 fn decode_plugin_config(
     profile: &Value,
     index: usize,
     release: Release,
-    refusals: &mut Vec<Diagnostic>,
+    oddities: &mut Vec<(String, UnknownField)>,
 ) -> Result<Vec<PluginArgs>, Diagnostic> {
     let mut all = Vec::new();
     for (position, entry) in profile
@@ -141,15 +210,15 @@ fn decode_plugin_config(
         let prefix = format!("decoding .{path}: decoding args for plugin {name}: ");
         let absent = Value::default();
         let written = entry.get("args").unwrap_or(&absent);
+        if Args::defaults(name).is_some() {
+            check_args_kind(name, written, &path, release)?;
+        }
         let (args, unknown) =
             Args::decode(name, written, release).map_err(|error| in_go_words(&prefix, &error))?;
-        if !matches!(args, Args::Opaque(_)) {
-            check_args_kind(name, written, &path)?;
-        }
-        refusals.extend(
+        oddities.extend(
             unknown
-                .iter()
-                .map(|field| strict_error(&format!("strict decoding error: {prefix}"), field)),
+                .into_iter()
+                .map(|field| (format!("strict decoding error: {prefix}"), field)),
         );
         all.push(PluginArgs {
             plugin: name.into(),
@@ -161,18 +230,51 @@ fn decode_plugin_config(
     Ok(all)
 }
 
-fn check_args_kind(plugin: &str, args: &Value, path: &str) -> Result<(), Diagnostic> {
+fn check_args_kind(
+    plugin: &str,
+    args: &Value,
+    path: &str,
+    release: Release,
+) -> Result<(), Diagnostic> {
     let own = format!("{plugin}Args");
     let kind = args.text_at("kind").unwrap_or(&own);
     let version = args.text_at("apiVersion").unwrap_or(API_VERSION);
-    let registered = kind.strip_suffix("Args").and_then(Args::defaults).is_some();
     let group = "kubescheduler.config.k8s.io";
-    let (field, problem) = if !registered || !version.starts_with(API_VERSION) {
-        let field = if registered { "apiVersion" } else { "kind" };
+    let unreadable = |found: &Value, target: &str| {
+        format!(
+            "decoding args for plugin {plugin}: couldn't get version/kind; json parse error: json: cannot unmarshal {} into Go {target}",
+            found.type_name()
+        )
+    };
+    let mistyped = ["apiVersion", "kind"].into_iter().find_map(|field| {
+        Some((
+            field,
+            args.get(field).filter(|value| value.text().is_none())?,
+        ))
+    });
+    let (field, problem) = if !matches!(args.type_name(), "object" | "null") {
+        (
+            "",
+            unreadable(
+                args,
+                r#"value of type struct { APIVersion string "json:\"apiVersion,omitempty\""; Kind string "json:\"kind,omitempty\"" }"#,
+            ),
+        )
+    } else if let Some((field, value)) = mistyped {
         (
             field,
+            unreadable(value, &format!("struct field .{field} of type string")),
+        )
+    } else if !is_args_kind(kind) || !is_served(version, release) {
+        (
+            if is_args_kind(kind) {
+                "apiVersion"
+            } else {
+                "kind"
+            },
             format!(
-                "decoding args for plugin {plugin}: no kind {kind:?} is registered for version {version:?} in scheme {SCHEME:?}"
+                "decoding args for plugin {plugin}: {}",
+                not_registered(kind, version)
             ),
         )
     } else if kind != own {
@@ -185,19 +287,29 @@ fn check_args_kind(plugin: &str, args: &Value, path: &str) -> Result<(), Diagnos
     };
     Err(Diagnostic::error(format!("decoding .{path}: {problem}"))
         .at(args.span_of(field))
-        .hint("args need neither apiVersion nor kind"))
+        .hint("args is a map of fields, and needs neither apiVersion nor kind"))
 }
 
-fn strict_error(prefix: &str, field: &UnknownField) -> Diagnostic {
-    let what = if field.duplicate {
-        "duplicate"
+fn strict_error(prefix: &str, field: &UnknownField, is_yaml: bool) -> Diagnostic {
+    let key = field.path.rsplit('.').next().unwrap_or_default();
+    let error = Diagnostic::error(match field.oddity {
+        Oddity::Unknown => format!(
+            "{prefix}strict decoding error: unknown field {:?}",
+            field.path
+        ),
+        _ if is_yaml => {
+            format!("strict decoding error: yaml: unmarshal errors: key {key:?} already set in map")
+        }
+        _ => format!(
+            "{prefix}strict decoding error: duplicate field {:?}",
+            field.path
+        ),
+    });
+    field.explain(if field.oddity == Oddity::Overrides {
+        error.hint("kube-scheduler does not let a key override one that `<<` brought in")
     } else {
-        "unknown"
-    };
-    field.explain(Diagnostic::error(format!(
-        "{prefix}strict decoding error: {what} field {:?}",
-        field.path
-    )))
+        error
+    })
 }
 
 fn in_go_words(prefix: &str, error: &DecodeError) -> Diagnostic {
@@ -210,13 +322,20 @@ fn in_go_words(prefix: &str, error: &DecodeError) -> Diagnostic {
         .split('.')
         .filter_map(|step| step.split('[').next())
         .collect();
-    let wanted = match wanted {
-        "array" => format!(
-            "[]{}",
-            element_type(fields.last().copied().unwrap_or_default())
-        ),
-        name if name.starts_with(char::is_uppercase) => format!("v1.{name}"),
-        name => name.to_owned(),
+    let wanted = match (wanted, fields.last().copied().unwrap_or_default()) {
+        ("array", field) => format!("[]{}", element_type(field)),
+        ("string", "type") => "v1.ScoringStrategyType".to_owned(),
+        ("string", "defaultingType") => "v1.PodTopologySpreadConstraintsDefaulting".to_owned(),
+        ("string", "whenUnsatisfiable") => "v1.UnsatisfiableConstraintAction".to_owned(),
+        ("string", "operator") => "v1.NodeSelectorOperator".to_owned(),
+        (name, "leaderElection" | "clientConnection") => format!("v1alpha1.{name}"),
+        (name, _) if name.starts_with(char::is_uppercase) => format!("v1.{name}"),
+        (name, _) => name.to_owned(),
+    };
+    let owner = if owner == "Requirement" {
+        "NodeSelectorRequirement"
+    } else {
+        owner
     };
     let target = if owner.is_empty() {
         "value".to_owned()

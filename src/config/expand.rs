@@ -192,7 +192,7 @@ impl<'a> Expander<'a> {
                 Point::Bind,
                 "enable DefaultBinder",
             ),
-            1 => Ok(expansion),
+            1 => self.check_total_weight().map(|()| expansion),
             count => lacking(
                 format!(
                     "only one queue sort plugin required for profile with scheduler name {name:?}, but got {count}"
@@ -205,6 +205,42 @@ impl<'a> Expander<'a> {
                 },
             ),
         }
+    }
+
+    /// Upstream's test for overflow itself overflows once the running total is negative.
+    fn check_total_weight(&self) -> Result<(), Diagnostic> {
+        let scores = |entry: &&Entry| {
+            entry.is_enabled()
+                && self
+                    .catalog
+                    .get(entry.plugin)
+                    .is_some_and(|plugin| plugin.points.contains(Point::Score))
+        };
+        let (mut total, mut seen) = (0, Vec::<&Entry>::new());
+        for entry in self.sets[Point::Score as usize]
+            .enabled
+            .iter()
+            .chain(&self.multi_point)
+            .filter(scores)
+        {
+            if seen.iter().any(|earlier| earlier.plugin == entry.plugin) {
+                continue;
+            }
+            if total < 0 {
+                let negative = seen
+                    .iter()
+                    .find(|earlier| earlier.weight < 0)
+                    .and_then(|earlier| earlier.span);
+                return Err(
+                    Diagnostic::error("total score of Score plugins could overflow")
+                        .at(negative)
+                        .hint("this is how a negative weight is refused"),
+                );
+            }
+            total += entry.weight;
+            seen.push(entry);
+        }
+        Ok(())
     }
 
     fn look_up(&self, entry: &Entry, point: Point) -> Result<&'a PluginInfo, Diagnostic> {

@@ -1,6 +1,7 @@
 //! The schema of `kubescheduler.config.k8s.io/v1`. The structs keep their Go names, which
 //! upstream's decoding errors quote.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -145,7 +146,7 @@ pub struct Extender {
     pub bind_verb: String,
     #[serde(rename = "enableHTTPS")]
     enable_https: bool,
-    tls_config: ExtenderTLSConfig,
+    pub(super) tls_config: ExtenderTLSConfig,
     http_timeout: Duration,
     pub node_cache_capable: bool,
     pub managed_resources: Vec<ExtenderManagedResource>,
@@ -156,15 +157,37 @@ pub struct Extender {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct ExtenderTLSConfig {
+pub struct ExtenderTLSConfig {
     insecure: bool,
     server_name: String,
     cert_file: String,
     key_file: String,
     ca_file: String,
-    cert_data: String,
-    key_data: String,
-    ca_data: String,
+    cert_data: Base64,
+    key_data: Base64,
+    ca_data: Base64,
+}
+
+impl ExtenderTLSConfig {
+    pub fn is_insecure_with_authority(&self) -> bool {
+        self.insecure && !(self.ca_file.is_empty() && self.ca_data.0.is_empty())
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct Base64(Vec<u8>);
+
+impl<'de> Deserialize<'de> for Base64 {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?.replace(['\r', '\n'], "");
+        BASE64_STANDARD.decode(&text).map(Self).map_err(|_| {
+            let foreign = text.find(|c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c));
+            D::Error::custom(format!(
+                "illegal base64 data at input byte {}",
+                foreign.unwrap_or(text.len() / 4 * 4)
+            ))
+        })
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

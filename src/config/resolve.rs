@@ -42,6 +42,17 @@ impl Written {
                 .map(|error| self.refusal("", error))
                 .collect());
         }
+        if let Some(index) = self
+            .raw
+            .extenders
+            .iter()
+            .position(|extender| extender.tls_config.is_insecure_with_authority())
+        {
+            let message = "couldn't build extenders: specifying a root certificates file with the insecure flag is not allowed";
+            return Err(vec![Diagnostic::error(message).at(
+                self.span_of(&format!("extenders[{index}].tlsConfig.insecure")),
+            )]);
+        }
         let profiles =
             (0..self.raw.profiles.len()).map(|index| self.profile(index, catalog, release));
         let profiles = profiles.collect::<Result<Vec<_>, _>>()?;

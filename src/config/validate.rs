@@ -1,10 +1,10 @@
 //! What kube-scheduler refuses in a decoded configuration, in its order and its words.
 
-use super::catalog::{is_invalid_in, successor};
+use super::catalog::{invalid_since, successor};
 use super::raw::{
     Duration, Extender, KubeSchedulerProfile, LeaderElectionConfiguration, Plugin, PluginSet,
 };
-use super::{API_VERSION, Profile, Written};
+use super::{Profile, Written};
 use crate::api::{FieldError, is_extended_resource, qualified_name_problems};
 use crate::base::{Diagnostic, Point, Sym};
 use crate::release::{Behaviour, Release};
@@ -94,7 +94,7 @@ fn leader_election(
         errors.push(FieldError::invalid(
             "leaderElection.leaseDuration",
             renew,
-            "LeaseDuration must be greater than RenewDeadline",
+            "must be greater than `RenewDeadline`",
         ));
     }
     if release.has(Behaviour::LeasesOnly)
@@ -113,8 +113,8 @@ fn profile(written: &Written, index: usize, release: Release, errors: &mut Vec<F
     let (profile, path) = (&profiles[index], format!("profiles[{index}]"));
     let name_of = |profile: &KubeSchedulerProfile| profile.scheduler_name.unwrap_or_default();
     let removed = |path: String, name: Sym| {
-        is_invalid_in(version, &name, release).then(|| {
-            let why = format!("was invalid in version {API_VERSION:?} (KubeSchedulerConfiguration is version {version:?})");
+        invalid_since(version, &name, release).map(|since| {
+            let why = format!("was invalid in version {since:?} (KubeSchedulerConfiguration is version {version:?})");
             FieldError { hint: successor(&name), ..FieldError::invalid(path, name, why) }
         })
     };
@@ -148,6 +148,17 @@ fn profile(written: &Written, index: usize, release: Release, errors: &mut Vec<F
         }
         errors.extend(removed(path, entry.plugin));
         errors.extend(entry.args.problems(&entry.path));
+        if entry.plugin == "NodeResourcesFitArgs" {
+            // The misspelt key in upstream's table of validators.
+            errors.push(
+                FieldError::invalid(
+                    &entry.path,
+                    entry.args.to_json(),
+                    "has to match plugin args",
+                )
+                .hint("the plugin's name is NodeResourcesFit"),
+            );
+        }
     }
     if let Some(first) = profiles[..index]
         .iter()
@@ -216,7 +227,11 @@ fn common_queue_sort(written: &Written, release: Release, errors: &mut Vec<Field
             errors.push(FieldError::invalid(
                 format!("profiles[{index}].pluginConfig.args"),
                 args,
-                must_match,
+                if release.has(Behaviour::QueueSortHasToMatch) {
+                    must_match
+                } else {
+                    "queueSort must be the same for all profiles"
+                },
             ));
         }
     }
@@ -231,10 +246,31 @@ pub fn same_queue_sort(profiles: &[Profile]) -> Result<(), Diagnostic> {
             .first()
             .map_or("", |entry| entry.plugin.as_str())
     };
-    let first = profiles.first().map_or("", sorter);
-    profiles.iter().find(|profile| sorter(profile) != first).map_or(Ok(()), |odd| {
-        let name = odd.scheduler_name.as_str();
-        Err(Diagnostic::error(format!("initializing profiles: different queue sort plugins for profile {name:?}: {:?}, first: {first:?}", sorter(odd))).at(odd.span))
+    let args = |profile: &Profile| {
+        profile
+            .args_of(sorter(profile).into())
+            .map(|entry| entry.args.to_json())
+    };
+    let Some((first, others)) = profiles.split_first() else {
+        return Ok(());
+    };
+    others.iter().try_for_each(|other| {
+        let name = other.scheduler_name.as_str();
+        let difference = if sorter(other) != sorter(first) {
+            format!(
+                "plugins for profile {name:?}: {:?}, first: {:?}",
+                sorter(other),
+                sorter(first)
+            )
+        } else if args(other) != args(first) {
+            format!("plugin args for profile {name:?}")
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::error(format!(
+            "initializing profiles: different queue sort {difference}"
+        ))
+        .at(other.span))
     })
 }
 

@@ -23,6 +23,7 @@ pub struct Builder<'s, 'a> {
     /// The whole file, even when the parser is given a part of it.
     text: &'a str,
     file: u32,
+    is_yaml: bool,
     /// Where the last scalar or key ended.
     cursor: usize,
     budget: usize,
@@ -30,10 +31,11 @@ pub struct Builder<'s, 'a> {
 }
 
 impl<'s, 'a> Builder<'s, 'a> {
-    pub fn new(text: &'a str, file: u32, sink: &'s mut Sink<'s, 'a>) -> Self {
+    pub fn new(text: &'a str, file: u32, is_yaml: bool, sink: &'s mut Sink<'s, 'a>) -> Self {
         Self {
             text,
             file,
+            is_yaml,
             cursor: 0,
             budget: text.len() + ALIAS_ALLOWANCE,
             sink,
@@ -240,7 +242,13 @@ impl<'a> Visitor<'a> for Seed<'_, '_, 'a> {
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Value<'a>, E> {
-        self.scalar(Data::Float(value))
+        // On its way through JSON, YAML's `2.0` becomes `2`.
+        let whole = self.builder.is_yaml && value.fract() == 0.0 && value.abs() < 9e18;
+        self.scalar(if whole {
+            Data::Int(value as i64)
+        } else {
+            Data::Float(value)
+        })
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Value<'a>, E> {
@@ -314,20 +322,28 @@ impl<'a> Visitor<'a> for Seed<'_, '_, 'a> {
                     key,
                     key_span,
                     value,
+                    merged: false,
                 }),
             }
         }
+        let span = entries.first().map_or(here, |entry| entry.key_span);
         if !merged.is_empty() {
-            let mut keys: rustc_hash::FxHashSet<_> =
-                entries.iter().map(|entry| entry.key.clone()).collect();
-            let inherited = merged.iter().flat_map(Value::entries);
-            entries.extend(
-                inherited
-                    .filter(|entry| keys.insert(entry.key.clone()))
-                    .cloned(),
+            // Of several merged maps the first wins, so it goes last.
+            let inherited = merged.into_iter().rev().flat_map(|map| {
+                if let Data::Map(entries) = map.data {
+                    entries
+                } else {
+                    Vec::new()
+                }
+            });
+            entries.splice(
+                0..0,
+                inherited.map(|entry| Entry {
+                    merged: true,
+                    ..entry
+                }),
             );
         }
-        let span = entries.first().map_or(here, |entry| entry.key_span);
         Ok(Value {
             data: Data::Map(entries),
             span,

@@ -16,12 +16,29 @@ use crate::base::{Diagnostic, Edit, Span, nearest};
 pub struct UnknownField {
     pub path: String,
     pub span: Span,
-    pub duplicate: bool,
+    pub oddity: Oddity,
     /// The known field that it may be a slip for.
     pub nearest: Option<&'static str>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Oddity {
+    Unknown,
+    Duplicate,
+    /// Written out after a `<<` had brought it in, which is what merges are for.
+    Overrides,
+}
+
 impl UnknownField {
+    pub fn at(entry: &Entry, path: String) -> Self {
+        Self {
+            path,
+            span: entry.key_span,
+            oddity: Oddity::Unknown,
+            nearest: None,
+        }
+    }
+
     /// `diagnostic`, placed on this field and with the correction if there is a likely one.
     pub fn explain(&self, diagnostic: Diagnostic) -> Diagnostic {
         let diagnostic = diagnostic.at(self.span);
@@ -189,7 +206,10 @@ impl Decoder<'_> {
     fn mismatch<T>(self, wanted: &'static str) -> Result<T, DecodeError> {
         let found = match self.value.data {
             Data::Int(number) if wanted.starts_with("int") => format!("number {number}"),
-            Data::Float(number) if wanted.starts_with("int") => format!("number {number}"),
+            Data::Float(number) if wanted.starts_with("int") && number.abs() >= 1e15 => {
+                format!("number {number:.0}")
+            }
+            Data::Float(number) if wanted.starts_with("int") => format!("number {number:?}"),
             _ => self.value.type_name().to_owned(),
         };
         let plain = match wanted {
@@ -213,9 +233,6 @@ impl Decoder<'_> {
         match self.value.data {
             Data::Null => Some(0),
             Data::Int(number) => Some(number),
-            Data::Float(number) if number.fract() == 0.0 && number.abs() < 9e18 => {
-                Some(number as i64)
-            }
             _ => None,
         }
     }
@@ -403,7 +420,11 @@ impl Fields<'_> {
                 .push(UnknownField {
                     path: Path::Field(self.decoder.path, &entry.key).to_string(),
                     span: repeat.unwrap_or(entry).key_span,
-                    duplicate: known,
+                    oddity: match (known, entry.merged) {
+                        (false, _) => Oddity::Unknown,
+                        (true, false) => Oddity::Duplicate,
+                        (true, true) => Oddity::Overrides,
+                    },
                     nearest: nearest(&entry.key, fields.iter().copied()).filter(|_| !known),
                 });
         }

@@ -7,7 +7,7 @@ mod read;
 mod value;
 mod yaml;
 
-pub use decode::{DecodeError, UnknownField, decode};
-pub use read::{Embedded, read};
+pub use decode::{DecodeError, Oddity, UnknownField, decode};
+pub use read::{Embedded, is_json, read};
 pub use value::{Data, Entry, Value, merge_patch};
 pub use yaml::to_yaml;

@@ -12,11 +12,12 @@ pub fn read<'s, 'a>(
     sink: &'s mut Sink<'s, 'a>,
 ) -> Result<(), Diagnostic> {
     let body = text.trim_start_matches('\u{feff}');
-    let mut builder = Builder::new(text, file, sink);
-    let (language, result) = if is_json(body) {
-        ("JSON", parse_json(body, &mut builder))
+    let is_yaml = !is_json(body);
+    let mut builder = Builder::new(text, file, is_yaml, sink);
+    let (language, result) = if is_yaml {
+        ("yaml", yaml::parse(body, &mut builder))
     } else {
-        ("YAML", yaml::parse(body, &mut builder))
+        ("json", parse_json(body, &mut builder))
     };
     result.map_err(|SyntaxError { message, offset }| {
         let start = text.floor_char_boundary(text.len() - body.len() + offset);
@@ -24,7 +25,7 @@ pub fn read<'s, 'a>(
             .split(char::is_whitespace)
             .next()
             .unwrap_or_default();
-        let error = Diagnostic::error(format!("invalid {language}: {message}"))
+        let error = Diagnostic::error(format!("{language}: {message}"))
             .at(builder.span(start, start + word.len()));
         if text[start..].starts_with('\t') {
             error.hint("YAML is indented with spaces, not tabs")
@@ -35,7 +36,7 @@ pub fn read<'s, 'a>(
 }
 
 /// JSON is YAML too, but its own parser is several times faster.
-fn is_json(text: &str) -> bool {
+pub fn is_json(text: &str) -> bool {
     let opens_with_quoted_key = text
         .trim_start_matches(|c: char| c == '[' || c.is_ascii_whitespace())
         .strip_prefix('{')

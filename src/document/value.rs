@@ -30,6 +30,8 @@ pub struct Entry<'a> {
     pub key: Cow<'a, str>,
     pub key_span: Span,
     pub value: Value<'a>,
+    /// It came through `<<`. Such entries stand first, so that a key written out wins.
+    pub merged: bool,
 }
 
 impl<'a> Value<'a> {
@@ -145,6 +147,7 @@ impl<'a> Value<'a> {
                     key: key.into(),
                     key_span: span,
                     value: Self::from_json(value, span),
+                    merged: false,
                 };
                 Data::Map(fields.iter().map(entry).collect())
             }
@@ -161,14 +164,11 @@ impl<'a> Value<'a> {
             Data::Text(text) => Data::Text(text.into_owned().into()),
             Data::List(items) => Data::List(items.into_iter().map(Value::into_owned).collect()),
             Data::Map(entries) => {
-                let owned = |Entry {
-                                 key,
-                                 key_span,
-                                 value,
-                             }: Entry| Entry {
-                    key: key.into_owned().into(),
-                    key_span,
-                    value: value.into_owned(),
+                let owned = |entry: Entry| Entry {
+                    key: entry.key.into_owned().into(),
+                    key_span: entry.key_span,
+                    value: entry.value.into_owned(),
+                    merged: entry.merged,
                 };
                 Data::Map(entries.into_iter().map(owned).collect())
             }
@@ -176,6 +176,18 @@ impl<'a> Value<'a> {
         Value {
             data,
             span: self.span,
+        }
+    }
+
+    /// Go reads YAML by way of JSON with sorted keys, which decides the first error that it meets.
+    pub fn sort_keys(&mut self) {
+        match &mut self.data {
+            Data::List(items) => items.iter_mut().for_each(Value::sort_keys),
+            Data::Map(entries) => {
+                entries.sort_by(|a, b| a.key.cmp(&b.key));
+                entries.iter_mut().for_each(|entry| entry.value.sort_keys());
+            }
+            _ => {}
         }
     }
 

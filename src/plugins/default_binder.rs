@@ -9,7 +9,14 @@ impl QueuePlugin for DefaultBinder {}
 impl Plugin for DefaultBinder {
     type State = ();
 
-    fn bind(&self, _: &Cx, (): &mut (), _: &NodeInfo) -> Result<Bind, Failure> {
+    fn bind(&self, cx: &Cx, (): &mut (), _: &NodeInfo) -> Result<Bind, Failure> {
+        if !cx.pod().spec.scheduling_gates.is_empty() {
+            // The API server's refusal, for a profile that has switched SchedulingGates off.
+            let name = cx.pod().metadata.name;
+            return Err(Failure::error(&format!(
+                "Operation cannot be fulfilled on pods/binding \"{name}\": pod {name} has non-empty .spec.schedulingGates"
+            )));
+        }
         Ok(Bind::Bound)
     }
 }

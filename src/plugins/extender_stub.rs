@@ -81,7 +81,16 @@ impl Extender for StubbedExtender {
     }
 
     fn preempt(&self, _: &Cx, nodes: &[&NodeInfo]) -> Result<Vec<bool>, Sym> {
-        fail_with(self.stub.preempt.error)?;
+        if !self.stub.preempt.error.is_empty() {
+            // The reply has no field for an error, so an extender can only fail the HTTP request.
+            let (url, verb) = (
+                self.config.url_prefix.trim_end_matches('/'),
+                &self.config.preempt_verb,
+            );
+            return Err(crate::base::sym(&format!(
+                "failed {verb} with extender at URL {url}/{verb}, code 500"
+            )));
+        }
         Ok(nodes
             .iter()
             .map(|node| !self.stub.preempt.drop_nodes.contains(&node.name()))

@@ -31,9 +31,8 @@ mod prelude {
     pub use crate::framework::*;
     pub use crate::release::{Behaviour, Release};
 
-    /// The node events that a plugin registers: `precise` where queueing hints exist, and before
-    /// that also `wider`, to make up for nodes whose arrival the queue's pre-check hid.
-    pub fn node_events(release: Release, precise: Action, wider: Action) -> Action {
-        Action::ADD | precise | wider.when(!release.has(Behaviour::QueueingHints))
+    /// A node's arrival and the updates in `precise`, or every update on the older releases.
+    pub fn node_events(release: Release, precise: Action) -> Action {
+        Action::ADD | precise | Action::UPDATE.when(release.has(Behaviour::AnyNodeUpdateWakes))
     }
 }

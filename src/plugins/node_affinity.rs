@@ -28,13 +28,13 @@ impl NodeAffinity {
 /// The nodes that the selector names, if every one of its terms names some.
 fn named_nodes(selector: &NodeSelector) -> Option<Vec<Sym>> {
     let mut all = Vec::new();
-    for term in &selector.node_selector_terms {
+    for term in selector.terms() {
         let mut lists = term
             .match_fields
             .iter()
             .filter(|rule| rule.key == "metadata.name" && rule.operator == Operator::In);
-        let mut names = lists.next()?.values.clone();
-        lists.for_each(|rule| names.retain(|name| rule.values.contains(name)));
+        let mut names = lists.next()?.values().to_vec();
+        lists.for_each(|rule| names.retain(|name| rule.values().contains(name)));
         all.extend(names);
     }
     all.sort();
@@ -44,12 +44,7 @@ fn named_nodes(selector: &NodeSelector) -> Option<Vec<Sym>> {
 
 impl QueuePlugin for NodeAffinity {
     fn events(&self, kind: Kind, release: Release) -> Action {
-        let wider = if release.has(Behaviour::AnyNodeUpdateWakes) {
-            Action::UPDATE
-        } else {
-            Action::TAINT
-        };
-        node_events(release, Action::LABEL, wider).when(kind == Kind::Node)
+        node_events(release, Action::LABEL).when(kind == Kind::Node)
     }
 
     fn hint(&self, cx: &Cx, change: &Change) -> Hint {
@@ -109,7 +104,7 @@ impl Plugin for NodeAffinity {
             .node_affinity()
             .is_some_and(|affinity| !affinity.preferred.is_empty());
         Ok(Prepared::skip_if(
-            !own && self.added.preferred.is_empty(),
+            !own && self.added.preferred.is_empty() && cx.has(Behaviour::NodeAffinitySkipsScore),
             cx,
         ))
     }

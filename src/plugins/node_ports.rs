@@ -21,15 +21,7 @@ fn conflicts(cx: &Cx, taken: &[HostPort]) -> bool {
 impl QueuePlugin for NodePorts {
     fn events(&self, kind: Kind, release: Release) -> Action {
         match kind {
-            Kind::Node => node_events(
-                release,
-                Action::NONE,
-                if release.has(Behaviour::AnyNodeUpdateWakes) {
-                    Action::UPDATE
-                } else {
-                    Action::TAINT
-                },
-            ),
+            Kind::Node => node_events(release, Action::NONE),
             Kind::Pod => Action::DELETE,
             _ => Action::NONE,
         }

@@ -13,11 +13,7 @@ fn tolerates_cordon(cx: &Cx) -> bool {
 impl QueuePlugin for NodeUnschedulable {
     fn events(&self, kind: Kind, release: Release) -> Action {
         match kind {
-            Kind::Node => node_events(
-                release,
-                Action::TAINT,
-                Action::UPDATE.when(release.has(Behaviour::AnyNodeUpdateWakes)),
-            ),
+            Kind::Node => node_events(release, Action::TAINT),
             Kind::Pod => Action::TOLERATION.when(release.has(Behaviour::QueueingHints)),
             _ => Action::NONE,
         }

@@ -15,11 +15,7 @@ pub struct State {
 impl QueuePlugin for TaintToleration {
     fn events(&self, kind: Kind, release: Release) -> Action {
         match kind {
-            Kind::Node => node_events(
-                release,
-                Action::TAINT,
-                Action::UPDATE.when(release.has(Behaviour::AnyNodeUpdateWakes)),
-            ),
+            Kind::Node => node_events(release, Action::TAINT),
             Kind::Pod => Action::TOLERATION.when(release.has(Behaviour::QueueingHints)),
             _ => Action::NONE,
         }

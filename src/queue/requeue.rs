@@ -6,7 +6,7 @@ use super::{Now, QueuedPod};
 use crate::api::Kind;
 use crate::base::Sym;
 use crate::cluster::{Action, Change, TermKind};
-use crate::framework::{ANY_SUCH_EVENT, Cx, EXTENDER, Hint};
+use crate::framework::{ANY_SUCH_EVENT, AnyPlugin, Cx, EXTENDER, Hint};
 use crate::plugins::fits_when_empty;
 use crate::release::Behaviour;
 
@@ -62,22 +62,12 @@ pub fn decide(pod: &QueuedPod, change: &Change, now: Now) -> Decision {
     };
     for &name in plugins {
         let hint = match pod.framework.plugins().find(|(known, _)| *known == name) {
-            Some((_, plugin))
-                if plugin
-                    .events(change.kind, cx.cluster.release)
-                    .intersects(change.action) =>
-            {
-                if hinted {
-                    plugin.hint(&cx, change)
-                } else {
-                    Hint::Queue(ANY_SUCH_EVENT)
-                }
-            }
-            None if name == EXTENDER => Hint::Queue(
+            Some((_, plugin)) => ask(plugin, &cx, change),
+            None => (name == EXTENDER).then_some(Hint::Queue(
                 "an extender cannot say which events matter, so any event wakes the pod",
-            ),
-            _ => continue,
+            )),
         };
+        let Some(hint) = hint else { continue };
         match hint {
             Hint::Queue(why) => {
                 return Decision {
@@ -96,6 +86,29 @@ pub fn decide(pod: &QueuedPod, change: &Change, now: Now) -> Decision {
         }
     }
     decision
+}
+
+/// `None` if the plugin does not watch this kind of event.
+fn ask(plugin: &dyn AnyPlugin, cx: &Cx, change: &Change) -> Option<Hint> {
+    let watched = plugin.events(change.kind, cx.cluster.release);
+    let waits_for_nodes = change.kind == Kind::Node
+        && watched.intersects(Action::ADD)
+        && !watched.intersects(Action::TAINT);
+    if waits_for_nodes
+        && change.action.intersects(Action::TAINT)
+        && cx.has(Behaviour::TaintChangeStandsForArrival)
+    {
+        return Some(Hint::Queue(
+            "new nodes arrive tainted, so any change of taints counts as an arrival",
+        ));
+    }
+    watched.intersects(change.action).then(|| {
+        if cx.has(Behaviour::QueueingHints) {
+            plugin.hint(cx, change)
+        } else {
+            Hint::Queue(ANY_SUCH_EVENT)
+        }
+    })
 }
 
 /// Before queueing hints, the queue itself passed over pods for which an event looked hopeless.

@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 use super::objects::{identify, read_object};
 use crate::api::{Key, Kind, Object};
 use crate::base::{Diagnostic, SimTime, Span, Sym, parse_go_duration, sym};
-use crate::document::{Data, Value, decode};
+use crate::document::{Data, Oddity, Value, decode};
 use crate::release::Release;
 
 #[derive(Debug, Default)]
@@ -27,6 +27,12 @@ pub struct Event {
     pub at: SimTime,
     pub operation: Operation,
     pub span: Span,
+}
+
+impl Event {
+    pub fn creates(&self, kind: Kind, key: Key) -> bool {
+        matches!(&self.operation, Operation::Create(object) if (object.kind(), object.metadata().key()) == (kind, key))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -86,14 +92,19 @@ pub fn decode_strictly<T: serde::de::DeserializeOwned>(
     let (decoded, unknown) = decode(document, report)
         .map_err(|error| problems.push(error.to_diagnostic()))
         .ok()?;
-    problems.extend(unknown.iter().map(|field| {
-        let what = if field.duplicate {
-            "duplicate"
-        } else {
-            "unknown"
-        };
-        field.explain(Diagnostic::error(format!("{what} field {:?}", field.path)))
-    }));
+    problems.extend(
+        unknown
+            .iter()
+            .filter(|field| field.oddity != Oddity::Overrides)
+            .map(|field| {
+                let what = if field.oddity == Oddity::Duplicate {
+                    "duplicate"
+                } else {
+                    "unknown"
+                };
+                field.explain(Diagnostic::error(format!("{what} field {:?}", field.path)))
+            }),
+    );
     Some(decoded)
 }
 
@@ -122,6 +133,7 @@ impl Header {
             .filter_map(|event| read_event(event, problems))
             .collect();
         header.events.sort_by_key(|event| event.at);
+        leave_phases_to_events(&mut header.events);
         header.expectations = items("expect")
             .iter()
             .filter_map(|entry| {
@@ -131,6 +143,26 @@ impl Header {
             })
             .collect();
         header
+    }
+}
+
+/// A new volume becomes Available at once, unless the scenario plays that part with a later patch.
+fn leave_phases_to_events(events: &mut [Event]) {
+    let mut patched = Vec::new();
+    for event in events.iter_mut().rev() {
+        match &mut event.operation {
+            Operation::Patch(Kind::PersistentVolume, key, patch)
+                if patch["status"]["phase"].is_string() =>
+            {
+                patched.push(*key)
+            }
+            Operation::Create(Object::PersistentVolume(volume))
+                if volume.status.phase.is_empty() && patched.contains(&volume.metadata.key()) =>
+            {
+                std::rc::Rc::make_mut(volume).status.phase = sym("Pending");
+            }
+            _ => {}
+        }
     }
 }
 

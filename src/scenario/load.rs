@@ -1,19 +1,19 @@
 //! Sorts the documents of some files into a scenario that is ready to run.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::header::{Header, decode_strictly};
+use super::extensions::Extensions;
+use super::header::Header;
 use super::objects::{identify, read_object, refusal};
 use super::slips;
 use super::wrappers::{CONFIG_KIND, embedded_configs};
 use crate::api::{Kind, Object, Store, admit};
 use crate::base::{Diagnostic, Edit, SourceFile, Span, counted, listed, nearest};
 use crate::config::{Catalog, Config, Written};
-use crate::document::{Value, read};
-use crate::plugins::{ExtenderStub, Registry};
+use crate::document::{Value, is_json, read};
+use crate::plugins::Registry;
 use crate::release::Release;
 
 /// Beyond this many, problems are only counted.
@@ -67,8 +67,9 @@ pub fn load(files: &[SourceFile], options: Options) -> (Option<Scenario>, Vec<Di
 #[derive(Default)]
 struct Documents {
     header: Option<Header>,
-    config: Option<Value<'static>>,
-    registry: Registry,
+    /// With whether it was written in YAML.
+    config: Option<(Value<'static>, bool)>,
+    extensions: Extensions,
     objects: Vec<Object>,
     /// How many of each kind, and where the first is.
     ignored: BTreeMap<String, (usize, Span)>,
@@ -91,7 +92,7 @@ impl Documents {
         }
         match name {
             None => self.problems.extend(identify(document).err()),
-            Some(CONFIG_KIND) => self.set_config(document.clone().into_owned()),
+            Some(CONFIG_KIND) => self.set_config(document.clone().into_owned(), !is_json(source)),
             Some("Scenario" | "ExtenderStub" | "Plugin")
                 if document
                     .text_at("apiVersion")
@@ -108,41 +109,24 @@ impl Documents {
             Some("Scenario") if ours => {
                 self.header = Some(Header::read(document, source, &mut self.problems))
             }
-            Some("ExtenderStub") if ours => self.add_stub(document),
+            Some("ExtenderStub" | "Plugin") if ours => {
+                self.extensions.add(document, source, &mut self.problems)
+            }
             Some(other) => match embedded_configs(document, source) {
                 Ok(configs) if configs.is_empty() => self.ignore(other, document),
                 Ok(configs) => configs
                     .into_iter()
-                    .for_each(|config| self.set_config(config)),
+                    .for_each(|config| self.set_config(config, true)),
                 Err(error) => self.problems.push(error),
             },
         }
     }
 
-    fn set_config(&mut self, document: Value<'static>) {
+    fn set_config(&mut self, document: Value<'static>, is_yaml: bool) {
         match self.config {
             Some(_) => self.problems.push(second(CONFIG_KIND, &document)),
-            None => self.config = Some(document),
+            None => self.config = Some((document, is_yaml)),
         }
-    }
-
-    fn add_stub(&mut self, document: &Value) {
-        let Some(mut stub) = decode_strictly::<ExtenderStub>(document, &mut self.problems) else {
-            return;
-        };
-        stub.span = Some(document.span_of("urlPrefix"));
-        if self
-            .registry
-            .stubs
-            .iter()
-            .any(|earlier| earlier.url_prefix == stub.url_prefix)
-        {
-            self.problems.push(
-                Diagnostic::error(format!("a second ExtenderStub for {}", stub.url_prefix))
-                    .at(stub.span),
-            );
-        }
-        self.registry.stubs.push(Rc::new(stub));
     }
 
     /// A kind that is nearly one of ours is a slip, where its API group has no kinds of its own.
@@ -171,6 +155,9 @@ impl Documents {
                     }],
                 ),
             ),
+            None if version.starts_with("kubescheduler.") => self
+                .problems
+                .push(Written::wrong_kind(kind, version).at(span)),
             None => drop(self.ignored.insert(kind.to_owned(), (1, span))),
         }
     }
@@ -178,24 +165,29 @@ impl Documents {
     fn assemble(&mut self, options: Options) -> Option<Scenario> {
         let mut header = self.header.take().unwrap_or_default();
         header.release = options.release.unwrap_or(header.release);
-        let catalog = Catalog::built_in(header.release);
-        let written = self.config.as_ref().map_or_else(
+
+        let written = self.config.take().map_or_else(
             || Ok(Written::default()),
-            |document| Written::decode(document, header.release),
+            |(document, is_yaml)| Written::decode(document, is_yaml, header.release),
         );
-        let config = written
-            .and_then(|written| written.resolve(&catalog, header.release))
-            .map_err(|errors| self.problems.extend(errors));
         let objects = self.admit_all(header.release);
-        let config = config.ok()?;
+        let written = written
+            .map_err(|errors| self.problems.extend(errors))
+            .ok()?;
+        let extensions = std::mem::take(&mut self.extensions);
+        let (config, catalog, registry) = extensions.resolve(
+            &written,
+            header.release,
+            options.stand_ins,
+            &mut self.problems,
+        )?;
         self.problems.extend(slips::check(&objects, &config));
-        self.check_stubs(&config);
         self.note_ignored(&objects);
         Some(Scenario {
             header,
             config,
             catalog,
-            registry: std::mem::take(&mut self.registry),
+            registry,
             objects,
         })
     }
@@ -219,43 +211,6 @@ impl Documents {
             }
         }
         objects
-    }
-
-    fn check_stubs(&mut self, config: &Config) {
-        let stubs = &self.registry.stubs;
-        for extender in config.extenders.iter().filter(|extender| {
-            stubs
-                .iter()
-                .all(|stub| stub.url_prefix != extender.url_prefix)
-        }) {
-            let url = serde_json::Value::from(extender.url_prefix.as_str());
-            let text = format!(
-                "apiVersion: schedlab/v1\nkind: ExtenderStub\nurlPrefix: {url}\nfilter:\n  failedNodes: {{}}  # node: reason\nprioritize: {{}}     # node: 0 to 10\n"
-            );
-            self.problems.push(
-                Diagnostic::warning(format!(
-                    "extender {} has no ExtenderStub, so it passes every node and scores none",
-                    extender.url_prefix
-                ))
-                .at(extender.span)
-                .hint("no URL is ever contacted; a stub answers in the extender's place")
-                .fix("Add a stub", vec![Edit::AddDocuments { text }]),
-            );
-        }
-        for stub in stubs.iter().filter(|stub| {
-            config
-                .extenders
-                .iter()
-                .all(|extender| extender.url_prefix != stub.url_prefix)
-        }) {
-            self.problems.push(
-                Diagnostic::warning(format!(
-                    "no extender in the config has the urlPrefix {}, so this stub is never asked",
-                    stub.url_prefix
-                ))
-                .at(stub.span),
-            );
-        }
     }
 
     fn note_ignored(&mut self, objects: &[Object]) {

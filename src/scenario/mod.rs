@@ -1,5 +1,6 @@
 //! From text to objects and events, and the forms in which that text travels.
 
+mod extensions;
 mod header;
 pub mod link;
 mod load;

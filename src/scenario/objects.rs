@@ -41,7 +41,7 @@ pub fn read_object(
     let (mut object, unknown) = Object::decode(kind, document, report)
         .map_err(|error| problems.push(error.to_diagnostic()))
         .ok()?;
-    problems.extend(unknown.iter().map(slips::unknown_field));
+    problems.extend(unknown.iter().filter_map(slips::unknown_field));
     let span = document.span_of("metadata.name");
     let metadata = object.metadata_mut();
     metadata.span = Some(span);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::api::{Node, Object, Pod, hostname_label};
 use crate::base::{Diagnostic, Sym, counted, nearest};
 use crate::config::Config;
-use crate::document::UnknownField;
+use crate::document::{Oddity, UnknownField};
 use crate::sym;
 
 /// Whether Kubernetes has no such field either, for the structs where a slip matters.
@@ -48,11 +48,12 @@ pub fn is_no_field(owner: &str, field: &str) -> bool {
     !unread.split(' ').any(|known| known == field)
 }
 
-pub fn unknown_field(field: &UnknownField) -> Diagnostic {
-    field.explain(Diagnostic::warning(match field.duplicate {
-        true => format!("{} is written twice, and only the last counts", field.path),
-        false => format!("unknown field {:?} is ignored", field.path),
-    }))
+pub fn unknown_field(field: &UnknownField) -> Option<Diagnostic> {
+    Some(field.explain(Diagnostic::warning(match field.oddity {
+        Oddity::Duplicate => format!("{} is written twice, and only the last counts", field.path),
+        Oddity::Unknown => format!("unknown field {:?} is ignored", field.path),
+        Oddity::Overrides => return None,
+    })))
 }
 
 /// One warning for each kind of slip, at the first object that has it.
@@ -103,6 +104,16 @@ pub fn check(objects: &[Object], config: &Config) -> Vec<Diagnostic> {
         }),
         on_nodes(&|node| {
             node.metadata.label(hostname_label()).is_none().then(|| "has no kubernetes.io/hostname label, so spreading and affinity by hostname do not see it".to_owned())
+        }),
+        on_nodes(&|node| {
+            let (name, _) = node
+                .status
+                .allocatable
+                .iter()
+                .find(|(_, amount)| amount.value() > i64::MAX / 100)?;
+            Some(format!(
+                "has so much {name} that kube-scheduler's own score overflows; the wrong score is reproduced"
+            ))
         }),
         on_pods(&|pod| {
             (pod.is_assigned() && !names.contains(&pod.spec.node_name)).then(|| {

@@ -4,6 +4,7 @@ use super::Miss;
 use crate::base::{Point, SimTime, Sym};
 use crate::cluster::NodeId;
 use crate::framework::{Bind, Cx, Cycle, Effects, Failure, Lens, Permit, PreBind};
+use crate::release::Behaviour;
 use crate::trace::{Answer, Role};
 
 /// Upstream caps every wait at Permit.
@@ -132,13 +133,17 @@ impl Binding {
                     .as_ref()
                     .map_or_else(|failure| Lens::failure(cx, failure), Lens::success)
             });
-            return reply
-                .map(|()| bound_by(extender.name()))
-                .map_err(|failure| Setback {
-                    point: Point::Bind,
-                    plugin: extender.name(),
-                    failure,
-                });
+            if reply.is_ok()
+                || !(extender.config().ignorable && cx.has(Behaviour::IgnorableBindFallsThrough))
+            {
+                return reply
+                    .map(|()| bound_by(extender.name()))
+                    .map_err(|failure| Setback {
+                        point: Point::Bind,
+                        plugin: extender.name(),
+                        failure,
+                    });
+            }
         }
         let mut last = Sym::default();
         for enabled in self.cycle.framework.clone().at(Point::Bind) {

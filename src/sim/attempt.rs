@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Sim;
 use super::changes::Cause;
+use super::echoes::Echo;
 use super::journal::Scored;
 use super::run::MAX_ATTEMPTS_PER_POD;
 use super::timers::{Timer, Waiter};
@@ -14,6 +15,7 @@ use crate::framework::{
     Cx, Cycle, Effect, Effects, Failure, Lens, Nomination, PreBind, Random, interned,
 };
 use crate::queue::QueuedPod;
+use crate::release::Behaviour;
 use crate::scheduler::{Binding, Choice, Miss, Setback};
 use crate::sym;
 use crate::trace::{Answer, Ending, Role, Stage};
@@ -46,6 +48,7 @@ impl Sim<'_> {
         let mut cycle = Cycle::new(pod.framework.clone(), self.lens_for(&pod));
         let mut random =
             Random::for_attempt(self.scenario.header.seed, &pod.entry.info.name, attempt);
+        let echoes = std::mem::take(&mut self.echoes);
         let mut effects = Effects::new();
         let cx = Cx {
             cluster: &self.cluster,
@@ -72,6 +75,7 @@ impl Sim<'_> {
                 self.fail(pod, miss, &[], repeatable);
             }
         }
+        self.deliver(echoes);
     }
 
     fn lens_for(&mut self, pod: &QueuedPod) -> Lens {
@@ -182,10 +186,9 @@ impl Sim<'_> {
                         flight.info.pod.spec.node_name,
                     );
                     self.step(&mut flight, |binding, cx, _| binding.post_bind(cx));
-                    self.announce(
-                        Change::added(Object::Pod(flight.info.pod.clone())),
-                        Cause::Minor("bound"),
-                    );
+                    self.count_change();
+                    self.echo_end_of_nomination(&flight.queued.entry.info);
+                    self.echoes.push(Echo::Bound(flight.info.pod.clone()));
                     self.collect_if_orphaned(&flight.info);
                 }
             },
@@ -294,6 +297,16 @@ impl Sim<'_> {
             attempt.victims = miss.victims.iter().map(|victim| victim.name).collect();
             attempt.rejected_by.clone_from(&miss.rejected_by);
         });
+        let status_changed = self
+            .journal
+            .pod(pod.id)
+            .condition
+            .as_ref()
+            .is_none_or(|condition| condition.message != miss.message);
+        if status_changed && self.cluster.release.has(Behaviour::QueueingHints) {
+            self.echoes
+                .push(Echo::StatusWritten(pod.entry.info.pod.clone()));
+        }
         self.journal
             .failed(pod.id, self.now, miss.is_error, miss.message);
         if repeatable && missed.is_empty() && !self.scenario.registry.reads_clock() {
@@ -308,6 +321,11 @@ impl Sim<'_> {
     /// The pod with its new `nominatedNodeName`, if that is a change.
     fn nominate(&mut self, info: &PodInfo, node: Sym) -> Option<Rc<PodInfo>> {
         (info.pod.status.nominated_node_name != node).then(|| {
+            self.echo_end_of_nomination(info);
+            self.ids
+                .get(&info.name)
+                .into_iter()
+                .for_each(|&id| self.journal.written_to(id));
             let mut nominated = info.clone();
             Rc::make_mut(&mut nominated.pod).status.nominated_node_name = node;
             let nominated = Rc::new(nominated);
@@ -323,10 +341,7 @@ impl Sim<'_> {
         let uid = Some(preemptor.pod.metadata.uid.as_str())
             .filter(|uid| !uid.is_empty())
             .unwrap_or(&preemptor.name);
-        for victim in victims
-            .iter()
-            .filter(|victim| !victim.pod.metadata.is_terminating())
-        {
+        for victim in victims {
             self.journal.pod_event(
                 self.now,
                 victim.name,
@@ -339,7 +354,10 @@ impl Sim<'_> {
             }
             let mut pod = victim.pod.clone();
             let marked = Rc::make_mut(&mut pod);
-            marked.metadata.deletion_timestamp = Some(Timestamp::default());
+            marked
+                .metadata
+                .deletion_timestamp
+                .get_or_insert(Timestamp::default());
             marked
                 .status
                 .conditions

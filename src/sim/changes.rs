@@ -21,6 +21,8 @@ pub enum Cause {
     Consequence(&'static str),
     /// Shown only if a pod was waiting for events.
     Minor(&'static str),
+    /// Shown only if it woke a pod.
+    Routine(&'static str),
 }
 
 impl Sim<'_> {
@@ -130,7 +132,11 @@ impl Sim<'_> {
         };
         let held = match self.framework_for(info.pod.spec.scheduler_name).cloned() {
             _ if info.pod.metadata.is_terminating() => None,
-            None => Some(Held::OtherScheduler),
+            None => {
+                // Room is held only for the pods in this scheduler's own queue.
+                self.cluster.put_pod(Rc::new(info.on(crate::sym!(""))));
+                Some(Held::OtherScheduler)
+            }
             Some(framework) => match framework.not_simulated(&cx) {
                 Some(why) => {
                     self.warnings.push(
@@ -192,6 +198,7 @@ impl Sim<'_> {
         let info = Rc::new(PodInfo::new(pod.clone(), self.cluster.release));
         let (name, id) = (info.name, self.ids.get(&info.name).copied());
         self.cluster.put_pod(info.clone());
+        id.into_iter().for_each(|id| self.journal.written_to(id));
         if pod.metadata.is_terminating() && !old.metadata.is_terminating() {
             self.start_termination(pod);
         }
@@ -236,17 +243,14 @@ impl Sim<'_> {
             self.with_queue(|queue, now| queue.remove(name, now));
             self.journal.stage(id, self.now, Stage::Deleted);
         }
+        let info = self.cluster.pod(name).cloned();
         self.cluster.remove(kind, key);
         self.count_change();
-        // A pending pod frees room only if it was nominated, and then only for those below it.
-        let (placed, nominated, priority) = (
-            pod.is_assigned(),
-            !pod.status.nominated_node_name.is_empty(),
-            pod.priority(),
-        );
-        self.offer(Change::deleted(object), cause, |queued| {
-            placed || nominated && queued.entry.info.priority <= priority
-        });
+        if let Some(info) = info.filter(|_| !pod.is_assigned()) {
+            self.echo_end_of_nomination(&info);
+        }
+        let placed = pod.is_assigned();
+        self.offer(Change::deleted(object), cause, |_| placed);
     }
 
     fn start_termination(&mut self, pod: &Pod) {
@@ -296,6 +300,10 @@ impl Sim<'_> {
             Cause::Event(span, verb) => (Some(span), verb, false),
             Cause::Consequence(verb) => (None, verb, false),
             Cause::Minor(verb) => (None, verb, true),
+            Cause::Routine(verb) => {
+                decisions.retain(|(_, woken, _)| *woken);
+                (None, verb, true)
+            }
         };
         let summary = || {
             let title = change
@@ -340,5 +348,6 @@ fn is_watched(change: &Change) -> bool {
                 | CSIDriver
                 | CSIStorageCapacity
                 | VolumeAttachment
+                | PodGroup
         )
 }

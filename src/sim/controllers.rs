@@ -38,7 +38,8 @@ impl Sim<'_> {
         }
     }
 
-    /// The ephemeral volume controller: one claim for each generic ephemeral volume.
+    /// The ephemeral volume controller: one claim for each generic ephemeral volume, unless the
+    /// scenario plays that part itself.
     pub(super) fn create_ephemeral_claims(&mut self, key: Key) {
         let Some(Object::Pod(pod)) = self.cluster.get(Kind::Pod, key) else {
             return;
@@ -49,6 +50,15 @@ impl Sim<'_> {
             .iter()
             .filter_map(|volume| volume.ephemeral.as_ref().zip(volume.claim_name(&pod)))
         {
+            if self
+                .scenario
+                .header
+                .events
+                .iter()
+                .any(|event| event.creates(Kind::PersistentVolumeClaim, (key.0, name)))
+            {
+                continue;
+            }
             let mut claim = source.volume_claim_template.clone();
             (claim.metadata.namespace, claim.metadata.name) = (key.0, name);
             claim.metadata.owner_references = vec![OwnerReference {
@@ -170,9 +180,7 @@ impl Sim<'_> {
                 storage_class_name: class.metadata.name,
                 volume_mode: claim.spec.volume_mode,
                 node_affinity: VolumeNodeAffinity {
-                    required: term.map(|term| NodeSelector {
-                        node_selector_terms: vec![term],
-                    }),
+                    required: term.map(|term| NodeSelector::new(vec![term])),
                 },
                 csi: Some(CsiSource {
                     driver: class.provisioner,

@@ -25,6 +25,8 @@ pub struct Journal {
     pub trace: Trace,
     /// By pod and attempt, if they are kept.
     pub scores: Option<FxHashMap<(u32, usize), Scored>>,
+    /// The message of each pod's FailedScheduling series, while its object has not changed.
+    series: FxHashMap<u32, String>,
 }
 
 impl Journal {
@@ -114,7 +116,14 @@ impl Journal {
         );
     }
 
+    /// The event recorder folds a pod's failures into one series until the pod is written to, and
+    /// a series keeps its first message. So the latest message can be missing from the events.
     pub fn failed(&mut self, id: u32, now: SimTime, is_error: bool, message: String) {
+        let noted = self
+            .series
+            .entry(id)
+            .or_insert_with(|| message.clone())
+            .clone();
         let pod = self.pod(id);
         let reason = if is_error {
             "SchedulerError"
@@ -122,13 +131,16 @@ impl Journal {
             "Unschedulable"
         }
         .to_owned();
-        pod.condition = Some(PodCondition {
+        let before = pod.condition.replace(PodCondition {
             scheduled: false,
             reason,
             message: message.clone(),
         });
-        let (name, from) = (pod.name, pod.scheduler_name);
-        self.pod_event(now, name, sym!("FailedScheduling"), from, message.clone());
+        let (name, from, written) = (pod.name, pod.scheduler_name, before != pod.condition);
+        if written {
+            self.written_to(id);
+        }
+        self.pod_event(now, name, sym!("FailedScheduling"), from, noted);
         self.amend_attempt(id, |attempt| {
             (attempt.outcome, attempt.message) = (
                 if is_error {
@@ -139,6 +151,10 @@ impl Journal {
                 Some(message),
             )
         });
+    }
+
+    pub fn written_to(&mut self, id: u32) {
+        self.series.remove(&id);
     }
 
     pub fn pod_event(&mut self, time: SimTime, pod: Sym, reason: Sym, from: Sym, message: String) {

@@ -3,6 +3,7 @@
 mod attempt;
 mod changes;
 mod controllers;
+mod echoes;
 mod journal;
 mod run;
 mod timers;

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::attempt::InFlight;
+use super::echoes::Echo;
 use super::journal::{Journal, Scored};
 use super::timers::{Timer, Timers};
 use crate::base::{Diagnostic, Point, SimTime, Sym};
@@ -36,6 +37,8 @@ pub struct Sim<'a> {
     pub(super) in_flight: BTreeMap<u32, InFlight>,
     /// The events that those pods are missing.
     pub(super) missed: Vec<Change>,
+    /// The scheduler's own writes, which it has yet to hear of.
+    pub(super) echoes: Vec<Echo>,
     /// How many lasting changes the cluster has had, and when the latest was.
     pub(super) version: (u64, SimTime),
     /// For each pod whose next attempt would repeat its last, the version at which that holds.
@@ -63,6 +66,7 @@ impl<'a> Sim<'a> {
             ids: FxHashMap::default(),
             in_flight: BTreeMap::new(),
             missed: Vec::new(),
+            echoes: Vec::new(),
             version: (0, SimTime::ZERO),
             futile_at: FxHashMap::default(),
             attempts: 0,
@@ -187,6 +191,9 @@ impl<'a> Sim<'a> {
                 self.fire(timer);
             } else if let Some(pod) = self.with_queue(Queue::pop) {
                 self.schedule_one(pod);
+            } else if !self.echoes.is_empty() {
+                let echoes = std::mem::take(&mut self.echoes);
+                self.deliver(echoes);
             } else {
                 let Some(next) = self.next_moment().filter(|&next| go_on(self, next)) else {
                     return;

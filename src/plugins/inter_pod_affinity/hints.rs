@@ -6,14 +6,10 @@ use crate::cluster::{AffinityTerm, TermKind};
 use crate::plugins::prelude::*;
 
 impl QueuePlugin for InterPodAffinity {
-    fn events(&self, kind: Kind, release: Release) -> Action {
+    fn events(&self, kind: Kind, _: Release) -> Action {
         match kind {
             Kind::Pod => Action::ADD | Action::DELETE | Action::LABEL,
-            Kind::Node => node_events(
-                release,
-                Action::LABEL,
-                Action::TAINT.when(release.has(Behaviour::Skip)),
-            ),
+            Kind::Node => Action::ADD | Action::LABEL,
             _ => Action::NONE,
         }
     }
@@ -46,7 +42,7 @@ fn after_node_change(cx: &Cx, old: Option<&Node>, new: &Node) -> Hint {
 }
 
 /// Upstream asks for a match with all the terms here, even for anti-affinity, where one is enough
-/// to block. It also does not look up namespaces' labels.
+/// to block. It looks up no namespace's labels, and ignores the other pod's own anti-affinity.
 fn matches_all(terms: &[AffinityTerm], kind: TermKind, pod: &Pod) -> bool {
     let mut terms = terms.iter().filter(|term| term.kind == kind).peekable();
     terms.peek().is_some() && terms.all(|term| term.matcher.matches(pod, &Store::default()))
@@ -57,16 +53,12 @@ fn after_pod_change(cx: &Cx, change: &Change) -> Hint {
     let matches = |kind, pod: Option<&std::rc::Rc<Pod>>| {
         pod.is_some_and(|pod| matches_all(&cx.info.terms, kind, pod))
     };
-    if !matches(TermKind::Required, old) && matches(TermKind::Required, new) {
+    if change.is_about(cx.pod()) {
+        Hint::Skip("it looks only at pods that are on a node")
+    } else if !matches(TermKind::Required, old) && matches(TermKind::Required, new) {
         Hint::Queue("a pod now matches this pod's affinity")
     } else if matches(TermKind::RequiredAnti, old) && !matches(TermKind::RequiredAnti, new) {
         Hint::Queue("a pod that matched this pod's anti-affinity no longer does")
-    } else if new.is_none()
-        && old.is_some_and(|old| {
-            matches_all(&AffinityTerm::of(old), TermKind::RequiredAnti, cx.pod())
-        })
-    {
-        Hint::Queue("a pod whose anti-affinity matched this pod has gone")
     } else {
         Hint::Skip("that pod makes no difference to this pod's required terms")
     }

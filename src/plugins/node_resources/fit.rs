@@ -84,15 +84,7 @@ fn requested_names(requests: &Resources) -> impl Iterator<Item = ResourceName> {
 impl QueuePlugin for Fit {
     fn events(&self, kind: Kind, release: Release) -> Action {
         match kind {
-            Kind::Node => node_events(
-                release,
-                Action::ALLOCATABLE,
-                if release.has(Behaviour::AnyNodeUpdateWakes) {
-                    Action::UPDATE
-                } else {
-                    Action::TAINT | Action::LABEL
-                },
-            ),
+            Kind::Node => node_events(release, Action::ALLOCATABLE),
             Kind::Pod => {
                 Action::DELETE | Action::SCALE_DOWN.when(release.has(Behaviour::InPlaceResize))
             }
@@ -166,7 +158,7 @@ impl Plugin for Fit {
     fn score(&self, cx: &Cx, _: &State, nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict {
         let gauges = self
             .gauges
-            .for_pod(&cx.pod().scoring_requests(cx.cluster.release, true));
+            .for_pod(&cx.pod().requests_for_fit_score(cx.cluster.release));
         self.strategy.score(&gauges, nodes, scores);
         Ok(())
     }

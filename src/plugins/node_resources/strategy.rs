@@ -88,10 +88,11 @@ fn weighted_mean(
 #[inline]
 fn percent(part: i64, whole: i64) -> i64 {
     // Below 2^46 the quotient of doubles cannot round across a whole number, and is much faster.
+    // From 82 PiB on the product wraps around, as it does upstream.
     if whole < 1 << 46 {
         ((part * 100) as f64 / whole as f64) as i64
     } else {
-        (i128::from(part) * 100 / i128::from(whole)) as i64
+        part.wrapping_mul(100) / whole
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which constraints apply to a pod.
 
 use super::PodTopologySpread;
-use crate::api::{InclusionPolicy, LabelSelector, Operator, Pod, Store, TopologySpreadConstraint};
+use crate::api::{LabelSelector, Operator, Pod, Store, TopologySpreadConstraint};
 use crate::cluster::{Census, Domains, NodeScope, PodMatcher, Tally};
 use crate::plugins::prelude::*;
 
@@ -25,8 +25,12 @@ impl Constraint {
                 namespaces: vec![pod.metadata.namespace],
                 namespace_selector: None,
             },
-            honors_affinity: rule.node_affinity_policy != Some(InclusionPolicy::Ignore),
-            honors_taints: rule.node_taints_policy == Some(InclusionPolicy::Honor),
+            honors_affinity: rule
+                .node_affinity_policy
+                .is_none_or(|policy| policy == "Honor"),
+            honors_taints: rule
+                .node_taints_policy
+                .is_some_and(|policy| policy == "Honor"),
         }
     }
 

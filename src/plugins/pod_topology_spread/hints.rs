@@ -9,11 +9,12 @@ impl QueuePlugin for PodTopologySpread {
     fn events(&self, kind: Kind, release: Release) -> Action {
         match kind {
             Kind::Pod => Action::ADD | Action::DELETE | Action::LABEL | Action::TOLERATION,
-            Kind::Node => node_events(
-                release,
-                Action::DELETE | Action::LABEL | Action::TAINT,
-                Action::NONE,
-            ),
+            Kind::Node => {
+                Action::ADD
+                    | Action::DELETE
+                    | Action::LABEL
+                    | Action::TAINT.when(release.has(Behaviour::SpreadRefinements))
+            }
             _ => Action::NONE,
         }
     }

@@ -33,7 +33,8 @@ pub struct VolumeBinding {
 #[derive(Default)]
 pub struct State {
     claims: Option<Claims>,
-    reserved: Vec<Assignment>,
+    /// `None` until Reserve has run.
+    reserved: Option<Vec<Assignment>>,
     deadline: Option<SimTime>,
 }
 
@@ -90,13 +91,13 @@ fn pinned_hosts(volumes: &[Option<Rc<PersistentVolume>>]) -> Option<Vec<Sym>> {
             .node_affinity
             .required
             .iter()
-            .flat_map(|selector| &selector.node_selector_terms);
+            .flat_map(|selector| selector.terms());
         let rules = terms
             .flat_map(|term| &term.match_expressions)
             .filter(|rule| rule.key == hostname_label() && rule.operator == Operator::In);
         Some(
             rules
-                .flat_map(|rule| rule.values.iter().copied())
+                .flat_map(|rule| rule.values().iter().copied())
                 .collect::<Vec<_>>(),
         )
         .filter(|hosts| !hosts.is_empty())
@@ -184,8 +185,8 @@ impl Plugin for VolumeBinding {
         node: &NodeInfo,
         effects: &mut Effects,
     ) -> Verdict {
-        state.reserved = assign(cx, &state.claims()?.unbound, &node.node).unwrap_or_default();
-        for (claim, volume) in &state.reserved {
+        let assignments = assign(cx, &state.claims()?.unbound, &node.node).unwrap_or_default();
+        for (claim, volume) in &*state.reserved.insert(assignments) {
             effects.push(Effect::Assume(match volume.clone() {
                 Some(mut volume) => {
                     let (namespace, name) = claim.metadata.key();
@@ -213,7 +214,9 @@ impl Plugin for VolumeBinding {
     fn unreserve(&self, _: &Cx, state: &mut State, effects: &mut Effects) {
         let assumed = state
             .reserved
-            .drain(..)
+            .take()
+            .into_iter()
+            .flatten()
             .filter(|_| state.deadline.is_none());
         effects.extend(assumed.map(|(claim, volume)| {
             Effect::Assume(volume.map_or(
@@ -230,22 +233,28 @@ impl Plugin for VolumeBinding {
         node: &NodeInfo,
         effects: &mut Effects,
     ) -> Result<PreBind, Failure> {
-        state.claims()?;
+        let claims = state.claims()?;
+        if state.reserved.is_none() {
+            if claims.bound.is_empty() && claims.unbound.is_empty() {
+                return Err(Failure::error(&format!(
+                    "no pod volume found for node {:?}",
+                    node.name().as_str()
+                )));
+            }
+            state.reserved = assign(cx, &claims.unbound, &node.node).ok();
+        }
         let deadline = *state.deadline.get_or_insert_with(|| {
-            effects.extend(
-                state
-                    .reserved
-                    .iter()
-                    .map(|(claim, volume)| Effect::BindClaim {
-                        claim: claim.metadata.key(),
-                        volume: volume.as_ref().map(|volume| volume.metadata.name),
-                        node: node.name(),
-                    }),
-            );
+            effects.extend(state.reserved.iter().flatten().map(|(claim, volume)| {
+                Effect::BindClaim {
+                    claim: claim.metadata.key(),
+                    volume: volume.as_ref().map(|volume| volume.metadata.name),
+                    node: node.name(),
+                }
+            }));
             cx.now + self.timeout
         });
         let mut done = true;
-        for (reserved, _) in &state.reserved {
+        for (reserved, _) in state.reserved.iter().flatten() {
             let failed = |failure: Failure| {
                 Failure::error(&format!(
                     "binding volumes: failed to check binding: {}",

@@ -6,7 +6,7 @@ use crate::api::{CSINode, CSIStorageCapacity, Object};
 use crate::plugins::prelude::*;
 
 impl QueuePlugin for VolumeBinding {
-    fn events(&self, kind: Kind, release: Release) -> Action {
+    fn events(&self, kind: Kind, _: Release) -> Action {
         match kind {
             Kind::StorageClass
             | Kind::PersistentVolume
@@ -14,7 +14,7 @@ impl QueuePlugin for VolumeBinding {
             | Kind::CSINode
             | Kind::CSIStorageCapacity => Action::ADD | Action::UPDATE,
             Kind::CSIDriver => Action::UPDATE,
-            Kind::Node => node_events(release, Action::LABEL, Action::TAINT),
+            Kind::Node => Action::ADD | Action::LABEL,
             _ => Action::NONE,
         }
     }

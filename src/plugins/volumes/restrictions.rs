@@ -58,10 +58,10 @@ fn shares_disk(pod: &Pod, other: &Pod) -> bool {
 }
 
 impl QueuePlugin for VolumeRestrictions {
-    fn events(&self, kind: Kind, release: Release) -> Action {
+    fn events(&self, kind: Kind, _: Release) -> Action {
         match kind {
             Kind::Pod => Action::DELETE,
-            Kind::Node => node_events(release, Action::NONE, Action::TAINT),
+            Kind::Node => Action::ADD,
             Kind::PersistentVolumeClaim => Action::ADD,
             _ => Action::NONE,
         }

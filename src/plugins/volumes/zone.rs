@@ -56,10 +56,10 @@ fn topologies(cx: &Cx) -> Result<Vec<Topology>, Failure> {
 }
 
 impl QueuePlugin for VolumeZone {
-    fn events(&self, kind: Kind, release: Release) -> Action {
+    fn events(&self, kind: Kind, _: Release) -> Action {
         match kind {
             Kind::StorageClass => Action::ADD,
-            Kind::Node => node_events(release, Action::LABEL, Action::TAINT),
+            Kind::Node => Action::ADD | Action::LABEL,
             Kind::PersistentVolume | Kind::PersistentVolumeClaim => Action::ADD | Action::UPDATE,
             _ => Action::NONE,
         }

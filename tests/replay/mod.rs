@@ -1,0 +1,319 @@
+//! Holds the engine against recorded answers. The format is in `tests/reference/README.md`.
+
+use std::io::Read;
+
+use regex_lite::Regex;
+use schedlab::base::SourceFile;
+use schedlab::explain::json;
+use schedlab::scenario::{Options, Scenario, load};
+use schedlab::sim::Sim;
+use serde_json::{Value, json};
+
+type Check = Result<(), String>;
+
+/// How many questions the gzipped cases ask, and the first fault in each answer.
+pub fn replay(gzipped: &[u8]) -> (usize, Vec<String>) {
+    let mut lines = String::new();
+    flate2::read::GzDecoder::new(gzipped)
+        .read_to_string(&mut lines)
+        .unwrap();
+    let mut results = Vec::new();
+    for line in lines.lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let id = case["id"].as_str().unwrap();
+        match list(&case["probes"]) {
+            [] if case["events"].is_array() => results.push((id.to_owned(), check_timeline(&case))),
+            [] => results.push((id.to_owned(), check_config(&case))),
+            probes => results.extend(probes.iter().map(|probe| {
+                (
+                    format!("{id}/{}", name_of(&probe["pod"])),
+                    check_probe(&case, probe),
+                )
+            })),
+        }
+    }
+    (
+        results.len(),
+        results
+            .into_iter()
+            .filter_map(|(id, result)| Some(format!("{id}: {}", result.err()?)))
+            .collect(),
+    )
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn name_of(object: &Value) -> String {
+    let metadata = &object["metadata"];
+    format!(
+        "{}/{}",
+        metadata["namespace"].as_str().unwrap_or("default"),
+        metadata["name"].as_str().unwrap()
+    )
+}
+
+fn same(what: &str, got: &Value, want: &Value) -> Check {
+    if got == want {
+        Ok(())
+    } else {
+        Err(format!("{what}: got {got}, kube-scheduler has {want}"))
+    }
+}
+
+fn open(case: &Value, events: &[Value], pod: &Value) -> Result<Scenario, String> {
+    let header = json!({"apiVersion": "schedlab/v1", "kind": "Scenario", "kubernetes": case["release"], "events": events});
+    let documents = [&header, &case["config"]]
+        .into_iter()
+        .chain(list(&case["objects"]))
+        .chain([pod]);
+    let text: String = documents
+        .filter(|document| !document.is_null())
+        .map(|document| format!("{document}\n"))
+        .collect();
+    let files = [
+        SourceFile::new("case.json", text),
+        SourceFile::new(
+            "config.yaml",
+            case["configText"].as_str().unwrap_or_default(),
+        ),
+    ];
+    let (scenario, diagnostics) = load(&files, Options::default());
+    let errors = diagnostics
+        .iter()
+        .filter(|diagnostic| diagnostic.is_error());
+    scenario.ok_or_else(|| {
+        errors
+            .map(|error| error.message.as_str())
+            .collect::<Vec<_>>()
+            .join("\n")
+    })
+}
+
+fn check_config(case: &Value) -> Check {
+    let expected = &case["expected"];
+    let report = match (open(case, &[], &Value::Null), expected["error"].as_str()) {
+        (Ok(scenario), None) => json::config(&scenario),
+        (Ok(_), Some(refusal)) => {
+            return Err(format!("accepted, but kube-scheduler refuses: {refusal}"));
+        }
+        (Err(errors), None) => return Err(format!("refused: {errors}")),
+        (Err(errors), Some(refusal)) => return check_refusal(&errors, refusal),
+    };
+    same(
+        "profiles",
+        &list(&report["profiles"]).len().into(),
+        &list(&expected["profiles"]).len().into(),
+    )?;
+    for (got, want) in list(&report["profiles"])
+        .iter()
+        .zip(list(&expected["profiles"]))
+    {
+        same(
+            "schedulerName",
+            &got["schedulerName"],
+            &want["schedulerName"],
+        )?;
+        for (point, plugins) in want["plugins"].as_object().into_iter().flatten() {
+            same(point, &got["plugins"][point], plugins)?;
+        }
+        for (plugin, args) in want["args"].as_object().unwrap() {
+            for (key, value) in args
+                .as_object()
+                .into_iter()
+                .flatten()
+                .filter(|(key, _)| !matches!(key.as_str(), "apiVersion" | "kind"))
+            {
+                same(&format!("{plugin}.{key}"), &got["args"][plugin][key], value)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Upstream joins its problems into one message, and we place each on its own line. Its words must
+/// all appear, apart from dumps of Go values or of the file, and positions. Where it crashes, any
+/// refusal will do.
+fn check_refusal(errors: &str, refusal: &str) -> Check {
+    thread_local! {
+        static JOINTS: Regex = Regex::new(concat!(
+            r"^\[|\]$|strict decoding error: |\n +|, (?:(profiles\[|extenders|pod[A-Z]|parallelism|percentage|leaderElection|clientConnection",
+            r"|unknown field|duplicate field|decoding \.|ignoredResource|scoringStrategy|healthz|metricsBind))|: \[|[\w.()\[\]*&]*\{.*\}| in scheme .*",
+            r"|line \d+: |(?s: in '.*)",
+        )).unwrap();
+    }
+    let mut parts = Vec::new();
+    let mut start = 0;
+    JOINTS.with(|joints| {
+        for joint in joints.captures_iter(refusal) {
+            let whole = joint.get(0).unwrap();
+            parts.push(&refusal[start..whole.start()]);
+            start = joint.get(1).map_or(whole.end(), |next| next.start());
+        }
+    });
+    parts.push(&refusal[start..]);
+    if refusal == "panic" || parts.iter().all(|part| errors.contains(part)) {
+        return Ok(());
+    }
+    Err(format!(
+        "refusal: got {errors:?}, kube-scheduler has {refusal:?}"
+    ))
+}
+
+fn pod_report(sim: &Sim, name: &str) -> Result<Value, String> {
+    let (index, pod) = sim
+        .trace()
+        .pods
+        .iter()
+        .enumerate()
+        .find(|(_, pod)| pod.name == name)
+        .ok_or(format!("{name} was never pending"))?;
+    Ok(json::pod(sim, index, pod))
+}
+
+fn check_probe(case: &Value, probe: &Value) -> Check {
+    let events = Vec::from_iter(probe.get("event").cloned());
+    let scenario = open(case, &events, &probe["pod"])?;
+    let sim = Sim::new(&scenario).keeping_scores().run();
+    let report = pod_report(&sim, &name_of(&probe["pod"]))?;
+    let (first, later) = list(&report["attempts"])
+        .split_first()
+        .ok_or(format!("never tried: {report}"))?;
+    check_attempt(case, first, &probe["expected"])?;
+    scenario.header.events.first().map_or(Ok(()), |event| {
+        let soon_after = event.at.seconds()..event.at.seconds() + 15.0;
+        let retried = later
+            .iter()
+            .any(|attempt| soon_after.contains(&attempt["time"].as_f64().unwrap()));
+        same("retried", &retried.into(), &probe["expected"]["retried"])
+    })
+}
+
+fn check_attempt(case: &Value, got: &Value, want: &Value) -> Check {
+    for key in [
+        "message",
+        "evaluatedNodes",
+        "feasibleNodes",
+        "nominatedNode",
+    ] {
+        want.get(key)
+            .map_or(Ok(()), |value| same(key, &got[key], value))?;
+    }
+    if let Some(victims) = want.get("victims") {
+        // In a probe, a pod that was terminating already leaves no mark as a victim.
+        let leaving: Vec<_> = list(&case["objects"])
+            .iter()
+            .filter(|object| {
+                case["probes"].is_array() && object["metadata"]["deletionTimestamp"].is_string()
+            })
+            .map(name_of)
+            .collect();
+        let mut names: Vec<_> = list(&got["victims"])
+            .iter()
+            .filter_map(Value::as_str)
+            .filter(|name| leaving.iter().all(|other| other != name))
+            .collect();
+        names.sort_unstable();
+        same("victims", &json!(names), victims)?;
+    }
+    let no_scores = Default::default();
+    let scores = want["scores"].as_object().unwrap_or(&no_scores);
+    if want["message"].is_null() {
+        same(
+            "scored nodes",
+            &got["scores"].as_object().unwrap().len().into(),
+            &scores.len().into(),
+        )?;
+    }
+    for (node, key, value) in scores.iter().flat_map(|(node, score)| {
+        score
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(move |(key, value)| (node, key, value))
+    }) {
+        same(&format!("{node} {key}"), &got["scores"][node][key], value)?;
+    }
+    let best = scores
+        .values()
+        .filter_map(|score| score["total"].as_i64())
+        .max();
+    match got["node"].as_str().and_then(|node| scores.get(node)) {
+        Some(score) => same("the chosen node's total", &score["total"], &json!(best)),
+        None => same("node", &got["node"], &want["node"]),
+    }
+}
+
+fn check_timeline(case: &Value) -> Check {
+    let scenario = open(case, list(&case["events"]), &Value::Null)?;
+    let until = schedlab::base::SimTime::from_seconds(case["until"].as_u64().unwrap());
+    let sim = Sim::new(&scenario).keeping_scores().run_until(until);
+    for want in list(&case["expected"]["pods"]) {
+        let name = want["name"].as_str().unwrap();
+        check_pod_timeline(case, &pod_report(&sim, name)?, want)
+            .map_err(|fault| format!("{name}: {fault}"))?;
+    }
+    for want in list(&case["expected"]["pods"])
+        .iter()
+        .chain(list(&case["expected"]["victims"]))
+        .filter(|want| want["events"].is_array())
+    {
+        let mut events: Vec<Value> = Vec::new();
+        for event in sim
+            .trace()
+            .pod_events
+            .iter()
+            .filter(|event| want["name"] == event.pod.as_str())
+        {
+            let event = json!({"type": if event.warning { "Warning" } else { "Normal" }, "reason": event.reason, "message": event.message});
+            if !events.contains(&event) {
+                events.push(event);
+            }
+        }
+        same(
+            &format!("{} events", want["name"]),
+            &events.into(),
+            &want["events"],
+        )?;
+    }
+    Ok(())
+}
+
+fn check_pod_timeline(case: &Value, got: &Value, want: &Value) -> Check {
+    let (attempts, recorded) = (list(&got["attempts"]), list(&want["attempts"]));
+    if attempts.len() < recorded.len()
+        || attempts.len() > recorded.len() && want["endsInError"] != true
+    {
+        let times = |attempts: &[Value], key: &str| {
+            attempts
+                .iter()
+                .map(|attempt| attempt[key].clone())
+                .collect::<Value>()
+        };
+        return Err(format!(
+            "attempts at {}, kube-scheduler's follow {}",
+            times(attempts, "time"),
+            times(recorded, "after")
+        ));
+    }
+    for (attempt, recorded) in attempts.iter().zip(recorded) {
+        check_attempt(case, attempt, recorded)?;
+        let after = recorded["after"].as_f64().unwrap();
+        if !(after..=after + 10.0).contains(&attempt["time"].as_f64().unwrap()) {
+            return Err(format!(
+                "an attempt at {}, which should follow {after}",
+                attempt["time"]
+            ));
+        }
+    }
+    for (key, value) in want["condition"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| *key != "type")
+    {
+        same(&format!("condition {key}"), &got["condition"][key], value)?;
+    }
+    Ok(())
+}
