@@ -16,6 +16,8 @@ pub mod cluster;
 
 pub mod trace;
 
+pub mod script;
+
 pub mod framework;
 
 pub mod plugins;

@@ -142,7 +142,7 @@ behaviours! {
     SpreadRefinements: 29..=34, "Spread constraints may have minDomains, matchLabelKeys and node inclusion policies.";
     SpreadKeysMergedOnCreate: 34..=34, "The API server folds a spread constraint's matchLabelKeys into its selector.";
     AffinityLabelKeys: 31..=34, "Pod affinity terms may have matchLabelKeys and mismatchLabelKeys.";
-    ImageLocalityCountsInitContainers: 29..=34, "ImageLocality counts the images of init containers.";
+    ImageLocalityCountsInitContainers: 30..=34, "ImageLocality counts the images of init containers.";
     ImageSpreadAtArrival: 25..=25, "ImageLocality counts only the nodes that held an image when the scored node joined.";
     TaintNamedInMessage: 25..=33, "The rejection for a taint names its key and value.";
     OversizedPodUnresolvable: 34..=34, "Preemption skips a node that is smaller than the pod's request.";
@@ -157,7 +157,7 @@ behaviours! {
     ExtenderRejectionWakes: 30..=34, "A pod that an extender rejected is retried on any event.";
     ErrorsGoToBackoff: 29..=34, "A pod that no plugin rejected backs off and is retried, instead of waiting for an event.";
     NodeAnnotationEvents: 30..=34, "A change to a node's annotations is a cluster event.";
-    AnyNodeUpdateWakes: 25..=30, "Most filters register for every update of a node, not only those that they read.";
+    AnyNodeUpdateWakes: 25..=31, "Most filters register for every update of a node, not only those that they read.";
     PlacedPodWakesSpreading: 31..=34, "A pod that lands on a node, or is relabelled there, wakes the pods that PodTopologySpread rejected.";
     QueueingHints: 32..=34, "An event wakes a pod only if a plugin that rejected it finds the event relevant to that pod.";
     PopFromBackoff: 33..=34, "When the active queue is empty, a rejected pod is tried before its backoff ends.";
@@ -173,4 +173,14 @@ behaviours! {
     EndOfNominationWakes: 34..=34, "When a pod's nomination ends, pods of its priority or lower hear of it as of a deleted pod.";
     NodeAffinitySkipsScore: 30..=34, "NodeAffinity skips its Score for a pod with no preferred terms.";
     SidecarsCountInNodeScore: 32..=34, "A running pod's sidecars add to its containers in NodeResourcesFit's score.";
+    AffinityHintComparesDomains: 33..=34, "InterPodAffinity wakes a pod for a relabelled node only if its domain changed for the better.";
+    AllFiltersRun: 25..=25, "Every filter runs on every node, and the message counts all their reasons.";
+    ZeroRequestMustFit: 25..=25, "A pod that asks for anything is rejected by a node that is overcommitted on any resource.";
+    OneConflictingTermRejects: 25..=25, "A pod is rejected if any one of its node affinity terms names no node.";
+    MissingNamedNodeFails: 25..=29, "If a PreFilter names a node that does not exist, the attempt ends in an error.";
+    EmptySelectorSpreadsNothing: 29..=34, "A spread constraint with an empty selector counts no pods, not all of them.";
+    BetaZoneLabelTranslated: 29..=34, "A volume's beta zone label also matches a node's topology.kubernetes.io label.";
+    InTreeLimitsRefused: 31..=34, "A config that lists an in-tree volume limit plugin at a point is refused.";
+    BindErrorSaysRejected: 25..=25, "A failed binding's message starts with \"binding rejected\".";
+    OverheadInWholeCores: 25..=25, "Bug: when scoring, the incoming pod's cpu overhead is rounded up to cores and taken as millicores.";
 }

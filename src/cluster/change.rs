@@ -52,6 +52,23 @@ pub struct Change {
 }
 
 impl Change {
+    /// The queue has handlers only for the kinds that some plugin can register.
+    pub fn is_watchable(kind: Kind) -> bool {
+        use Kind::*;
+        matches!(
+            kind,
+            Pod | Node
+                | PersistentVolume
+                | PersistentVolumeClaim
+                | StorageClass
+                | CSINode
+                | CSIDriver
+                | CSIStorageCapacity
+                | VolumeAttachment
+                | PodGroup
+        )
+    }
+
     pub fn added(object: Object) -> Self {
         Self {
             kind: object.kind(),

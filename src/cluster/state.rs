@@ -39,6 +39,7 @@ pub struct Cluster {
     /// How many placed pods name each claim, and hold each distinct affinity term.
     claim_users: FxHashMap<Key, i32>,
     terms: IndexMap<AffinityTerm, i32, FxBuildHasher>,
+    revision: u64,
     tainted_nodes: i32,
     cordoned_nodes: i32,
     tallies: RefCell<Tallies>,
@@ -73,6 +74,11 @@ impl Cluster {
     /// One more than the largest [`NodeId::index`].
     pub fn node_slots(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// Changes whenever a pod or a node does.
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     pub fn has_tainted_nodes(&self) -> bool {
@@ -135,14 +141,14 @@ impl Cluster {
             Object::Node(node) => self.put_node(node),
             Object::Pod(pod) => self.put_pod(Rc::new(PodInfo::new(pod, self.release))),
             other => {
-                self.forget_tallies_of(other.kind());
+                self.note_change_of(other.kind());
                 self.store.insert(other);
             }
         }
     }
 
     pub fn remove(&mut self, kind: Kind, key: Key) {
-        self.forget_tallies_of(kind);
+        self.note_change_of(kind);
         match kind {
             Kind::Node => self.remove_node(key.1),
             Kind::Pod => {
@@ -155,6 +161,7 @@ impl Cluster {
     }
 
     pub fn put_pod(&mut self, pod: Rc<PodInfo>) {
+        self.revision += 1;
         if let Some(old) = self.pods.insert(pod.name, pod.clone()) {
             self.withdraw(&old);
         }
@@ -210,14 +217,15 @@ impl Cluster {
         }
     }
 
-    fn forget_tallies_of(&mut self, kind: Kind) {
+    fn note_change_of(&mut self, kind: Kind) {
+        self.revision += 1;
         if matches!(kind, Kind::Node | Kind::Namespace) {
             self.tallies.get_mut().clear();
         }
     }
 
     fn put_node(&mut self, node: Rc<Node>) {
-        self.forget_tallies_of(Kind::Node);
+        self.note_change_of(Kind::Node);
         let name = node.metadata.name;
         let Some(&id) = self.node_ids.get(&name) else {
             let id = NodeId(self.nodes.len() as u32);

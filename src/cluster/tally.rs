@@ -20,7 +20,7 @@ const CAPACITY: usize = 1024;
 pub enum Census {
     /// Pods that all of these match.
     Matching(Vec<PodMatcher>),
-    /// As spreading counts: no terminating pod, and none at all for an empty selector.
+    /// As spreading counts: no terminating pod.
     Spreading(PodMatcher),
     /// Pods that have this term, once for each time that they have it.
     Holding(AffinityTerm),
@@ -33,13 +33,9 @@ impl Census {
                 .iter()
                 .all(|matcher| matcher.matches(&info.pod, store))
                 .into(),
-            Census::Spreading(matcher) => (matcher.matches(&info.pod, store)
-                && !info.pod.metadata.is_terminating()
-                && !matcher
-                    .selector
-                    .as_ref()
-                    .is_some_and(|selector| selector.is_empty()))
-            .into(),
+            Census::Spreading(matcher) => {
+                (matcher.matches(&info.pod, store) && !info.pod.metadata.is_terminating()).into()
+            }
             Census::Holding(term) => info.terms.iter().filter(|own| *own == term).count() as i32,
         }
     }

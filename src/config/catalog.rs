@@ -219,6 +219,12 @@ impl Catalog {
         self.0.iter()
     }
 
+    pub fn stand_ins(&self) -> impl Iterator<Item = Sym> {
+        self.iter()
+            .filter(|plugin| plugin.provenance == Provenance::StandIn)
+            .map(|plugin| plugin.name)
+    }
+
     pub(super) fn nearest(&self, name: &str) -> Option<&'static str> {
         nearest(name, self.0.iter().map(|plugin| plugin.name.as_str()))
     }
@@ -273,7 +279,7 @@ pub(super) fn invalid_since(version: &str, plugin: &str, release: Release) -> Op
             Some("v1")
         }
         "EBSLimits" | "GCEPDLimits" | "AzureDiskLimits" | "CinderLimits"
-            if !release.has(Behaviour::InTreeLimits) =>
+            if release.has(Behaviour::InTreeLimitsRefused) =>
         {
             Some("v1")
         }
@@ -298,8 +304,8 @@ pub(super) fn successor(plugin: &str) -> Option<String> {
         "NodeLabel" => "NodeAffinity with addedAffinity",
         "ServiceAffinity" => "InterPodAffinity",
         "NodePreferAvoidPods" => "a PreferNoSchedule taint",
-        _ => return None,
-    };
+        "DynamicResources" => return Some("from 1.29 to 1.33 the real scheduler accepts it behind a feature gate, which is not simulated".to_owned()),
+        _ => return None, };
     Some(format!(
         "{plugin} was removed from Kubernetes; use {replacement}"
     ))

@@ -111,10 +111,17 @@ fn check_version(document: &Value, release: Release) -> Result<(), Diagnostic> {
             .at(document.span)
             .hint(format!("add apiVersion: {API_VERSION}")));
     };
-    if is_served(version, release) {
-        return Ok(());
-    }
     let span = document.span_of("apiVersion");
+    if is_served(version, release) {
+        let unmodelled = || {
+            Diagnostic::error(format!("Kubernetes {release} accepts v1beta2, but its own default plugins and weights are not simulated")).at(span)
+        };
+        return if version.ends_with("beta2") {
+            Err(unmodelled().hint("write the config as v1beta3 or v1"))
+        } else {
+            Ok(())
+        };
+    }
     let message = if version.matches('/').count() > 1 {
         format!("unexpected GroupVersion string: {version}")
     } else {

@@ -1,9 +1,11 @@
 //! The steps from a decoded configuration to one that can run, in kube-scheduler's order.
 
+use indexmap::IndexMap;
+
 use super::expand::Expander;
-use super::{Args, Catalog, Expansion, Extender, PluginArgs, Written, validate};
+use super::{Args, Catalog, Expansion, Extender, PluginArgs, Provenance, Written, validate};
 use crate::api::FieldError;
-use crate::base::{Diagnostic, SimTime, Span, Sym};
+use crate::base::{Diagnostic, Point, PointSet, SimTime, Span, Sym};
 use crate::release::Release;
 
 /// A configuration that kube-scheduler would start with.
@@ -14,6 +16,19 @@ pub struct Config {
     pub profiles: Vec<Profile>,
     /// In call order: the ignorable ones come last.
     pub extenders: Vec<Extender>,
+}
+
+impl Config {
+    /// Whether some profile calls the plugin at this point.
+    pub fn enables(&self, plugin: Sym, point: Point) -> bool {
+        self.profiles.iter().any(|profile| {
+            profile
+                .plugins
+                .at(point)
+                .iter()
+                .any(|entry| entry.plugin == plugin)
+        })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -68,6 +83,36 @@ impl Written {
             profiles,
             extenders,
         })
+    }
+
+    /// The plugins that are enabled where `catalog` cannot supply them, with the points that a
+    /// stand-in for each must implement.
+    pub fn wanted_stand_ins(&self, catalog: &Catalog, release: Release) -> Vec<(Sym, PointSet)> {
+        use Point::*;
+        let mut mentions: IndexMap<Sym, Vec<Option<Point>>> = IndexMap::new();
+        for index in 0..self.raw.profiles.len() {
+            Expander::new(self, index, catalog, release)
+                .mentions()
+                .for_each(|(point, entry)| mentions.entry(entry.plugin).or_default().push(point));
+        }
+        mentions.retain(|&name, points| {
+            catalog.get(name).is_none_or(|plugin| {
+                plugin.provenance == Provenance::OutOfTree
+                    && points
+                        .iter()
+                        .flatten()
+                        .any(|&point| !plugin.points.contains(point))
+            })
+        });
+        let points = |mention: Option<Point>| {
+            mention.map_or(vec![PreFilter, Filter, PreScore, Score, Reserve], |point| {
+                vec![point]
+            })
+        };
+        mentions
+            .into_iter()
+            .map(|(name, mentions)| (name, mentions.into_iter().flat_map(points).collect()))
+            .collect()
     }
 
     fn profile(

@@ -48,6 +48,7 @@ pub fn run_summary(scenario: &Scenario, sim: &Sim) -> Value {
     let expectations = check_expectations(&scenario.header.expectations, sim);
     json!({
         "kubernetes": scenario.header.release.patch_version(),
+        "standIns": scenario.catalog.stand_ins().collect::<Vec<_>>(),
         "endedAt": seconds(trace.ended_at),
         "limit": match &trace.ending { Ending::Settled => None, Ending::Limit(limit) => Some(limit) },
         "expectations": expectations.iter().map(|entry| json!({"pod": entry.pod, "met": entry.met})).collect::<Value>(),

@@ -169,9 +169,18 @@ impl Cycle {
         nodes: &mut Vec<&NodeInfo>,
         rejections: &mut Vec<NodeRejection>,
     ) -> Result<(), String> {
-        if cx.cluster.has_nominations() {
+        let one_by_one = cx.has(Behaviour::AllFiltersRun);
+        if one_by_one || cx.cluster.has_nominations() {
             for node in std::mem::take(nodes) {
-                match self.filter_with_nominated(cx, &NodeView::of(node), &self.lens) {
+                let view = NodeView::of(node);
+                let with_nominated = self.filter_with_nominated(cx, &view, &self.lens);
+                match with_nominated.and_then(|()| {
+                    if one_by_one {
+                        self.filter_one(cx, &view, &self.lens)
+                    } else {
+                        Ok(())
+                    }
+                }) {
                     Ok(()) => nodes.push(node),
                     Err((by, Failure::Rejected(rejection))) => rejections.push(NodeRejection {
                         node: node.id,
@@ -182,7 +191,7 @@ impl Cycle {
                 }
             }
         }
-        for (enabled, passes_all) in &self.filters {
+        for (enabled, passes_all) in self.filters.iter().filter(|_| !one_by_one) {
             let entered = nodes.len();
             if entered == 0 {
                 break;
@@ -253,7 +262,7 @@ impl Cycle {
     }
 
     fn filter_one(&self, cx: &Cx, node: &NodeView, lens: &Lens) -> Result<(), (Sym, Failure)> {
-        self.filters.iter().try_for_each(|(enabled, passes_all)| {
+        let mut verdicts = self.filters.iter().map(|(enabled, passes_all)| {
             let verdict = if *passes_all {
                 Ok(())
             } else {
@@ -267,7 +276,14 @@ impl Cycle {
                 ),
                 rejected => (enabled.name, rejected),
             })
-        })
+        });
+        if cx.has(Behaviour::AllFiltersRun) {
+            return verdicts
+                .filter_map(Result::err)
+                .reduce(|first, next| merge(cx, first, next))
+                .map_or(Ok(()), Err);
+        }
+        verdicts.try_for_each(|verdict| verdict)
     }
 
     /// The decision of the PostFilters, and their part of the FailedScheduling message.
@@ -327,6 +343,33 @@ impl Cycle {
             }
         }
         (overall, reasons.join(", "))
+    }
+}
+
+/// Two filters' failures as one, blamed on the graver. An error outweighs any rejection.
+fn merge(cx: &Cx, first: (Sym, Failure), next: (Sym, Failure)) -> (Sym, Failure) {
+    match (first.1, next.1) {
+        (Failure::Error(_), _) => first,
+        (_, Failure::Error(_)) => next,
+        (Failure::Rejected(a), Failure::Rejected(b)) => {
+            let reason = Reason::Lines(interned(
+                &[a.reason.words(cx.info), b.reason.words(cx.info)]
+                    .concat()
+                    .join("\n"),
+            ));
+            let by = if b.unresolvable && !a.unresolvable {
+                next.0
+            } else {
+                first.0
+            };
+            (
+                by,
+                Failure::Rejected(Rejection {
+                    reason,
+                    unresolvable: a.unresolvable || b.unresolvable,
+                }),
+            )
+        }
     }
 }
 

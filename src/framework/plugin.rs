@@ -206,6 +206,12 @@ pub enum Effect {
     },
     /// Ends a pod's wait for this plugin at Permit.
     Allow { pod: Sym, plugin: Sym },
+    /// The same after a while, as if something outside had answered.
+    AllowLater {
+        pod: Sym,
+        plugin: Sym,
+        after: SimTime,
+    },
     /// Fails a pod that waits at Permit.
     Reject {
         pod: Sym,

@@ -54,6 +54,8 @@ pub struct Rejection {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reason {
     Text(&'static str),
+    /// Several reasons, one a line.
+    Lines(&'static str),
     /// Those of the texts whose bits are set.
     Flags(&'static [&'static str; 4], u8),
     /// A bit each for pods, cpu, memory, ephemeral-storage, then the pod's scalar requests.
@@ -75,6 +77,7 @@ impl Reason {
         match *self {
             Self::Text("") => Vec::new(),
             Self::Text(text) => vec![text.to_owned()],
+            Self::Lines(text) => text.lines().map(str::to_owned).collect(),
             Self::Flags(texts, bits) => {
                 chosen(texts.iter().map(|&text| text.to_owned()), bits.into())
             }

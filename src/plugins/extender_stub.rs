@@ -5,9 +5,14 @@ use std::rc::Rc;
 use serde::Deserialize;
 
 use super::prelude::*;
+use super::scripted::{read_score, read_verdict};
 use crate::api::SymMap;
-use crate::base::Span;
+use crate::base::{Diagnostic, Span, sym};
 use crate::config;
+use crate::document::{Data, Value};
+use crate::script::{Expression, Reply, Runtime};
+
+const VERBS: [&str; 4] = ["filter", "prioritize", "preempt", "bind"];
 
 /// The default, for an extender with no stub, passes everything and scores nothing.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -18,6 +23,9 @@ pub struct ExtenderStub {
     prioritize: SymMap<i64>,
     preempt: PreemptReply,
     bind: BindReply,
+    /// For each verb that has an expression in place of a fixed reply.
+    #[serde(skip)]
+    expressions: Rc<[Option<Expression>; 4]>,
     #[serde(skip)]
     pub span: Option<Span>,
 }
@@ -43,13 +51,101 @@ struct BindReply {
     error: Sym,
 }
 
+impl ExtenderStub {
+    /// `decode` reads the fixed replies. `source` is the text of the document's file.
+    pub fn read(
+        document: &Value,
+        source: &str,
+        problems: &mut Vec<Diagnostic>,
+        decode: fn(&Value, &mut Vec<Diagnostic>) -> Option<Self>,
+    ) -> Option<Self> {
+        let is_expression = |value: &Value| !matches!(value.data, Data::Map(_) | Data::Null);
+        let expressions = VERBS.map(|verb| {
+            let value = document.get(verb).filter(|value| is_expression(value))?;
+            Expression::compile(value, source, &["pod", "node", "now", "nodes", "pods"])
+                .map_err(|error| problems.push(error))
+                .ok()
+        });
+        let fixed = document
+            .entries()
+            .iter()
+            .filter(|entry| !(VERBS.contains(&entry.key.as_ref()) && is_expression(&entry.value)));
+        let stub = decode(
+            &Value {
+                data: Data::Map(fixed.cloned().collect()),
+                span: document.span,
+            },
+            problems,
+        )?;
+        Some(Self {
+            expressions: Rc::new(expressions),
+            span: Some(document.span_of("urlPrefix")),
+            ..stub
+        })
+    }
+
+    pub fn reads_clock(&self) -> bool {
+        self.expressions
+            .iter()
+            .flatten()
+            .any(|expression| expression.reads("now"))
+    }
+}
+
 pub struct StubbedExtender {
     pub config: config::Extender,
     pub stub: Rc<ExtenderStub>,
+    pub runtime: Rc<Runtime>,
 }
 
 fn fail_with(error: Sym) -> Result<(), Sym> {
     if error.is_empty() { Ok(()) } else { Err(error) }
+}
+
+impl StubbedExtender {
+    /// The verb's expression for each node, if it has one.
+    fn evaluate<T>(
+        &self,
+        verb: &str,
+        cx: &Cx,
+        nodes: &[&NodeInfo],
+        read: impl Fn(Reply) -> Result<Result<T, Sym>, String>,
+    ) -> Option<Result<Vec<T>, Sym>> {
+        let expression =
+            self.stub.expressions[VERBS.iter().position(|known| *known == verb)?].as_ref()?;
+        let answer = |node: &&NodeInfo| {
+            let reply = self
+                .runtime
+                .evaluate(expression, cx.cluster, cx.now, |name| {
+                    if name == "pod" {
+                        self.runtime.pod(cx.info)
+                    } else {
+                        self.runtime.node(node, expression)
+                    }
+                });
+            reply
+                .and_then(|reply| {
+                    read(reply).map_err(|misfit| self.runtime.fault(expression.span, misfit, ""))
+                })
+                .map_err(|fault| sym(&fault))?
+        };
+        Some(nodes.iter().map(answer).collect())
+    }
+
+    fn rejections(
+        &self,
+        verb: &str,
+        cx: &Cx,
+        nodes: &[&NodeInfo],
+    ) -> Option<Result<Vec<Option<Rejection>>, Sym>> {
+        self.evaluate(verb, cx, nodes, |reply| {
+            read_verdict(reply, "node(s) didn't pass the extender").map(|verdict| match verdict {
+                Ok(()) => Ok(None),
+                Err(Failure::Rejected(rejection)) => Ok(Some(rejection)),
+                Err(Failure::Error(error)) => Err(error),
+            })
+        })
+    }
 }
 
 impl Extender for StubbedExtender {
@@ -57,9 +153,8 @@ impl Extender for StubbedExtender {
         &self.config
     }
 
-    fn filter(&self, _: &Cx, nodes: &[&NodeInfo]) -> Result<Vec<Option<Rejection>>, Sym> {
+    fn filter(&self, cx: &Cx, nodes: &[&NodeInfo]) -> Result<Vec<Option<Rejection>>, Sym> {
         let reply = &self.stub.filter;
-        fail_with(reply.error)?;
         let verdict = |node: &&NodeInfo| {
             let listed = |list: &SymMap<Sym>, unresolvable| {
                 Some(Rejection {
@@ -70,34 +165,57 @@ impl Extender for StubbedExtender {
             listed(&reply.failed_and_unresolvable_nodes, true)
                 .or_else(|| listed(&reply.failed_nodes, false))
         };
-        Ok(nodes.iter().map(verdict).collect())
+        self.rejections("filter", cx, nodes)
+            .unwrap_or_else(|| fail_with(reply.error).map(|()| nodes.iter().map(verdict).collect()))
     }
 
-    fn prioritize(&self, _: &Cx, nodes: &[&NodeInfo]) -> Result<Vec<i64>, Sym> {
-        Ok(nodes
-            .iter()
-            .map(|node| self.stub.prioritize.get(node.name()).copied().unwrap_or(0))
-            .collect())
+    fn prioritize(&self, cx: &Cx, nodes: &[&NodeInfo]) -> Result<Vec<i64>, Sym> {
+        let computed = self.evaluate("prioritize", cx, nodes, |reply| {
+            read_score(reply).map(|score| score.map_err(|failure| sym(&failure.message(cx.info))))
+        });
+        computed.unwrap_or_else(|| {
+            Ok(nodes
+                .iter()
+                .map(|node| self.stub.prioritize.get(node.name()).copied().unwrap_or(0))
+                .collect())
+        })
     }
 
-    fn preempt(&self, _: &Cx, nodes: &[&NodeInfo]) -> Result<Vec<bool>, Sym> {
-        if !self.stub.preempt.error.is_empty() {
-            // The reply has no field for an error, so an extender can only fail the HTTP request.
-            let (url, verb) = (
-                self.config.url_prefix.trim_end_matches('/'),
-                &self.config.preempt_verb,
-            );
-            return Err(crate::base::sym(&format!(
+    fn preempt(&self, cx: &Cx, nodes: &[&NodeInfo]) -> Result<Vec<bool>, Sym> {
+        let reply = &self.stub.preempt;
+        let kept = match self.rejections("preempt", cx, nodes) {
+            Some(computed) => {
+                computed.map(|rejections| rejections.iter().map(Option::is_none).collect())
+            }
+            None => fail_with(reply.error).map(|()| {
+                nodes
+                    .iter()
+                    .map(|node| !reply.drop_nodes.contains(&node.name()))
+                    .collect()
+            }),
+        };
+        // The reply has no field for an error, so an extender can only fail the HTTP request.
+        let (url, verb) = (
+            self.config.url_prefix.trim_end_matches('/'),
+            &self.config.preempt_verb,
+        );
+        kept.map_err(|_| {
+            sym(&format!(
                 "failed {verb} with extender at URL {url}/{verb}, code 500"
-            )));
-        }
-        Ok(nodes
-            .iter()
-            .map(|node| !self.stub.preempt.drop_nodes.contains(&node.name()))
-            .collect())
+            ))
+        })
     }
 
-    fn bind(&self, _: &Cx, _: &NodeInfo) -> Result<(), Sym> {
-        fail_with(self.stub.bind.error)
+    fn bind(&self, cx: &Cx, node: &NodeInfo) -> Result<(), Sym> {
+        let Some(computed) = self.rejections("bind", cx, &[node]) else {
+            return fail_with(self.stub.bind.error);
+        };
+        computed?
+            .into_iter()
+            .flatten()
+            .next()
+            .map_or(Ok(()), |rejection| {
+                Err(sym(&Failure::Rejected(rejection).message(cx.info)))
+            })
     }
 }

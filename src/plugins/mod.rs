@@ -11,17 +11,20 @@ mod node_ports;
 mod node_resources;
 mod node_unschedulable;
 mod not_simulated;
+pub mod out_of_tree;
 mod pod_topology_spread;
 mod preemption;
 mod priority_sort;
 mod registry;
 mod scheduling_gates;
+mod scripted;
 mod taint_toleration;
 mod volumes;
 
 pub use extender_stub::ExtenderStub;
-pub use node_resources::fits_when_empty;
+pub use node_resources::fits;
 pub use registry::Registry;
+pub use scripted::{Script, stand_in_document};
 
 /// What every plugin's file needs.
 mod prelude {

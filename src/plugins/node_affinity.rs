@@ -26,7 +26,7 @@ impl NodeAffinity {
 }
 
 /// The nodes that the selector names, if every one of its terms names some.
-fn named_nodes(selector: &NodeSelector) -> Option<Vec<Sym>> {
+fn named_nodes(cx: &Cx, selector: &NodeSelector) -> Option<Vec<Sym>> {
     let mut all = Vec::new();
     for term in selector.terms() {
         let mut lists = term
@@ -35,6 +35,9 @@ fn named_nodes(selector: &NodeSelector) -> Option<Vec<Sym>> {
             .filter(|rule| rule.key == "metadata.name" && rule.operator == Operator::In);
         let mut names = lists.next()?.values().to_vec();
         lists.for_each(|rule| names.retain(|name| rule.values().contains(name)));
+        if names.is_empty() && cx.has(Behaviour::OneConflictingTermRejects) {
+            return Some(names);
+        }
         all.extend(names);
     }
     all.sort();
@@ -67,7 +70,12 @@ impl Plugin for NodeAffinity {
     type State = ();
 
     fn pre_filter(&self, cx: &Cx, (): &mut ()) -> Result<Prepared, Failure> {
-        match cx.pod().spec.required_node_affinity().and_then(named_nodes) {
+        match cx
+            .pod()
+            .spec
+            .required_node_affinity()
+            .and_then(|selector| named_nodes(cx, selector))
+        {
             Some(nodes) if nodes.is_empty() => {
                 Err(Failure::unresolvable("pod affinity terms conflict"))
             }

@@ -7,20 +7,23 @@ use super::*;
 use crate::base::Sym;
 use crate::config::{Args, Config, Profile};
 use crate::framework::{AnyPlugin, Extender, Framework};
+use crate::script::Runtime;
 
 /// What a scenario adds to the built-in plugins.
 #[derive(Default)]
 pub struct Registry {
     pub stubs: Vec<Rc<ExtenderStub>>,
+    pub scripts: Vec<Rc<Script>>,
 }
 
 impl Registry {
     /// Whether a plugin may answer differently only because time has passed.
     pub fn reads_clock(&self) -> bool {
-        false
+        self.stubs.iter().any(|stub| stub.reads_clock())
+            || self.scripts.iter().any(|script| script.reads_clock())
     }
 
-    pub fn frameworks(&self, config: &Config) -> Vec<Rc<Framework>> {
+    pub fn frameworks(&self, config: &Config, runtime: &Rc<Runtime>) -> Vec<Rc<Framework>> {
         let extender = |config: &crate::config::Extender| {
             let stub = self
                 .stubs
@@ -31,22 +34,33 @@ impl Registry {
             Box::new(StubbedExtender {
                 config: config.clone(),
                 stub,
+                runtime: runtime.clone(),
             }) as Box<dyn Extender>
         };
         let extenders: Rc<[_]> = config.extenders.iter().map(extender).collect();
         let framework = |profile| {
             Rc::new(Framework::new(profile, extenders.clone(), |name| {
-                self.start(name, profile)
+                self.start(name, profile, runtime)
             }))
         };
         config.profiles.iter().map(framework).collect()
     }
 
-    fn start(&self, name: Sym, profile: &Profile) -> Rc<dyn AnyPlugin> {
-        match (
-            name.as_str(),
-            profile.args_of(name).map(|entry| &entry.args),
-        ) {
+    fn start(&self, name: Sym, profile: &Profile, runtime: &Rc<Runtime>) -> Rc<dyn AnyPlugin> {
+        let args = profile.args_of(name).map(|entry| &entry.args);
+        if let Some(script) = self.scripts.iter().find(|script| script.name == name) {
+            return Rc::new(scripted::Scripted::new(
+                script.clone(),
+                args.map(Args::to_json),
+                runtime.clone(),
+            ));
+        }
+        if let Some(Ok(plugin)) =
+            out_of_tree::start(&name, &args.map(Args::to_json).unwrap_or_default())
+        {
+            return plugin;
+        }
+        match (name.as_str(), args) {
             (_, Some(Args::DefaultPreemption(args))) => {
                 Rc::new(preemption::DefaultPreemption(args.clone()))
             }

@@ -7,7 +7,7 @@ use crate::api::Kind;
 use crate::base::Sym;
 use crate::cluster::{Action, Change, TermKind};
 use crate::framework::{ANY_SUCH_EVENT, AnyPlugin, Cx, EXTENDER, Hint};
-use crate::plugins::fits_when_empty;
+use crate::plugins::fits;
 use crate::release::Behaviour;
 
 #[derive(Clone, Copy, Debug)]
@@ -119,8 +119,14 @@ fn pre_check(cx: &Cx, pod: &QueuedPod, change: &Change) -> Option<&'static str> 
             taint.effect == crate::api::TaintEffect::NoSchedule
                 && !taint.is_tolerated(&spec.tolerations)
         });
-        let admits = fits_when_empty(&cx.info.requests, node) && spec.selects(node) && !tainted;
-        return (!admits).then_some("the pod could not run on this node even if it were empty");
+        let info = cx.cluster.node_named(node.metadata.name)?;
+        let port_taken = cx
+            .info
+            .host_ports
+            .iter()
+            .any(|wanted| info.used_ports.iter().any(|port| port.conflicts(wanted)));
+        let admits = fits(&cx.info.requests, info) && spec.selects(node) && !tainted && !port_taken;
+        return (!admits).then_some("the kubelet would not admit the pod on this node");
     }
     let (_, Some(other)) = change.pods() else {
         return None;

@@ -217,7 +217,7 @@ impl Binding {
                 });
         }
         let words = failure.message(cx.info);
-        match (failure, point) {
+        let mut miss = match (failure, point) {
             (Failure::Rejected(_), Point::Reserve | Point::Permit) => {
                 let reason = if words.is_empty() {
                     words
@@ -245,7 +245,11 @@ impl Binding {
                 "running {point} plugin {:?}: {words}",
                 plugin.as_str()
             )),
+        };
+        if point == Point::Bind && cx.has(Behaviour::BindErrorSaysRejected) {
+            miss.message.insert_str(0, "binding rejected: ");
         }
+        miss
     }
 
     fn checked<T>(

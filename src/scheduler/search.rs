@@ -54,6 +54,16 @@ impl<'a> Search<'a> {
         if search.nominated_node_fitted {
             return Ok(search);
         }
+        let mut named = narrowing
+            .iter()
+            .filter(|_| cx.has(Behaviour::MissingNamedNodeFails))
+            .flat_map(|narrowing| &narrowing.nodes);
+        if let Some(name) = named.find(|&&name| cx.cluster.node_named(name).is_none()) {
+            return Err(format!(
+                "nodeinfo not found for node name {:?}",
+                name.as_str()
+            ));
+        }
         search.narrowed = narrowing.map(|narrowing| search.narrow(cx, &narrowing));
         search.start = *next_start;
         search.filter(cx, cycle)?;

@@ -407,8 +407,19 @@ impl Sim<'_> {
         true
     }
 
-    fn allow_waiting(&mut self, pod: Sym, plugin: Sym) {
-        let Some(flight) = self.ids.get(&pod).and_then(|id| self.in_flight.get_mut(id)) else {
+    /// The pod's current attempt, if it is or was pending.
+    fn waiter_named(&self, pod: Sym) -> Option<Waiter> {
+        self.ids
+            .get(&pod)
+            .map(|&id| (id, self.trace().pods[id as usize].attempts.len() as u32))
+    }
+
+    pub(super) fn allow_waiter(&mut self, waiter: Waiter, plugin: Sym) {
+        let Some(flight) = self
+            .in_flight
+            .get_mut(&waiter.0)
+            .filter(|flight| flight.waiter() == waiter)
+        else {
             return;
         };
         let Some(index) = flight
@@ -452,7 +463,16 @@ impl Sim<'_> {
                         node,
                     },
                 ),
-                Effect::Allow { pod, plugin } => self.allow_waiting(pod, plugin),
+                Effect::Allow { pod, plugin } => self
+                    .waiter_named(pod)
+                    .into_iter()
+                    .for_each(|waiter| self.allow_waiter(waiter, plugin)),
+                Effect::AllowLater { pod, plugin, after } => {
+                    self.waiter_named(pod).into_iter().for_each(|waiter| {
+                        self.timers
+                            .set(self.now + after, Timer::PermitAllowed(waiter, plugin))
+                    })
+                }
                 Effect::Reject {
                     pod,
                     plugin,

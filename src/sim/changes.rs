@@ -284,7 +284,7 @@ impl Sim<'_> {
         concerns: impl Fn(&QueuedPod) -> bool,
     ) {
         let mut decisions = Vec::new();
-        let heard = is_watched(&change);
+        let heard = change.action != Action::NONE && Change::is_watchable(change.kind);
         self.with_queue(|queue, now| {
             queue.offer(
                 &change,
@@ -332,22 +332,4 @@ impl Sim<'_> {
             self.missed.push(change);
         }
     }
-}
-
-/// The queue has handlers only for the kinds that some plugin can register.
-fn is_watched(change: &Change) -> bool {
-    use Kind::*;
-    change.action != Action::NONE
-        && matches!(
-            change.kind,
-            Pod | Node
-                | PersistentVolume
-                | PersistentVolumeClaim
-                | StorageClass
-                | CSINode
-                | CSIDriver
-                | CSIStorageCapacity
-                | VolumeAttachment
-                | PodGroup
-        )
 }

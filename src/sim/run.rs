@@ -15,6 +15,7 @@ use crate::framework::{Framework, Lens};
 use crate::queue::{Now, Queue};
 use crate::scenario::Scenario;
 use crate::scheduler::Scheduler;
+use crate::script::Runtime;
 use crate::trace::{AttemptDetail, Ending, Held, Trace};
 
 pub(super) const MAX_ATTEMPTS_PER_POD: u32 = 1_000;
@@ -25,6 +26,7 @@ const PATIENCE: SimTime = SimTime::from_seconds(20 * 60);
 pub struct Sim<'a> {
     pub(super) scenario: &'a Scenario,
     pub(super) frameworks: Vec<Rc<Framework>>,
+    runtime: Rc<Runtime>,
     pub(super) cluster: Cluster,
     pub(super) queue: Queue,
     pub(super) scheduler: Scheduler,
@@ -53,12 +55,14 @@ pub struct Sim<'a> {
 impl<'a> Sim<'a> {
     /// The cluster at time 0, with its pending pods queued and none tried.
     pub fn new(scenario: &'a Scenario) -> Self {
-        let frameworks = scenario.registry.frameworks(&scenario.config);
+        let runtime = Rc::new(Runtime::default());
+        let frameworks = scenario.registry.frameworks(&scenario.config, &runtime);
         let mut sim = Self {
             scenario,
             cluster: Cluster::new(scenario.header.release),
             queue: Queue::new(&scenario.config, frameworks[0].clone()),
             frameworks,
+            runtime,
             scheduler: Scheduler::default(),
             timers: Timers::default(),
             journal: Journal::default(),
@@ -77,6 +81,7 @@ impl<'a> Sim<'a> {
             sim.timers.set(event.at, Timer::Event(index));
         }
         sim.populate();
+        sim.warnings.append(&mut sim.runtime.take_faults());
         sim
     }
 
@@ -212,7 +217,10 @@ impl<'a> Sim<'a> {
                     decisions,
                 );
             }
-            if self.attempts >= MAX_ATTEMPTS {
+            self.warnings.append(&mut self.runtime.take_faults());
+            if let Some(limit) = self.runtime.limit_reached() {
+                self.journal.trace.ending = Ending::Limit(limit);
+            } else if self.attempts >= MAX_ATTEMPTS {
                 self.journal.trace.ending =
                     Ending::Limit(format!("the run reached {MAX_ATTEMPTS} attempts"));
             }
@@ -262,6 +270,7 @@ impl<'a> Sim<'a> {
             } => self.bind_claim(claim, volume, node),
             Timer::CreateClaims(pod) => self.create_ephemeral_claims(pod),
             Timer::PermitTimeout(waiter, plugin) => self.time_out(waiter, plugin),
+            Timer::PermitAllowed(waiter, plugin) => self.allow_waiter(waiter, plugin),
             Timer::Resume(waiter, setback) => self.resume(waiter, setback),
         }
     }

@@ -21,6 +21,8 @@ pub enum Timer {
     CreateClaims(Key),
     /// A pod's wait at Permit for this plugin runs out.
     PermitTimeout(Waiter, Sym),
+    /// Its wait for this plugin is ended from outside.
+    PermitAllowed(Waiter, Sym),
     /// A waiting pod goes on with its binding, or is failed.
     Resume(Waiter, Option<Setback>),
 }
@@ -53,8 +55,11 @@ impl Timers {
 
     /// Whether something is due that changes the cluster, and not only a pod's wait.
     pub fn has_changes_ahead(&self) -> bool {
-        self.due
-            .values()
-            .any(|timer| !matches!(timer, Timer::PermitTimeout(..) | Timer::Resume(..)))
+        self.due.values().any(|timer| {
+            !matches!(
+                timer,
+                Timer::PermitTimeout(..) | Timer::PermitAllowed(..) | Timer::Resume(..)
+            )
+        })
     }
 }

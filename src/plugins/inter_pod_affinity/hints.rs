@@ -29,6 +29,11 @@ fn after_node_change(cx: &Cx, old: Option<&Node>, new: &Node) -> Hint {
             new.metadata.label(term.topology_key),
         );
         match term.kind {
+            TermKind::Required | TermKind::RequiredAnti
+                if !cx.has(Behaviour::AffinityHintComparesDomains) =>
+            {
+                after.is_some()
+            }
             TermKind::Required => after.is_some() && before != after,
             TermKind::RequiredAnti => old.is_none() || before.is_some() && before != after,
             TermKind::Preferred(_) => false,

@@ -14,7 +14,7 @@ impl BalancedAllocation {
 
     /// `None` for a pod that asks for none of the resources: all such pods would pick one node.
     fn gauges(&self, cx: &Cx) -> Option<Vec<Gauge>> {
-        let gauges = self.0.for_pod(&cx.info.requests);
+        let gauges = self.0.for_pod(cx, &cx.info.requests);
         let best_effort = cx.has(Behaviour::BalancedSkipsBestEffort)
             && gauges.iter().all(|gauge| gauge.request == 0);
         (!best_effort).then_some(gauges)

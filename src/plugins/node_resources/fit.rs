@@ -1,11 +1,9 @@
 //! NodeResourcesFit: rejects a node without room for the pod's requests, and scores by how full the
 //! node would be. For the score alone, a container with no request counts as 100m and 200Mi.
 
-use std::rc::Rc;
-
 use super::strategy::Strategy;
 use super::usage::Gauges;
-use crate::api::{Node, Pod, ResourceName, Resources, is_extended_resource};
+use crate::api::{Pod, ResourceName, Resources, is_extended_resource};
 use crate::config::NodeResourcesFitArgs;
 use crate::plugins::prelude::*;
 
@@ -61,9 +59,26 @@ fn shortages(requests: &Resources, node: &NodeInfo, occupied: bool) -> u64 {
     bits
 }
 
-/// Whether the requests would fit on the node if it ran nothing else.
-pub fn fits_when_empty(requests: &Resources, node: &Rc<Node>) -> bool {
-    shortages(requests, &NodeInfo::vacant(node), true) == 0
+/// The same bits, for the basic resources of which the node's pods hold more than it has.
+fn overcommitments(requests: &Resources, node: &NodeInfo) -> u64 {
+    let basics = [
+        ResourceName::Cpu,
+        ResourceName::Memory,
+        ResourceName::EphemeralStorage,
+    ];
+    let over = basics
+        .into_iter()
+        .zip(1..)
+        .filter(|&(name, _)| node.requested.get(name) > node.allocatable.get(name));
+    if *requests == Resources::default() {
+        0
+    } else {
+        over.map(|(_, bit)| 1 << bit).sum()
+    }
+}
+
+pub fn fits(requests: &Resources, node: &NodeInfo) -> bool {
+    shortages(requests, node, true) == 0
 }
 
 fn requested_names(requests: &Resources) -> impl Iterator<Item = ResourceName> {
@@ -99,7 +114,7 @@ impl QueuePlugin for Fit {
         };
         let requests = |pod: &Pod| pod.requests(cx.cluster.release);
         match (change.nodes(), change.pods()) {
-            ((_, Some(new)), _) if !fits_when_empty(wanted, new) => {
+            ((_, Some(new)), _) if !fits(wanted, &NodeInfo::vacant(new)) => {
                 Hint::Skip("the pod would not fit on the node even if it were empty")
             }
             ((Some(old), Some(new)), _) => {
@@ -145,7 +160,11 @@ impl Plugin for Fit {
                 "error reading \"PreFilterNodeResourcesFit\" from cycleState: not found",
             ));
         };
-        match shortages(requests, node.info, true) {
+        let mut bits = shortages(requests, node.info, true);
+        if cx.has(Behaviour::ZeroRequestMustFit) {
+            bits |= overcommitments(requests, node.info);
+        }
+        match bits {
             0 => Ok(()),
             bits => Err(Failure::Rejected(Rejection {
                 reason: Reason::Insufficient(bits),
@@ -158,7 +177,7 @@ impl Plugin for Fit {
     fn score(&self, cx: &Cx, _: &State, nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict {
         let gauges = self
             .gauges
-            .for_pod(&cx.pod().requests_for_fit_score(cx.cluster.release));
+            .for_pod(cx, &cx.pod().requests_for_fit_score(cx.cluster.release));
         self.strategy.score(&gauges, nodes, scores);
         Ok(())
     }

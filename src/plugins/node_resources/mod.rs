@@ -6,4 +6,4 @@ mod strategy;
 mod usage;
 
 pub use balanced_allocation::BalancedAllocation;
-pub use fit::{Fit, fits_when_empty};
+pub use fit::{Fit, fits};

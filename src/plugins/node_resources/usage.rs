@@ -3,6 +3,8 @@
 use crate::api::{ResourceName, Resources};
 use crate::cluster::NodeInfo;
 use crate::config::ResourceSpec;
+use crate::framework::Cx;
+use crate::release::Behaviour;
 
 /// One scored resource, for one pod.
 #[derive(Clone, Copy)]
@@ -31,9 +33,21 @@ impl Gauges {
     }
 
     /// A pod is not scored on an extended resource that it does not ask for.
-    pub fn for_pod(&self, requests: &Resources) -> Vec<Gauge> {
+    pub fn for_pod(&self, cx: &Cx, requests: &Resources) -> Vec<Gauge> {
+        let overhead = cx
+            .pod()
+            .spec
+            .overhead
+            .get(crate::sym!("cpu"))
+            .filter(|_| cx.has(Behaviour::OverheadInWholeCores));
+        let lost = overhead.map_or(0, |cpu| cpu.milli_value() - cpu.value());
         let gauges = self.0.iter().map(|gauge| Gauge {
-            request: requests.get(gauge.name),
+            request: requests.get(gauge.name)
+                - if gauge.name == ResourceName::Cpu {
+                    lost
+                } else {
+                    0
+                },
             ..*gauge
         });
         gauges

@@ -34,6 +34,15 @@ impl Constraint {
         }
     }
 
+    pub fn census(&self, cx: &Cx) -> Census {
+        let counts_nothing = |selector: &mut LabelSelector| {
+            selector.is_empty() && cx.has(Behaviour::EmptySelectorSpreadsNothing)
+        };
+        let mut matcher = self.matcher.clone();
+        matcher.selector.take_if(counts_nothing);
+        Census::Spreading(matcher)
+    }
+
     /// The matching pods in each domain, on the nodes that have `required_keys` and that the
     /// constraint's policies include.
     pub fn tally(&self, cx: &Cx, required_keys: &[Sym]) -> std::rc::Rc<Tally> {
@@ -50,7 +59,7 @@ impl Constraint {
         }
         scope.tolerations = self.honors_taints.then(|| spec.tolerations.clone());
         cx.cluster.tally(
-            Census::Spreading(self.matcher.clone()),
+            self.census(cx),
             Domains {
                 key: self.key,
                 by_node: false,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::constraints::Constraint;
 use crate::api::hostname_label;
-use crate::cluster::{Census, Domains, NodeScope, Tally};
+use crate::cluster::{Domains, NodeScope, Tally};
 use crate::plugins::prelude::*;
 
 pub struct Soft {
@@ -36,7 +36,7 @@ impl Soft {
         let tally = |constraint: &Constraint| match constraint.key == hostname_label() {
             // Upstream counts these on the node itself, whatever the policies and the label's value.
             true => cx.cluster.tally(
-                Census::Spreading(constraint.matcher.clone()),
+                constraint.census(cx),
                 Domains {
                     key: constraint.key,
                     by_node: true,

@@ -107,7 +107,10 @@ impl Plugin for VolumeZone {
         let reaches = |&(key, successor, zones): &Topology| {
             node.info
                 .label(key)
-                .or(node.info.label(successor))
+                .or(node
+                    .info
+                    .label(successor)
+                    .filter(|_| cx.has(Behaviour::BetaZoneLabelTranslated)))
                 .is_some_and(|own| zones.split("__").any(|zone| own == zone.trim()))
         };
         if wanted.iter().all(reaches)

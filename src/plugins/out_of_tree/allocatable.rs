@@ -1,0 +1,95 @@
+//! NodeResourcesAllocatable: prefers the smallest nodes, or with `mode: Most` the largest, by a
+//! weighted mean of what they can allocate. Upstream: `pkg/noderesources/allocatable.go`.
+
+use serde::Deserialize;
+
+use crate::api::ResourceName;
+use crate::config::ResourceSpec;
+use crate::plugins::prelude::*;
+
+pub const NAME: &str = "NodeResourcesAllocatable";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Allocatable {
+    mode: Mode,
+    resources: Vec<ResourceSpec>,
+}
+
+#[derive(Default, Deserialize, PartialEq)]
+enum Mode {
+    #[default]
+    Least,
+    Most,
+}
+
+impl Allocatable {
+    pub fn new(mut args: Self) -> Result<Self, String> {
+        if args.resources.is_empty() {
+            // A millicore weighs as much as a mebibyte.
+            args.resources = [("cpu", 1 << 20), ("memory", 1)]
+                .map(|(name, weight)| ResourceSpec {
+                    name: name.into(),
+                    weight,
+                })
+                .into();
+        }
+        match args.resources.iter().find(|resource| resource.weight <= 0) {
+            Some(ResourceSpec { name, weight }) => Err(format!(
+                "resource weight of {name} should be a positive value, got {weight}"
+            )),
+            None => Ok(args),
+        }
+    }
+}
+
+impl QueuePlugin for Allocatable {}
+
+impl Plugin for Allocatable {
+    type State = ();
+
+    fn score(&self, _: &Cx, (): &(), nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict {
+        let weights: i128 = self
+            .resources
+            .iter()
+            .map(|resource| i128::from(resource.weight))
+            .sum();
+        let names: Vec<_> = self
+            .resources
+            .iter()
+            .filter_map(|resource| {
+                Some((
+                    ResourceName::parse(resource.name)?,
+                    i128::from(resource.weight),
+                ))
+            })
+            .collect();
+        for (node, score) in nodes.iter().zip(scores) {
+            let mean = names
+                .iter()
+                .map(|&(name, weight)| i128::from(node.allocatable.get(name)) * weight)
+                .fold(0, i128::saturating_add)
+                / weights;
+            *score = if self.mode == Mode::Most { mean } else { -mean } as i64;
+        }
+        Ok(())
+    }
+
+    fn normalize_score(
+        &self,
+        _: &Cx,
+        (): &(),
+        _: &[&NodeInfo],
+        scores: &mut [i64],
+    ) -> Option<Verdict> {
+        let (lowest, highest) = (
+            i128::from(*scores.iter().min()?),
+            i128::from(*scores.iter().max()?),
+        );
+        scores.iter_mut().for_each(|score| {
+            *score = ((i128::from(*score) - lowest) * i128::from(MAX_NODE_SCORE)
+                / (highest - lowest).max(1)) as i64
+        });
+        Some(Ok(()))
+    }
+}
