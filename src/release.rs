@@ -3,6 +3,8 @@
 
 use std::fmt;
 
+use crate::base::Diagnostic;
+
 /// A release that has been recorded, by its minor version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Release {
@@ -45,6 +47,25 @@ impl Release {
     #[inline]
     pub fn has(self, behaviour: Behaviour) -> bool {
         behaviour.minors().contains(&self.minor)
+    }
+
+    /// A warning that a run has met one of this release's known bugs, with a release that lacks it.
+    /// `is_bug` tells whether having the behaviour is the bug, or lacking it.
+    pub fn known_bug(self, behaviour: Behaviour, is_bug: bool, what: &str) -> Diagnostic {
+        let sound = Self::ALL
+            .into_iter()
+            .filter(|release| release.has(behaviour) != is_bug)
+            .min_by_key(|release| release.minor.abs_diff(self.minor));
+        let warning = Diagnostic::warning(format!(
+            "this is a known bug in kube-scheduler {}: {what}",
+            self.patch_version()
+        ));
+        sound.into_iter().fold(warning, |warning, sound| {
+            warning.hint(format!(
+                "Kubernetes {} does not have it",
+                sound.patch_version()
+            ))
+        })
     }
 
     /// Such as "1.34.3": the exact release that was recorded.
@@ -183,4 +204,10 @@ behaviours! {
     InTreeLimitsRefused: 31..=34, "A config that lists an in-tree volume limit plugin at a point is refused.";
     BindErrorSaysRejected: 25..=25, "A failed binding's message starts with \"binding rejected\".";
     OverheadInWholeCores: 25..=25, "Bug: when scoring, the incoming pod's cpu overhead is rounded up to cores and taken as millicores.";
+    DynamicResourcesRegistered: 29..=34, "A config may enable DynamicResources, which does nothing until it is a default plugin.";
+    DynamicResourcesPreBind: 30..=34, "DynamicResources implements PreBind.";
+    DynamicResourcesPreScore: 29..=31, "DynamicResources implements PreScore and PostBind.";
+    ValidationReworded: 34..=34, "Config refusals print values as JSON, and some are reworded.";
+    StorageCapacityScoringGate: 33..=34, "The gate for VolumeBinding's shape is StorageCapacityScoring, not VolumeCapacityPriority.";
+    MigrationTakenForGranted: 29..=34, "On a node with a CSINode, in-tree EBS, GCE and Azure disks count against the CSI driver, whatever it lists.";
 }

@@ -3,17 +3,6 @@
 
 mod replay;
 
-/// These older releases' dropped plugins, v1beta2 and odder refusals are not all reproduced.
-const UNFINISHED: [&str; 7] = [
-    "1.25-config-edges",
-    "1.25-edges",
-    "1.25-legacy",
-    "1.29-config-edges",
-    "1.29-edges",
-    "1.29-legacy",
-    "1.31-config-edges",
-];
-
 fn replay_release(release: &str) {
     let own = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reference/cases");
     let folder = std::env::var("SCHEDLAB_CASES").unwrap_or(own.to_owned());
@@ -22,8 +11,10 @@ fn replay_release(release: &str) {
         .map(|entry| entry.unwrap().path())
         .collect();
     paths.retain(|path| {
-        let name = path.file_name().unwrap().to_string_lossy();
-        name.starts_with(release) && !UNFINISHED.iter().any(|family| name.starts_with(family))
+        path.file_name()
+            .unwrap()
+            .to_string_lossy()
+            .starts_with(release)
     });
     paths.sort();
     let (mut asked, mut faults) = (0, Vec::new());

@@ -54,6 +54,12 @@ impl Args {
             };
             decode(value, report).map(|(args, unknown)| (wrap(args), unknown))
         }
+        let mut value = value.clone();
+        let is_older = plugin == "InterPodAffinity" && !release.has(Behaviour::ProfileSampling);
+        let newer = is_older
+            .then(|| value.take("ignorePreferredTermsOfExistingPods"))
+            .flatten();
+        let value = &value;
         let (mut args, mut unknown) = match plugin {
             "DefaultPreemption" => typed(value, Self::DefaultPreemption)?,
             "DynamicResources" if release.has(Behaviour::DynamicResources) => {
@@ -75,12 +81,9 @@ impl Args {
             Self::PodTopologySpread(args) if args.defaulting_type.is_empty() => {
                 args.defaulting_type = sym!("System")
             }
-            Self::InterPodAffinity(_) if !release.has(Behaviour::ProfileSampling) => {
-                let newer = value.entry("ignorePreferredTermsOfExistingPods");
-                unknown.extend(newer.map(|entry| UnknownField::at(entry, entry.key.to_string())));
-            }
             _ => {}
         }
+        unknown.extend(newer.map(|entry| UnknownField::at(&entry, entry.key.to_string())));
         Ok((args, unknown))
     }
 

@@ -3,10 +3,11 @@
 use super::args::*;
 use crate::api::{DO_NOT_SCHEDULE, FieldError, SCHEDULE_ANYWAY, qualified_name_problems};
 use crate::base::Sym;
+use crate::release::{Behaviour, Release};
 
 impl Args {
     /// Checked with the rest of the config, whether or not the plugin is enabled.
-    pub(super) fn problems(&self, path: &str) -> Vec<FieldError> {
+    pub(super) fn problems(&self, path: &str, release: Release) -> Vec<FieldError> {
         let mut errors = match self {
             Args::DefaultPreemption(args) => preemption(args),
             Args::DynamicResources(args) if args.filter_timeout.0 < 0 => {
@@ -28,7 +29,7 @@ impl Args {
                 .collect(),
             Args::NodeResourcesBalancedAllocation(args) => balanced(args),
             Args::PodTopologySpread(args) => spread(args),
-            Args::VolumeBinding(args) => volume_binding(args),
+            Args::VolumeBinding(args) => volume_binding(args, release),
             _ => Vec::new(),
         };
         errors
@@ -38,9 +39,9 @@ impl Args {
     }
 
     /// Checked only when the plugin starts: upstream's table of validators misspells its name.
-    pub(super) fn start_up_problems(&self) -> Vec<FieldError> {
+    pub(super) fn start_up_problems(&self, release: Release) -> Vec<FieldError> {
         if let Args::NodeResourcesFit(args) = self {
-            fit(args)
+            fit(args, release)
         } else {
             Vec::new()
         }
@@ -175,7 +176,7 @@ fn spread(args: &PodTopologySpreadArgs) -> Vec<FieldError> {
     errors
 }
 
-fn volume_binding(args: &VolumeBindingArgs) -> Vec<FieldError> {
+fn volume_binding(args: &VolumeBindingArgs, release: Release) -> Vec<FieldError> {
     let mut errors = Vec::new();
     if args.bind_timeout_seconds < 0 {
         errors.push(FieldError::invalid(
@@ -191,12 +192,23 @@ fn volume_binding(args: &VolumeBindingArgs) -> Vec<FieldError> {
                 |point| serde_json::json!({"Utilization": point.utilization, "Score": point.score}),
             )
             .collect();
-        errors.push(FieldError::invalid("shape", points, "unexpected field `shape`, remove it or turn on the feature gate StorageCapacityScoring"));
+        errors.push(FieldError::invalid(
+            "shape",
+            points,
+            format!(
+                "unexpected field `shape`, remove it or turn on the feature gate {}",
+                if release.has(Behaviour::StorageCapacityScoringGate) {
+                    "StorageCapacityScoring"
+                } else {
+                    "VolumeCapacityPriority"
+                }
+            ),
+        ));
     }
     errors
 }
 
-fn fit(args: &NodeResourcesFitArgs) -> Vec<FieldError> {
+fn fit(args: &NodeResourcesFitArgs, release: Release) -> Vec<FieldError> {
     let mut errors = Vec::new();
     for (index, &name) in args.ignored_resources.iter().enumerate() {
         errors.extend(label_name(format!("ignoredResources[{index}]"), name));
@@ -238,7 +250,7 @@ fn fit(args: &NodeResourcesFitArgs) -> Vec<FieldError> {
         }
     }
     match &strategy.requested_to_capacity_ratio {
-        Some(ratio) => shape(&ratio.shape, &mut errors),
+        Some(ratio) => shape(&ratio.shape, release, &mut errors),
         None if errors.is_empty() && strategy.r#type == "RequestedToCapacityRatio" => errors.push(
             FieldError::required(
                 "scoringStrategy.requestedToCapacityRatio",
@@ -251,7 +263,7 @@ fn fit(args: &NodeResourcesFitArgs) -> Vec<FieldError> {
     errors
 }
 
-fn shape(points: &[UtilizationShapePoint], errors: &mut Vec<FieldError>) {
+fn shape(points: &[UtilizationShapePoint], release: Release, errors: &mut Vec<FieldError>) {
     let path = "scoringStrategy.shape";
     if points.is_empty() {
         errors.push(FieldError::required(
@@ -265,7 +277,14 @@ fn shape(points: &[UtilizationShapePoint], errors: &mut Vec<FieldError>) {
         errors.push(FieldError::invalid(
             format!("{path}[{index}].utilization"),
             points[index].utilization,
-            "values must be sorted in increasing order",
+            format!(
+                "{}values must be sorted in increasing order",
+                if release.has(Behaviour::ValidationReworded) {
+                    ""
+                } else {
+                    "utilization "
+                }
+            ),
         ));
     }
     for (index, point) in points.iter().enumerate() {

@@ -49,8 +49,7 @@ impl Catalog {
         let mut catalog = Self(Vec::new());
         let mut add = |name: &str, points: &[Point], newer: Option<Point>, about: &str| {
             let provenance = match name {
-                "DynamicResources" | "SelectorSpread" | "EBSLimits" | "GCEPDLimits"
-                | "AzureDiskLimits" | "CinderLimits" => Provenance::NotSimulated,
+                "DynamicResources" => Provenance::NotSimulated,
                 _ => Provenance::InTree,
             };
             let points = points.iter().copied().chain(newer).collect();
@@ -167,10 +166,19 @@ impl Catalog {
             None,
             "Places pods near, or away from, other pods.",
         );
-        if has(Behaviour::DynamicResources) {
+        if has(Behaviour::DynamicResourcesRegistered) {
+            let newer = [
+                with(Behaviour::DynamicResourcesPreBind, PreBind),
+                with(Behaviour::DynamicResourcesPreScore, PreScore),
+                with(Behaviour::DynamicResourcesPreScore, PostBind),
+            ];
+            let points: Vec<_> = [PreEnqueue, PreFilter, Filter, PostFilter, Reserve]
+                .into_iter()
+                .chain(newer.into_iter().flatten())
+                .collect();
             add(
                 "DynamicResources",
-                &[PreEnqueue, PreFilter, Filter, PostFilter, Reserve, PreBind],
+                &points,
                 None,
                 "Allocates devices to resource claims. Pods with claims are not simulated.",
             );
@@ -228,48 +236,6 @@ impl Catalog {
     pub(super) fn nearest(&self, name: &str) -> Option<&'static str> {
         nearest(name, self.0.iter().map(|plugin| plugin.name.as_str()))
     }
-
-    /// The default multiPoint list, with weights. 0 means that none is given.
-    pub fn defaults(release: Release) -> Vec<(Sym, i32)> {
-        let (gates, gates_first) = (
-            release.has(Behaviour::SchedulingGates),
-            release.has(Behaviour::GatesListedFirst),
-        );
-        let limits = release.has(Behaviour::InTreeLimitsByDefault);
-        [
-            ("SchedulingGates", 0, gates_first),
-            ("PrioritySort", 0, true),
-            ("NodeUnschedulable", 0, true),
-            ("NodeName", 0, true),
-            ("TaintToleration", 3, true),
-            ("NodeAffinity", 2, true),
-            ("NodePorts", 0, true),
-            ("NodeResourcesFit", 1, true),
-            ("VolumeRestrictions", 0, true),
-            ("EBSLimits", 0, limits),
-            ("GCEPDLimits", 0, limits),
-            ("NodeVolumeLimits", 0, true),
-            ("AzureDiskLimits", 0, limits),
-            ("VolumeBinding", 0, true),
-            ("VolumeZone", 0, true),
-            ("PodTopologySpread", 2, true),
-            ("InterPodAffinity", 2, true),
-            (
-                "DynamicResources",
-                0,
-                release.has(Behaviour::DynamicResources),
-            ),
-            ("DefaultPreemption", 0, true),
-            ("NodeResourcesBalancedAllocation", 1, true),
-            ("ImageLocality", 1, true),
-            ("DefaultBinder", 0, true),
-            ("SchedulingGates", 0, gates && !gates_first),
-        ]
-        .into_iter()
-        .filter(|&(_, _, present)| present)
-        .map(|(name, weight, _)| (name.into(), weight))
-        .collect()
-    }
 }
 
 /// The config version that dropped the plugin, if validation refuses it by name before any lookup.
@@ -304,8 +270,8 @@ pub(super) fn successor(plugin: &str) -> Option<String> {
         "NodeLabel" => "NodeAffinity with addedAffinity",
         "ServiceAffinity" => "InterPodAffinity",
         "NodePreferAvoidPods" => "a PreferNoSchedule taint",
-        "DynamicResources" => return Some("from 1.29 to 1.33 the real scheduler accepts it behind a feature gate, which is not simulated".to_owned()),
-        _ => return None, };
+        _ => return None,
+    };
     Some(format!(
         "{plugin} was removed from Kubernetes; use {replacement}"
     ))

@@ -42,12 +42,18 @@ impl Written {
         check_version(&document, release)
             .and_then(|()| check_null_durations(&document))
             .map_err(|error| vec![error])?;
-        let (raw, unknown): (KubeSchedulerConfiguration, _) =
-            decode(&document, |_, _| true).map_err(|error| vec![in_go_words("", &error)])?;
-        let mut oddities: Vec<_> = unknown
+        let version = document
+            .text_at("apiVersion")
+            .and_then(|version| version.rsplit('/').next())
+            .unwrap_or_default()
+            .to_owned();
+        let mut oddities: Vec<_> = take_foreign_fields(&mut document, &version, release)
             .into_iter()
             .map(|field| (String::new(), field))
             .collect();
+        let (raw, unknown): (KubeSchedulerConfiguration, _) = decode(&document, |_, _| true)
+            .map_err(|error| vec![in_go_words("", &error, &version)])?;
+        oddities.extend(unknown.into_iter().map(|field| (String::new(), field)));
         let mut args = Vec::new();
         for (index, profile) in document
             .get("profiles")
@@ -55,10 +61,8 @@ impl Written {
             .flat_map(|list| list.items())
             .enumerate()
         {
-            oddities
-                .extend(newer_fields(profile, index, release).map(|field| (String::new(), field)));
             args.push(
-                decode_plugin_config(profile, index, release, &mut oddities)
+                decode_plugin_config(profile, index, &version, release, &mut oddities)
                     .map_err(|error| vec![error])?,
             );
         }
@@ -88,6 +92,10 @@ impl Written {
         .hint("a scheduler config has kind: KubeSchedulerConfiguration")
     }
 
+    pub(super) fn is_v1beta2(&self) -> bool {
+        self.raw.api_version.ends_with("beta2")
+    }
+
     pub(super) fn span_of(&self, path: &str) -> Option<Span> {
         self.document
             .as_ref()
@@ -113,14 +121,7 @@ fn check_version(document: &Value, release: Release) -> Result<(), Diagnostic> {
     };
     let span = document.span_of("apiVersion");
     if is_served(version, release) {
-        let unmodelled = || {
-            Diagnostic::error(format!("Kubernetes {release} accepts v1beta2, but its own default plugins and weights are not simulated")).at(span)
-        };
-        return if version.ends_with("beta2") {
-            Err(unmodelled().hint("write the config as v1beta3 or v1"))
-        } else {
-            Ok(())
-        };
+        return Ok(());
     }
     let message = if version.matches('/').count() > 1 {
         format!("unexpected GroupVersion string: {version}")
@@ -177,31 +178,35 @@ fn check_null_durations(document: &Value) -> Result<(), Diagnostic> {
     })
 }
 
-/// Fields of today's schema that this release does not have.
-fn newer_fields(
-    profile: &Value,
-    index: usize,
-    release: Release,
-) -> impl Iterator<Item = UnknownField> {
-    let sampling = profile
-        .entry("percentageOfNodesToScore")
-        .filter(|_| !release.has(Behaviour::ProfileSampling));
-    let gates = profile
-        .get("plugins")
-        .and_then(|plugins| plugins.entry("preEnqueue"))
-        .filter(|_| !release.has(Behaviour::SchedulingGates));
-    [("", sampling), ("plugins.", gates)]
+/// Removes the fields of the schema that this release or config version does not have.
+fn take_foreign_fields(document: &mut Value, version: &str, release: Release) -> Vec<UnknownField> {
+    let mut paths = Vec::new();
+    if version != "v1beta2" {
+        paths.extend(["healthzBindAddress", "metricsBindAddress"].map(str::to_owned));
+    }
+    if !release.has(Behaviour::ProfileSampling) {
+        paths.push("delayCacheUntilActive".to_owned());
+        for index in 0..document
+            .get("profiles")
+            .map_or(0, |profiles| profiles.items().len())
+        {
+            paths.extend(
+                ["percentageOfNodesToScore", "plugins.preEnqueue"]
+                    .map(|field| format!("profiles[{index}].{field}")),
+            );
+        }
+    }
+    paths
         .into_iter()
-        .filter_map(move |(parent, entry)| {
-            let path = format!("profiles[{index}].{parent}{}", entry?.key);
-            Some(UnknownField::at(entry?, path))
-        })
+        .filter_map(|path| Some(UnknownField::at(&document.take(&path)?, path)))
+        .collect()
 }
 
 /// Unknown fields are collected in `oddities`, each with the start of its message; anything worse ends the decoding.
 fn decode_plugin_config(
     profile: &Value,
     index: usize,
+    version: &str,
     release: Release,
     oddities: &mut Vec<(String, UnknownField)>,
 ) -> Result<Vec<PluginArgs>, Diagnostic> {
@@ -220,8 +225,20 @@ fn decode_plugin_config(
         if Args::defaults(name).is_some() {
             check_args_kind(name, written, &path, release)?;
         }
-        let (args, unknown) =
-            Args::decode(name, written, release).map_err(|error| in_go_words(&prefix, &error))?;
+        if let Some(own) = written
+            .text_at("apiVersion")
+            .and_then(|own| own.rsplit('/').next())
+            .filter(|&own| own != version && Args::defaults(name).is_some())
+        {
+            let message = format!(
+                "converting .Profiles[{index}].PluginConfig[{position}].Args into internal type: no kind is registered for the type {own}.{name}Args in scheme \"pkg/scheduler/apis/config/{version}/conversion.go\""
+            );
+            return Err(Diagnostic::error(message)
+                .at(written.span_of("apiVersion"))
+                .hint("args have the same apiVersion as their config, or none"));
+        }
+        let (args, unknown) = Args::decode(name, written, release)
+            .map_err(|error| in_go_words(&prefix, &error, version))?;
         oddities.extend(
             unknown
                 .into_iter()
@@ -319,7 +336,7 @@ fn strict_error(prefix: &str, field: &UnknownField, is_yaml: bool) -> Diagnostic
     })
 }
 
-fn in_go_words(prefix: &str, error: &DecodeError) -> Diagnostic {
+fn in_go_words(prefix: &str, error: &DecodeError, version: &str) -> Diagnostic {
     let mut plain = error.to_diagnostic();
     let Some((found, wanted, owner)) = error.mismatch() else {
         return Diagnostic::error(format!("{prefix}{error}")).at(error.span());
@@ -338,6 +355,14 @@ fn in_go_words(prefix: &str, error: &DecodeError) -> Diagnostic {
         (name, "leaderElection" | "clientConnection") => format!("v1alpha1.{name}"),
         (name, _) if name.starts_with(char::is_uppercase) => format!("v1.{name}"),
         (name, _) => name.to_owned(),
+    };
+    let wanted = if wanted.contains("v1.Plugin")
+        || wanted.contains("v1.Kube")
+        || wanted.contains("v1.Extender")
+    {
+        wanted.replace("v1.", &format!("{version}."))
+    } else {
+        wanted
     };
     let owner = if owner == "Requirement" {
         "NodeSelectorRequirement"

@@ -3,9 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Written;
 use super::catalog::{Catalog, PluginInfo, successor};
 use super::raw::{Plugin, PluginSet};
+use super::{Written, defaults};
 use crate::base::{Diagnostic, Edit, Point, Span, Sym, listed};
 use crate::release::{Behaviour, Release};
 
@@ -67,6 +67,8 @@ impl Entry {
 
 #[derive(Clone, Debug, Default)]
 pub struct Expansion {
+    /// The multiPoint list before the profile's own set is merged in.
+    pub defaults: Vec<Entry>,
     /// The defaults merged with the profile's multiPoint set. Disabled defaults keep their place.
     pub multi_point: Vec<Entry>,
     order: [Vec<Entry>; 12],
@@ -108,6 +110,7 @@ pub(super) struct Expander<'a> {
     release: Release,
     scheduler_name: Sym,
     span: Option<Span>,
+    defaults: Vec<Entry>,
     multi_point: Vec<Entry>,
     sets: [Set; 12],
 }
@@ -131,17 +134,39 @@ impl<'a> Expander<'a> {
                 disabled: entries("disabled", &set.disabled),
             }
         };
+        let is_beta2 = written.is_v1beta2();
+        let as_entries = |list: Vec<(&str, i32)>| {
+            list.into_iter()
+                .map(|(name, weight)| Entry::new(name.into(), weight, Origin::Default, None))
+                .collect::<Vec<_>>()
+        };
+        let defaults = as_entries(if is_beta2 {
+            Vec::new()
+        } else {
+            defaults::multi_point(release)
+        });
+        let mut sets =
+            Point::ALL.map(|point| locate(point.key(), raw.plugins.at(point), Origin::Listed));
+        for (set, point) in sets.iter_mut().zip(Point::ALL).filter(|_| is_beta2) {
+            set.enabled = merge_with_defaults(set, &as_entries(defaults::v1beta2(point)));
+            set.enabled.retain(Entry::is_enabled);
+        }
+        // v1beta2 accepts a multiPoint set, and then drops it.
+        let own = if is_beta2 {
+            &PluginSet::default()
+        } else {
+            &raw.plugins.multi_point
+        };
+        let multi_point =
+            merge_with_defaults(&locate("multiPoint", own, Origin::MultiPoint), &defaults);
         Self {
             catalog,
             release,
             scheduler_name: raw.scheduler_name.unwrap_or_default(),
             span: written.span_of(&path),
-            multi_point: merge_with_defaults(
-                &locate("multiPoint", &raw.plugins.multi_point, Origin::MultiPoint),
-                release,
-            ),
-            sets: Point::ALL
-                .map(|point| locate(point.key(), raw.plugins.at(point), Origin::Listed)),
+            defaults,
+            multi_point,
+            sets,
         }
     }
 
@@ -165,6 +190,7 @@ impl<'a> Expander<'a> {
             .into_iter()
             .try_for_each(|point| self.check_listed(point))?;
         let mut expansion = Expansion {
+            defaults: self.defaults.clone(),
             multi_point: self.multi_point.clone(),
             ..Expansion::default()
         };
@@ -361,21 +387,19 @@ fn already_registered(entry: &Entry, point: Point) -> Diagnostic {
 }
 
 /// A default that is listed again keeps its place and takes the new entry's weight.
-fn merge_with_defaults(own: &Set, release: Release) -> Vec<Entry> {
+fn merge_with_defaults(own: &Set, defaults: &[Entry]) -> Vec<Entry> {
     let mut added = own.enabled.clone();
-    let defaults = Catalog::defaults(release)
-        .into_iter()
-        .map(|(name, weight)| {
-            let default = Entry::new(name, weight, Origin::Default, None);
-            match (
-                own.rule_against(name),
-                added.iter().rposition(|entry| entry.plugin == name),
-            ) {
-                (Some(rule), _) => default.disabled_by(rule),
-                (None, Some(index)) => added.remove(index),
-                (None, None) => default,
-            }
-        });
+    let defaults = defaults.iter().map(|&default| {
+        let name = default.plugin;
+        match (
+            own.rule_against(name),
+            added.iter().rposition(|entry| entry.plugin == name),
+        ) {
+            (Some(rule), _) => default.disabled_by(rule),
+            (None, Some(index)) => added.remove(index),
+            (None, None) => default,
+        }
+    });
     let mut merged: Vec<Entry> = defaults.collect();
     merged.append(&mut added);
     merged

@@ -23,6 +23,9 @@ pub struct KubeSchedulerConfiguration {
     pub profiles: Vec<KubeSchedulerProfile>,
     pub extenders: Vec<Extender>,
     delay_cache_until_active: bool,
+    /// Only in v1beta2.
+    pub healthz_bind_address: String,
+    pub metrics_bind_address: String,
 }
 
 impl Default for KubeSchedulerConfiguration {
@@ -41,6 +44,8 @@ impl Default for KubeSchedulerConfiguration {
             profiles: Vec::new(),
             extenders: Vec::new(),
             delay_cache_until_active: false,
+            healthz_bind_address: String::new(),
+            metrics_bind_address: String::new(),
         }
     }
 }

@@ -72,6 +72,7 @@ impl Written {
             (0..self.raw.profiles.len()).map(|index| self.profile(index, catalog, release));
         let profiles = profiles.collect::<Result<Vec<_>, _>>()?;
         validate::same_queue_sort(&profiles).map_err(|error| vec![error])?;
+        validate::resource_lock(self).map_err(|error| vec![error])?;
         let mut extenders = self.raw.extenders.clone();
         for (index, extender) in extenders.iter_mut().enumerate() {
             extender.span = self.span_of(&format!("extenders[{index}].urlPrefix"));
@@ -132,7 +133,7 @@ impl Written {
             .complete_args(index, &needed)
             .map_err(|error| vec![error])?;
         for entry in args.iter().filter(|entry| needed.contains(&entry.plugin)) {
-            let errors = entry.args.start_up_problems();
+            let errors = entry.args.start_up_problems(release);
             if !errors.is_empty() {
                 let prefix = format!("{prefix}initializing plugin {:?}: ", entry.plugin.as_str());
                 let refusal = |error: FieldError| {

@@ -31,6 +31,18 @@ pub fn validate(written: &Written, release: Release) -> Vec<FieldError> {
         profile(written, index, release, &mut errors);
     }
     common_queue_sort(written, release, &mut errors);
+    for (field, address) in [
+        ("healthzBindAddress", &config.healthz_bind_address),
+        ("metricsBindAddress", &config.metrics_bind_address),
+    ] {
+        if !address.is_empty() && !address.ends_with(":0") {
+            errors.push(FieldError::invalid(
+                field,
+                address,
+                "must be empty or with an explicit 0 port",
+            ));
+        }
+    }
     errors.extend(percentage(
         "percentageOfNodesToScore",
         config.percentage_of_nodes_to_score,
@@ -49,7 +61,7 @@ pub fn validate(written: &Written, release: Release) -> Vec<FieldError> {
             "must be greater than or equal to PodInitialBackoffSeconds",
         ));
     }
-    extenders(&config.extenders, &mut errors);
+    extenders(&config.extenders, release, &mut errors);
     errors
 }
 
@@ -94,7 +106,11 @@ fn leader_election(
         errors.push(FieldError::invalid(
             "leaderElection.leaseDuration",
             renew,
-            "must be greater than `RenewDeadline`",
+            if release.has(Behaviour::ValidationReworded) {
+                "must be greater than `RenewDeadline`"
+            } else {
+                "LeaseDuration must be greater than RenewDeadline"
+            },
         ));
     }
     if release.has(Behaviour::LeasesOnly)
@@ -147,7 +163,7 @@ fn profile(written: &Written, index: usize, release: Release, errors: &mut Vec<F
             errors.push(FieldError::duplicate(&path, entry.plugin));
         }
         errors.extend(removed(path, entry.plugin));
-        errors.extend(entry.args.problems(&entry.path));
+        errors.extend(entry.args.problems(&entry.path, release));
         if entry.plugin == "NodeResourcesFitArgs" {
             // The misspelt key in upstream's table of validators.
             errors.push(
@@ -237,6 +253,28 @@ fn common_queue_sort(written: &Written, release: Release, errors: &mut Vec<Field
     }
 }
 
+/// A release that validation lets any lock through on fails later, when it makes the lock.
+pub fn resource_lock(written: &Written) -> Result<(), Diagnostic> {
+    let LeaderElectionConfiguration {
+        leader_elect,
+        resource_lock,
+        ..
+    } = &written.raw.leader_election;
+    if *leader_elect == Some(false)
+        || matches!(
+            resource_lock.as_str(),
+            "" | "leases" | "endpointsleases" | "configmapsleases"
+        )
+    {
+        return Ok(());
+    }
+    Err(Diagnostic::error(format!(
+        "couldn't create resource lock: Invalid lock-type {resource_lock}"
+    ))
+    .at(written.span_of("leaderElection.resourceLock"))
+    .hint("use leases"))
+}
+
 /// Sets that are written alike can still expand to different plugins, through multiPoint.
 pub fn same_queue_sort(profiles: &[Profile]) -> Result<(), Diagnostic> {
     let sorter = |profile: &Profile| {
@@ -274,7 +312,7 @@ pub fn same_queue_sort(profiles: &[Profile]) -> Result<(), Diagnostic> {
     })
 }
 
-fn extenders(extenders: &[Extender], errors: &mut Vec<FieldError>) {
+fn extenders(extenders: &[Extender], release: Release, errors: &mut Vec<FieldError>) {
     let mut managed = Vec::new();
     for (index, extender) in extenders.iter().enumerate() {
         if !extender.prioritize_verb.is_empty() && extender.weight <= 0 {
@@ -295,11 +333,17 @@ fn extenders(extenders: &[Extender], errors: &mut Vec<FieldError>) {
             }
             managed.push(resource.name);
             let path = format!("extenders[{index}].managedResources[{position}].name");
-            errors.extend(
-                problems
-                    .into_iter()
-                    .map(|why| FieldError::invalid(&path, resource.name, why)),
-            );
+            // Older releases print a malformed name as a Go value, without quotes.
+            let bare = !release.has(Behaviour::ValidationReworded)
+                && !qualified_name_problems(&resource.name).is_empty();
+            let refusal = |why| {
+                if bare {
+                    FieldError::new(&path, format!("Invalid value: {}: {why}", resource.name))
+                } else {
+                    FieldError::invalid(&path, resource.name, why)
+                }
+            };
+            errors.extend(problems.into_iter().map(refusal));
         }
     }
     let binders = extenders

@@ -99,6 +99,24 @@ impl<'a> Value<'a> {
         span
     }
 
+    /// Removes the entry at a path such as `profiles[0].plugins`.
+    pub fn take(&mut self, path: &str) -> Option<Entry<'a>> {
+        let (step, rest) = path.split_once(['.', '[', ']']).unwrap_or((path, ""));
+        let rest = rest.trim_start_matches('.');
+        match &mut self.data {
+            Data::List(items) => items.get_mut(step.parse::<usize>().ok()?)?.take(rest),
+            Data::Map(entries) => {
+                let index = entries.iter().rposition(|entry| entry.key == step)?;
+                if rest.is_empty() {
+                    Some(entries.remove(index))
+                } else {
+                    entries[index].value.take(rest)
+                }
+            }
+            _ => None,
+        }
+    }
+
     /// JSON's name for this kind of value, as Go's decoding errors use it.
     pub fn type_name(&self) -> &'static str {
         match self.data {

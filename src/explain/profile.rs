@@ -16,14 +16,15 @@ pub fn profile_views(scenario: &Scenario) -> Vec<ProfileView> {
                 .is_some_and(|plugin| plugin.points.contains(Point::Score)),
         )
     };
-    let defaults = Catalog::defaults(scenario.header.release)
-        .into_iter()
-        .map(|(name, weight)| in_multi_point(&Entry::new(name, weight, Origin::Default, None)));
-    let defaults: Vec<_> = defaults.collect();
     let profile_view = |profile: &Profile| ProfileView {
         scheduler_name: profile.scheduler_name,
         span: profile.span,
-        defaults: defaults.clone(),
+        defaults: profile
+            .plugins
+            .defaults
+            .iter()
+            .map(in_multi_point)
+            .collect(),
         merged: profile
             .plugins
             .multi_point

@@ -2,6 +2,7 @@
 //! queue or the scheduler.
 
 mod default_binder;
+mod dynamic_resources;
 mod extender_stub;
 mod image_locality;
 mod inter_pod_affinity;
@@ -10,7 +11,7 @@ mod node_name;
 mod node_ports;
 mod node_resources;
 mod node_unschedulable;
-mod not_simulated;
+
 pub mod out_of_tree;
 mod pod_topology_spread;
 mod preemption;
@@ -18,6 +19,7 @@ mod priority_sort;
 mod registry;
 mod scheduling_gates;
 mod scripted;
+mod selector_spread;
 mod taint_toleration;
 mod volumes;
 

@@ -77,7 +77,7 @@ impl Registry {
             }
             (_, Some(Args::VolumeBinding(args))) => Rc::new(volumes::VolumeBinding::new(args)),
             ("DefaultBinder", _) => Rc::new(default_binder::DefaultBinder),
-            ("DynamicResources", _) => Rc::new(not_simulated::DynamicResources),
+
             ("ImageLocality", _) => Rc::new(image_locality::ImageLocality),
             ("NodeName", _) => Rc::new(node_name::NodeName),
             ("NodePorts", _) => Rc::new(node_ports::NodePorts),
@@ -88,7 +88,17 @@ impl Registry {
             ("TaintToleration", _) => Rc::new(taint_toleration::TaintToleration),
             ("VolumeRestrictions", _) => Rc::new(volumes::VolumeRestrictions),
             ("VolumeZone", _) => Rc::new(volumes::VolumeZone),
-            _ => Rc::new(not_simulated::Removed(name)),
+            ("SelectorSpread", _) => Rc::new(selector_spread::SelectorSpread),
+            _ => match volumes::InTreeLimits::named(&name) {
+                Some(limits) => Rc::new(limits),
+                None => {
+                    debug_assert_eq!(
+                        name, "DynamicResources",
+                        "the catalog names a plugin that cannot be started"
+                    );
+                    Rc::new(dynamic_resources::DynamicResources)
+                }
+            },
         }
     }
 }

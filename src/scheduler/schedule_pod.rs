@@ -6,7 +6,6 @@ use crate::base::{Point, Sym};
 use crate::cluster::PodInfo;
 use crate::cluster::{NodeId, NodeInfo};
 use crate::framework::{Cx, Cycle, Effects, Nomination, PostFiltered, Random, ScoreTable};
-use crate::release::Behaviour;
 
 /// What the scheduler remembers from one pod to the next, across all profiles.
 #[derive(Default)]
@@ -19,6 +18,8 @@ pub struct Choice {
     pub evaluated_nodes: usize,
     pub feasible: Vec<NodeId>,
     pub tied_nodes: usize,
+    /// Whether nodes that hold pods were scored as if they held none.
+    pub load_was_hidden: bool,
     /// Empty where upstream does not score.
     pub scores: ScoreTable,
 }
@@ -29,6 +30,8 @@ pub struct Miss {
     pub is_error: bool,
     pub rejected_by: Vec<Sym>,
     pub evaluated_nodes: usize,
+    /// Whether an extender rejected a node.
+    pub by_extender: bool,
     pub nomination: Nomination,
     pub victims: Vec<std::rc::Rc<PodInfo>>,
 }
@@ -40,6 +43,7 @@ impl Miss {
             is_error: true,
             rejected_by: Vec::new(),
             evaluated_nodes: 0,
+            by_extender: false,
             nomination: Nomination::Clear,
             victims: Vec::new(),
         }
@@ -87,6 +91,9 @@ impl Scheduler {
             evaluated_nodes: search.evaluated_nodes(),
             feasible: search.feasible.iter().map(|node| node.id).collect(),
             tied_nodes,
+            load_was_hidden: search.hides_load(cx)
+                && !scores.totals.is_empty()
+                && search.feasible.iter().any(|node| !node.pods.is_empty()),
             scores,
         })
     }
@@ -125,6 +132,7 @@ fn post_filter(
         message,
         is_error: false,
         evaluated_nodes: search.evaluated_nodes(),
+        by_extender: search.rejected_by_extender,
         rejected_by: search.diagnosis.plugins,
         nomination,
         victims,
@@ -150,7 +158,7 @@ fn prioritize(cx: &Cx, cycle: &mut Cycle, search: &Search) -> Result<ScoreTable,
             .explain_rest(Point::PreScore..=Point::Score, || why.to_owned());
         return Ok(ScoreTable::default());
     }
-    if search.nodes_came_from_extender && cx.has(Behaviour::ExtenderHidesLoad) {
+    if search.hides_load(cx) {
         let emptied: Vec<NodeInfo> = search.feasible.iter().map(|node| node.emptied()).collect();
         return cycle.score_nodes(cx, &emptied.iter().collect::<Vec<_>>());
     }

@@ -24,7 +24,8 @@ pub struct Search<'a> {
     pub surplus: Option<NodeId>,
     pub nominated_node_fitted: bool,
     /// Whether the feasible nodes are an extender's copies, which have no pods.
-    pub nodes_came_from_extender: bool,
+    nodes_came_from_extender: bool,
+    pub rejected_by_extender: bool,
 }
 
 /// How many feasible nodes are enough. With no percentage it falls from 50% to 5% as nodes grow.
@@ -81,6 +82,10 @@ impl<'a> Search<'a> {
         search.blame_filters();
         search.ask_extenders(cx, cycle)?;
         Ok(search)
+    }
+
+    pub fn hides_load(&self, cx: &Cx) -> bool {
+        self.nodes_came_from_extender && cx.has(Behaviour::ExtenderHidesLoad)
     }
 
     pub fn evaluated_nodes(&self) -> usize {
@@ -229,6 +234,7 @@ impl<'a> Search<'a> {
                     by,
                     rejection,
                 });
+                self.rejected_by_extender = true;
                 if cx.has(Behaviour::ExtenderRejectionWakes) {
                     self.diagnosis.blame(sym(EXTENDER));
                 }

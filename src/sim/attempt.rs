@@ -60,14 +60,14 @@ impl Sim<'_> {
             .schedule_pod(&cx, &mut cycle, &mut random, &mut effects);
         self.apply_effects(effects);
         match result {
-            Ok(choice) => self.assume(pod, cycle, choice),
+            Ok(choice) => {
+                self.note_bugs_in_choice(&choice);
+                self.assume(pod, cycle, choice);
+            }
             Err(miss) => {
                 // Room that waiting pods hold may come free, and a sample may fall elsewhere.
-                let sampled = miss
-                    .rejected_by
-                    .iter()
-                    .any(|by| *by == crate::framework::EXTENDER)
-                    && miss.evaluated_nodes < self.cluster.order().len();
+                let sampled = miss.by_extender && miss.evaluated_nodes < self.cluster.order().len();
+                self.note_bugs_in_miss(&miss);
                 let repeatable = self.in_flight.is_empty() && !sampled;
                 self.journal.amend_attempt(id, |attempt| {
                     attempt.evaluated_nodes = miss.evaluated_nodes as u32

@@ -5,6 +5,7 @@ mod changes;
 mod controllers;
 mod echoes;
 mod journal;
+mod known_bugs;
 mod run;
 mod timers;
 

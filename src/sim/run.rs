@@ -80,6 +80,7 @@ impl<'a> Sim<'a> {
         for (index, event) in scenario.header.events.iter().enumerate() {
             sim.timers.set(event.at, Timer::Event(index));
         }
+        sim.note_bugs_in_config();
         sim.populate();
         sim.warnings.append(&mut sim.runtime.take_faults());
         sim

@@ -139,7 +139,7 @@ fn check_refusal(errors: &str, refusal: &str) -> Check {
     thread_local! {
         static JOINTS: Regex = Regex::new(concat!(
             r"^\[|\]$|strict decoding error: |\n +|, (?:(profiles\[|extenders|pod[A-Z]|parallelism|percentage|leaderElection|clientConnection",
-            r"|unknown field|duplicate field|decoding \.|ignoredResource|scoringStrategy|healthz|metricsBind))|: \[|[\w.()\[\]*&]*\{.*\}| in scheme .*",
+            r"|unknown field|duplicate field|decoding \.|ignoredResource|scoringStrategy|healthz|metricsBind))|: \[\]string\(nil\)|: \[|[\w.()\[\]*&]*\{.*\}| in scheme .*",
             r"|line \d+: |(?s: in '.*)",
         )).unwrap();
     }

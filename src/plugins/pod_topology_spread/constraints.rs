@@ -101,7 +101,7 @@ impl PodTopologySpread {
 }
 
 /// Upstream's `DefaultSelector`: what the pod's Services and its controller all select.
-fn default_selector(pod: &Pod, store: &Store) -> LabelSelector {
+pub fn default_selector(pod: &Pod, store: &Store) -> LabelSelector {
     let (namespace, mut selector) = (pod.metadata.namespace, LabelSelector::default());
     for service in store
         .services

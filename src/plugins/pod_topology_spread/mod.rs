@@ -8,6 +8,8 @@ mod filter;
 mod hints;
 mod score;
 
+pub use constraints::default_selector;
+
 use crate::api::{
     DO_NOT_SCHEDULE, SCHEDULE_ANYWAY, TopologySpreadConstraint, hostname_label, zone_label,
 };

@@ -12,7 +12,7 @@ pub struct NodeVolumeLimits;
 type Attachment = (Sym, Sym);
 
 /// The in-tree plugins that CSI drivers have replaced, in the order of [`InTree`].
-const MIGRATED: [(&str, &str); 5] = [
+pub const MIGRATED: [(&str, &str); 5] = [
     ("kubernetes.io/aws-ebs", "ebs.csi.aws.com"),
     ("kubernetes.io/gce-pd", "pd.csi.storage.gke.io"),
     ("kubernetes.io/azure-disk", "disk.csi.azure.com"),
@@ -22,7 +22,7 @@ const MIGRATED: [(&str, &str); 5] = [
 
 type InTree<'a> = [&'a Option<Box<Disk>>; 5];
 
-fn inline_disks(volume: &Volume) -> InTree<'_> {
+pub fn inline_disks(volume: &Volume) -> InTree<'_> {
     [
         &volume.aws_elastic_block_store,
         &volume.gce_persistent_disk,
@@ -32,7 +32,7 @@ fn inline_disks(volume: &Volume) -> InTree<'_> {
     ]
 }
 
-fn persistent_disks(volume: &PersistentVolume) -> InTree<'_> {
+pub fn persistent_disks(volume: &PersistentVolume) -> InTree<'_> {
     let spec = &volume.spec;
     [
         &spec.aws_elastic_block_store,
@@ -60,35 +60,19 @@ fn in_tree(disks: InTree) -> Option<(&'static str, Sym)> {
         })
 }
 
-/// An in-tree volume counts against the CSI driver only on a node that says it has migrated.
-fn migrated_driver(plugin: &str, node: &CSINode) -> Option<Sym> {
+/// The CSI driver that an in-tree volume counts against on this node, if it has migrated.
+pub fn migrated_driver(cx: &Cx, plugin: &str, node: &CSINode) -> Option<Sym> {
+    let (_, driver) = MIGRATED.iter().find(|(known, _)| *known == plugin)?;
+    let taken_for_granted = match plugin {
+        "kubernetes.io/cinder" => true,
+        "kubernetes.io/portworx-volume" => false,
+        _ => cx.has(Behaviour::MigrationTakenForGranted),
+    };
     let listed = node
         .metadata
-        .annotation(crate::sym!("storage.alpha.kubernetes.io/migrated-plugins"))?;
-    let (_, driver) = MIGRATED.iter().find(|(known, _)| *known == plugin)?;
-    listed
-        .split(',')
-        .any(|name| name == plugin)
-        .then(|| sym(driver))
-}
-
-pub fn uses_in_tree_disk(cx: &Cx) -> bool {
-    let store = &cx.cluster.store;
-    cx.pod().spec.volumes.iter().any(|volume| {
-        let claim = volume
-            .claim_name(cx.pod())
-            .and_then(|name| store.claims.get(cx.pod().metadata.namespace, name));
-        let persistent = claim.and_then(|claim| store.volumes.named(claim.spec.volume_name));
-        let provisioner = claim
-            .and_then(|claim| class_of(cx, claim))
-            .map(|class| class.provisioner);
-        in_tree(persistent.map_or(inline_disks(volume), |volume| persistent_disks(volume)))
-            .is_some()
-            || persistent.is_none()
-                && MIGRATED
-                    .iter()
-                    .any(|(plugin, _)| provisioner.is_some_and(|name| name == *plugin))
-    })
+        .annotation(crate::sym!("storage.alpha.kubernetes.io/migrated-plugins"))
+        .unwrap_or_default();
+    (taken_for_granted || listed.split(',').any(|name| name == plugin)).then(|| sym(driver))
 }
 
 fn may_attach(volume: &Volume) -> bool {
@@ -107,7 +91,7 @@ fn attachment_of_claim(
         let provisioner = class_of(cx, claim)?.provisioner;
         let is_in_tree = MIGRATED.iter().any(|(plugin, _)| provisioner == *plugin);
         let driver = if is_in_tree {
-            migrated_driver(&provisioner, node)?
+            migrated_driver(cx, &provisioner, node)?
         } else {
             provisioner
         };
@@ -116,7 +100,7 @@ fn attachment_of_claim(
     match &volume.spec.csi {
         Some(csi) => Some((csi.driver, csi.volume_handle)),
         None => in_tree(persistent_disks(volume))
-            .and_then(|(plugin, handle)| Some((migrated_driver(plugin, node)?, handle))),
+            .and_then(|(plugin, handle)| Some((migrated_driver(cx, plugin, node)?, handle))),
     }
 }
 
@@ -135,11 +119,11 @@ fn attachments<'a>(
                 node,
             ),
             None => in_tree(inline_disks(volume))
-                .and_then(|(plugin, handle)| Some((migrated_driver(plugin, node)?, handle))),
+                .and_then(|(plugin, handle)| Some((migrated_driver(cx, plugin, node)?, handle))),
         })
 }
 
-fn check_claims(cx: &Cx) -> Verdict {
+pub fn check_claims(cx: &Cx) -> Verdict {
     let namespace = cx.pod().metadata.namespace;
     for volume in &cx.pod().spec.volumes {
         let Some(name) = volume.claim_name(cx.pod()) else {
