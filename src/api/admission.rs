@@ -12,15 +12,26 @@ pub fn admit(object: &mut Object, store: &Store, release: Release) -> Result<(),
     set_defaults(object, release);
     match object {
         Object::Pod(pod) => return admit_pod(Rc::make_mut(pod), store, release),
-        Object::PersistentVolumeClaim(claim)
-            if claim.class_name().is_none() && !claim.metadata.is_stored() =>
-        {
-            Rc::make_mut(claim).spec.storage_class_name =
-                default_storage_class(store).map(|class| class.metadata.name);
-        }
+        Object::PersistentVolumeClaim(claim) => admit_claim(Rc::make_mut(claim), store),
         _ => {}
     }
     Ok(())
+}
+
+pub fn admit_claim(claim: &mut PersistentVolumeClaim, store: &Store) {
+    if claim.class_name().is_none() && !claim.metadata.is_stored() {
+        claim.spec.storage_class_name =
+            default_storage_class(store).map(|class| class.metadata.name);
+    }
+    if !claim.is_bound()
+        && let Some(name) = ustr::existing_ustr(&claim.binding_volume_name())
+        && store
+            .volumes
+            .named(name)
+            .is_some_and(|volume| volume.is_reserved_for(claim))
+    {
+        claim.bind_to(name);
+    }
 }
 
 /// The defaulting that every write gets, a patch too.

@@ -17,7 +17,7 @@ mod storage;
 mod validation;
 mod workload;
 
-pub use admission::{admit, set_defaults};
+pub use admission::{admit, admit_claim, set_defaults};
 pub use affinity::*;
 pub use field_error::{FieldError, label_value_problems, qualified_name_problems};
 pub use map::{Labels, ResourceList, SymMap};

@@ -137,6 +137,9 @@ kinds! {
     ReplicationController: ReplicationController, "", true, replication_controllers;
     ReplicaSet: Workload, "apps", true, replica_sets;
     StatefulSet: Workload, "apps", true, stateful_sets;
+    Deployment: Workload, "apps", true, deployments;
+    DaemonSet: Workload, "apps", true, daemon_sets;
+    Job: Workload, "batch", true, jobs;
     PodDisruptionBudget: PodDisruptionBudget, "policy", true, budgets;
     PodGroup: PodGroup, "scheduling.x-k8s.io", true, pod_groups;
     Node: Node, "", false;

@@ -113,6 +113,13 @@ pub enum IntOrPercent {
 }
 
 impl IntOrPercent {
+    pub fn rounded_down(self, total: usize) -> usize {
+        match self {
+            Self::Int(count) => count as usize,
+            Self::Percent(percent) => (u64::from(percent) * total as u64 / 100) as usize,
+        }
+    }
+
     pub fn rounded_up(self, total: usize) -> usize {
         match self {
             Self::Int(count) => count as usize,

@@ -76,11 +76,11 @@ impl FromStr for Quantity {
                 .and_then(|rest| rest.parse::<i32>().ok());
             (0, exponent.ok_or_else(invalid)?.into())
         };
-        // Twenty digits leave room for the largest binary suffix; later ones only round up.
+        // Digits that would leave no room for the binary suffix only round up.
         let (mut mantissa, mut exponent, mut inexact) =
             (0u128, exponent + 3 - fraction.len() as i64, false);
         for digit in whole.bytes().chain(fraction.bytes()) {
-            if mantissa < 10u128.pow(19) {
+            if mantissa < 1 << (123 - shift) {
                 mantissa = mantissa * 10 + u128::from(digit - b'0');
             } else {
                 exponent += 1;

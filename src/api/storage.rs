@@ -111,6 +111,19 @@ impl PersistentVolumeClaim {
                 .contains(bind_completed_annotation())
     }
 
+    pub fn bind_to(&mut self, volume: Sym) {
+        (self.spec.volume_name, self.status.phase) = (volume, sym!("Bound"));
+        self.metadata
+            .annotations
+            .insert(bind_completed_annotation(), "yes".to_owned());
+    }
+
+    /// A volume of this name whose `claimRef` is this claim binds it from the start. No other
+    /// does, since the volume controller acts only on the scheduler's choices.
+    pub fn binding_volume_name(&self) -> String {
+        format!("bound.{}.{}", self.metadata.namespace, self.metadata.name)
+    }
+
     pub fn size(&self) -> Option<Quantity> {
         self.spec.resources.requests.get(sym!("storage")).copied()
     }

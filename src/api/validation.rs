@@ -1,6 +1,7 @@
 //! The API server's refusals of objects that the scheduler could make no sense of.
 
 use super::*;
+use crate::base::limits::MAX_MADE_PODS;
 
 pub fn validate(object: &Object) -> Vec<FieldError> {
     let mut errors = Vec::new();
@@ -45,12 +46,43 @@ pub fn validate(object: &Object) -> Vec<FieldError> {
         Object::PodDisruptionBudget(budget) => {
             selector(budget.spec.selector.as_ref(), "spec.selector", &mut errors)
         }
-        Object::ReplicaSet(workload) | Object::StatefulSet(workload) => {
-            selector(Some(&workload.spec.selector), "spec.selector", &mut errors);
-        }
         _ => {}
     }
+    if let Some(workload) = object.workload() {
+        validate_workload(workload, &mut errors);
+    }
     errors
+}
+
+fn validate_workload(workload: &Workload, errors: &mut Vec<FieldError>) {
+    let spec = &workload.spec;
+    selector(Some(&spec.selector), "spec.selector", errors);
+    for (path, count) in [
+        ("spec.replicas", spec.replicas),
+        ("spec.parallelism", spec.parallelism),
+    ] {
+        let why = match count.map(usize::try_from) {
+            Some(Err(_)) => "must be greater than or equal to 0".to_owned(),
+            Some(Ok(count)) if count > MAX_MADE_PODS => {
+                format!("schedlab makes at most {MAX_MADE_PODS} pods")
+            }
+            _ => continue,
+        };
+        errors.push(FieldError::invalid(path, count, why));
+    }
+    let labels = &spec.template.metadata.labels;
+    if workload.makes_pods() && !spec.selector.matches(labels) {
+        errors.push(FieldError::invalid(
+            "spec.template.metadata.labels",
+            labels,
+            "`selector` does not match template `labels`",
+        ));
+    }
+    let first = errors.len();
+    validate_pod_spec(&spec.template.spec, errors);
+    for error in &mut errors[first..] {
+        error.path.insert_str(0, "spec.template.");
+    }
 }
 
 fn non_negative(list: &ResourceList, path: impl Fn() -> String, errors: &mut Vec<FieldError>) {

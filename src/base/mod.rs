@@ -1,6 +1,7 @@
 //! Small types that every layer shares. Knows nothing of clusters or configs.
 
 mod diagnostic;
+pub mod limits;
 mod point;
 mod source;
 mod text;

@@ -9,6 +9,7 @@ mod defaults;
 mod expand;
 mod raw;
 mod resolve;
+mod upgrade;
 mod validate;
 
 pub use args::*;
@@ -17,3 +18,4 @@ pub use decode::{API_VERSION, Written};
 pub use expand::{Entry, Expansion, Origin};
 pub use raw::Extender;
 pub use resolve::{Config, Profile};
+pub use upgrade::{Upgraded, upgrade};

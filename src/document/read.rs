@@ -29,6 +29,8 @@ pub fn read<'s, 'a>(
             .at(builder.span(start, start + word.len()));
         if text[start..].starts_with('\t') {
             error.hint("YAML is indented with spaces, not tabs")
+        } else if message.contains("recursion limit") {
+            error.hint("lists and maps nest at most 128 deep")
         } else {
             error
         }

@@ -3,8 +3,10 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::objects::{identify, read_object};
+use super::node_template;
+use super::objects::{generate_name, identify, read_object};
 use crate::api::{Key, Kind, Object};
+use crate::base::limits::MAX_EVENTS;
 use crate::base::{Diagnostic, SimTime, Span, Sym, parse_go_duration, sym};
 use crate::document::{Data, Oddity, Value, decode};
 use crate::release::Release;
@@ -128,10 +130,7 @@ impl Header {
             .and_then(|until| read_time(until).map_err(|error| problems.push(error)).ok())
             .unwrap_or_default();
         let items = |key| document.get(key).map_or(&[][..], Value::items);
-        header.events = items("events")
-            .iter()
-            .filter_map(|event| read_event(event, problems))
-            .collect();
+        header.events = read_events(items("events"), problems);
         header.events.sort_by_key(|event| event.at);
         leave_phases_to_events(&mut header.events);
         header.expectations = items("expect")
@@ -209,7 +208,37 @@ pub fn read_time(value: &Value) -> Result<SimTime, Diagnostic> {
         })
 }
 
-fn read_event(event: &Value, problems: &mut Vec<Diagnostic>) -> Option<Event> {
+fn read_events(written: &[Value], problems: &mut Vec<Diagnostic>) -> Vec<Event> {
+    if let Some(extra) = written.get(MAX_EVENTS) {
+        problems.push(
+            Diagnostic::error(format!("a scenario has at most {MAX_EVENTS} events")).at(extra.span),
+        );
+        return Vec::new();
+    }
+    let (mut events, mut template_nodes, mut generated_names) = (Vec::new(), 0, 0);
+    for event in written {
+        let Some((at, operations)) = read_event(event, &mut template_nodes, problems) else {
+            continue;
+        };
+        for mut operation in operations {
+            if let Operation::Create(object) = &mut operation {
+                generate_name(object, "e", &mut generated_names);
+            }
+            events.push(Event {
+                at,
+                operation,
+                span: event.span,
+            });
+        }
+    }
+    events
+}
+
+fn read_event(
+    event: &Value,
+    template_nodes: &mut usize,
+    problems: &mut Vec<Diagnostic>,
+) -> Option<(SimTime, Vec<Operation>)> {
     let verbs: Vec<_> = ["create", "patch", "delete"]
         .into_iter()
         .filter_map(|verb| Some((verb, event.get(verb)?)))
@@ -222,6 +251,10 @@ fn read_event(event: &Value, problems: &mut Vec<Diagnostic>) -> Option<Event> {
         return None;
     };
     let at = read_time(at).map_err(|error| problems.push(error)).ok()?;
+    if verb == "create" && node_template::is_one(target) {
+        let nodes = node_template::expand(target, template_nodes, problems);
+        return Some((at, nodes.into_iter().map(Operation::Create).collect()));
+    }
     let kind = match identify(target) {
         Ok(Some(kind)) => kind,
         Ok(None) => {
@@ -246,11 +279,7 @@ fn read_event(event: &Value, problems: &mut Vec<Diagnostic>) -> Option<Event> {
         "patch" => Operation::Patch(kind, object.metadata().key(), target.to_json()),
         _ => Operation::Delete(kind, object.metadata().key()),
     };
-    Some(Event {
-        at,
-        operation,
-        span: event.span,
-    })
+    Some((at, vec![operation]))
 }
 
 fn read_expectation(entry: &Value) -> Result<Expectation, Diagnostic> {

@@ -18,6 +18,9 @@ const BEST_COMPRESSION: u8 = 9;
 /// A short link can unpack to a thousand times its size.
 pub const MAX_UNPACKED_BYTES: usize = 32 << 20;
 
+/// Chat programs and issue trackers cut messages at a few thousand characters.
+pub const LONGEST_FOR_CHAT: usize = 4000;
+
 /// What a link or a piece of saved work holds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -70,7 +73,7 @@ impl fmt::Display for LinkError {
             Self::NewerVersion => f.write_str("This link was made by a newer version of schedlab."),
             Self::TooLarge => write!(
                 f,
-                "This link unpacks to more than {} MiB. Ask for the scenario as a file.",
+                "A link holds at most {} MiB of text, and this is more. It has to travel as a file.",
                 MAX_UNPACKED_BYTES >> 20
             ),
         }
@@ -80,7 +83,7 @@ impl fmt::Display for LinkError {
 impl std::error::Error for LinkError {}
 
 /// A link that opens `files` in the page at `base`.
-pub fn url(base: &str, files: &[SourceFile]) -> String {
+pub fn url(base: &str, files: &[SourceFile]) -> Result<String, LinkError> {
     let snapshot = Snapshot {
         files: files.to_vec(),
         view: View::default(),
@@ -90,10 +93,13 @@ pub fn url(base: &str, files: &[SourceFile]) -> String {
 
 impl Snapshot {
     /// Any fragment that `base` already has is replaced.
-    pub fn url(&self, base: &str) -> String {
+    pub fn url(&self, base: &str) -> Result<String, LinkError> {
         let page = base.split_once('#').map_or(base, |(page, _)| page);
         let json = serde_json::to_vec(self).expect("a snapshot is only strings and integers");
-        format!("{page}#{}", pack(&json))
+        if json.len() > MAX_UNPACKED_BYTES {
+            return Err(LinkError::TooLarge);
+        }
+        Ok(format!("{page}#{}", pack(&json)))
     }
 
     /// Reads the part of a link after `#`.
@@ -155,7 +161,7 @@ mod tests {
 
     #[test]
     fn a_link_replaces_the_fragment_of_its_base_and_opens_again() {
-        let link = sample().url("https://example.com/lab/#old");
+        let link = sample().url("https://example.com/lab/#old").unwrap();
         let fragment = link.strip_prefix("https://example.com/lab/#").unwrap();
         assert_eq!(Snapshot::from_fragment(fragment), Ok(sample()));
         assert_eq!(

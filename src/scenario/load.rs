@@ -6,11 +6,13 @@ use rustc_hash::FxHashSet;
 
 use super::extensions::Extensions;
 use super::header::Header;
-use super::objects::{identify, read_object, refusal};
-use super::slips;
-use super::wrappers::{CONFIG_KIND, embedded_configs};
+use super::objects::{generate_name, identify, read_object, refusal};
+use super::upgrade::Upgrade;
+use super::wrappers::{CONFIG_KIND, embedded_configs, printed_config};
+use super::{claims, clutter, node_template, slips};
 use crate::api::{Kind, Object, Store, admit};
-use crate::base::{Diagnostic, Edit, SourceFile, Span, counted, listed, nearest};
+use crate::base::limits::MAX_MADE_PODS;
+use crate::base::{Diagnostic, Edit, SourceFile, Span, counted, nearest};
 use crate::config::{Catalog, Config, Written};
 use crate::document::{Value, is_json, read};
 use crate::plugins::Registry;
@@ -18,9 +20,13 @@ use crate::release::Release;
 
 /// Beyond this many, problems are only counted.
 const MAX_DIAGNOSTICS: usize = 200;
-const OWN_KINDS: [&str; 4] = [CONFIG_KIND, "Scenario", "ExtenderStub", "Plugin"];
-/// Their controllers would make pods.
-const WORKLOAD_KINDS: [&str; 4] = ["Deployment", "DaemonSet", "Job", "CronJob"];
+pub(super) const OWN_KINDS: [&str; 5] = [
+    CONFIG_KIND,
+    "Scenario",
+    "ExtenderStub",
+    "Plugin",
+    node_template::KIND,
+];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -41,6 +47,29 @@ pub struct Scenario {
 
 /// The scenario, unless one of the diagnostics is an error. Errors come first.
 pub fn load(files: &[SourceFile], options: Options) -> (Option<Scenario>, Vec<Diagnostic>) {
+    let as_written = load_documents(files, options);
+    // Clutter never parses, so clean input is not searched for it.
+    if as_written.0.is_some() {
+        return as_written;
+    }
+    let mut notes = Vec::new();
+    let cleared: Vec<_> = (0..)
+        .zip(files)
+        .map(|(index, file)| {
+            let cleared = clutter::clear(&file.text);
+            notes.extend(cleared.note(index));
+            SourceFile::new(&file.name, cleared.text)
+        })
+        .collect();
+    if notes.is_empty() {
+        return as_written;
+    }
+    let (scenario, mut problems) = load_documents(&cleared, options);
+    problems.extend(notes);
+    (scenario, problems)
+}
+
+fn load_documents(files: &[SourceFile], options: Options) -> (Option<Scenario>, Vec<Diagnostic>) {
     let mut documents = Documents::default();
     for (index, file) in files.iter().enumerate() {
         let result = read(&file.text, index as u32, &mut |document, implied_kind| {
@@ -48,7 +77,7 @@ pub fn load(files: &[SourceFile], options: Options) -> (Option<Scenario>, Vec<Di
         });
         documents.problems.extend(result.err());
     }
-    let scenario = documents.assemble(options);
+    let scenario = documents.assemble(files, options);
     let mut problems = documents.problems;
     problems.sort_by_key(|problem| problem.severity);
     if problems.len() > MAX_DIAGNOSTICS {
@@ -71,6 +100,8 @@ struct Documents {
     config: Option<(Value<'static>, bool)>,
     extensions: Extensions,
     objects: Vec<Object>,
+    template_nodes: usize,
+    generated_names: usize,
     /// How many of each kind, and where the first is.
     ignored: BTreeMap<String, (usize, Span)>,
     problems: Vec<Diagnostic>,
@@ -86,14 +117,20 @@ impl Documents {
             .is_none_or(|version| version.starts_with("schedlab"));
         if let Some(kind) = name.and_then(|name| Kind::parse(name, document.text_at("apiVersion")))
         {
-            self.objects
-                .extend(read_object(kind, document, true, &mut self.problems));
+            if let Some(mut object) = read_object(kind, document, true, &mut self.problems) {
+                generate_name(&mut object, "g", &mut self.generated_names);
+                self.objects.push(object);
+            }
             return;
         }
         match name {
-            None => self.problems.extend(identify(document).err()),
+            None => match printed_config(document, source) {
+                Ok(Some(config)) => self.set_config(config, true),
+                Ok(None) => self.problems.extend(identify(document).err()),
+                Err(error) => self.problems.push(error),
+            },
             Some(CONFIG_KIND) => self.set_config(document.clone().into_owned(), !is_json(source)),
-            Some("Scenario" | "ExtenderStub" | "Plugin")
+            Some("Scenario" | "ExtenderStub" | "Plugin" | node_template::KIND)
                 if document
                     .text_at("apiVersion")
                     .is_some_and(|version| ours && version != "schedlab/v1") =>
@@ -111,6 +148,11 @@ impl Documents {
             }
             Some("ExtenderStub" | "Plugin") if ours => {
                 self.extensions.add(document, source, &mut self.problems)
+            }
+            Some(node_template::KIND) if ours => {
+                let nodes =
+                    node_template::expand(document, &mut self.template_nodes, &mut self.problems);
+                self.objects.extend(nodes);
             }
             Some(other) => match embedded_configs(document, source) {
                 Ok(configs) if configs.is_empty() => self.ignore(other, document),
@@ -162,15 +204,25 @@ impl Documents {
         }
     }
 
-    fn assemble(&mut self, options: Options) -> Option<Scenario> {
+    fn assemble(&mut self, files: &[SourceFile], options: Options) -> Option<Scenario> {
         let mut header = self.header.take().unwrap_or_default();
         header.release = options.release.unwrap_or(header.release);
 
+        let upgrade = (self.config.as_ref())
+            .and_then(|(document, _)| Upgrade::of(document, files, header.release));
+        let scenario = self.resolve(header, options);
+        if let Some(upgrade) = upgrade {
+            upgrade.offer(&mut self.problems);
+        }
+        scenario
+    }
+
+    fn resolve(&mut self, header: Header, options: Options) -> Option<Scenario> {
         let written = self.config.take().map_or_else(
             || Ok(Written::default()),
             |(document, is_yaml)| Written::decode(document, is_yaml, header.release),
         );
-        let objects = self.admit_all(header.release);
+        let (objects, store) = self.admit_all(header.release);
         let written = written
             .map_err(|errors| self.problems.extend(errors))
             .ok()?;
@@ -182,7 +234,10 @@ impl Documents {
             &mut self.problems,
         )?;
         self.problems.extend(slips::check(&objects, &config));
-        self.note_ignored(&objects);
+        self.problems
+            .extend(claims::unbound_immediate(&objects, &store, &header));
+        self.problems.extend(too_many_pods(&objects));
+        self.note_ignored(&store);
         Some(Scenario {
             header,
             config,
@@ -192,7 +247,7 @@ impl Documents {
         })
     }
 
-    fn admit_all(&mut self, release: Release) -> Vec<Object> {
+    fn admit_all(&mut self, release: Release) -> (Vec<Object>, Store) {
         let mut objects = std::mem::take(&mut self.objects);
         objects.sort_by_key(Object::kind);
         let (mut store, mut seen) = (Store::default(), FxHashSet::default());
@@ -210,43 +265,58 @@ impl Documents {
                     .push(refusal(object, error, object.metadata().span)),
             }
         }
-        objects
+        (objects, store)
     }
 
-    fn note_ignored(&mut self, objects: &[Object]) {
-        let count = |(kind, &(count, _)): (&String, &(usize, Span))| format!("{count} {kind}");
-        let (workloads, others): (Vec<_>, Vec<_>) = self
+    fn note_ignored(&mut self, store: &Store) {
+        let cron_job = self
             .ignored
-            .iter()
-            .partition(|(kind, _)| WORKLOAD_KINDS.contains(&kind.as_str()));
-        let unexpanded = objects.iter().filter_map(|object| match object {
-            Object::ReplicaSet(set) | Object::StatefulSet(set) if set.spec.replicas != Some(0) => {
-                Some((object.title(), set.metadata.span))
-            }
-            _ => None,
-        });
-        let workloads: Vec<_> = workloads
-            .into_iter()
-            .map(|entry| (count(entry), Some(entry.1.1)))
-            .chain(unexpanded)
-            .collect();
-        if let Some(&(_, span)) = workloads.first() {
-            let names = listed(workloads.iter().map(|(name, _)| name));
+            .remove("CronJob")
+            .map(|(_, span)| ("CronJob", Some(span), "Job"));
+        let controller = (store.replication_controllers.iter().next())
+            .map(|first| ("ReplicationController", first.metadata.span, "ReplicaSet"));
+        for (kind, span, instead) in cron_job.into_iter().chain(controller) {
+            let message =
+                format!("the {kind} controller is not simulated, so it makes and replaces no pods");
             self.problems.push(
-                Diagnostic::warning(format!(
-                    "controllers are not simulated, so no pods are made or replaced for {names}"
-                ))
-                .at(span)
-                .hint("write the pods out as Pods"),
+                Diagnostic::warning(message)
+                    .at(span)
+                    .hint(format!("a {instead} is simulated")),
             );
         }
-        if !others.is_empty() {
+        if !self.ignored.is_empty() {
+            let counts: Vec<_> = self
+                .ignored
+                .iter()
+                .map(|(kind, (count, _))| format!("{count} {kind}"))
+                .collect();
             self.problems.push(Diagnostic::note(format!(
                 "ignored, since scheduling does not read them: {}",
-                others.into_iter().map(count).collect::<Vec<_>>().join(", ")
+                counts.join(", ")
             )));
         }
     }
+}
+
+/// `objects` are sorted by kind. A ReplicaSet with an owner is counted through that owner.
+fn too_many_pods(objects: &[Object]) -> Option<Diagnostic> {
+    let start_of = |kind| objects.partition_point(|object| object.kind() < kind);
+    let nodes = start_of(Kind::Pod) - start_of(Kind::Node);
+    let mut asked = 0;
+    let last = objects[..start_of(Kind::Node)].iter().find(|object| {
+        asked += match object.workload() {
+            Some(workload) if workload.metadata.controller().is_some() => 0,
+            Some(workload) if object.kind() != Kind::DaemonSet => workload.replicas(),
+            Some(workload) if workload.spec.template.spec.node_selector.is_empty() => nodes,
+            _ => 0,
+        };
+        asked > MAX_MADE_PODS
+    })?;
+    let message = format!(
+        "with {}, the workloads ask for more than the {MAX_MADE_PODS} pods that schedlab makes",
+        last.title()
+    );
+    Some(Diagnostic::error(message).at(last.metadata().span))
 }
 
 fn second(kind: &str, document: &Value) -> Diagnostic {

@@ -50,12 +50,8 @@ pub fn read_object(
         given if given.is_empty() => sym!("default"),
         given => given,
     };
-    if metadata.name.is_empty() && !metadata.generate_name.is_empty() {
-        // Unique as the API server's random suffix is, but the same on every run.
-        metadata.name = sym(&format!(
-            "{}{:x}{:04x}",
-            metadata.generate_name, span.file, span.start
-        ));
+    if metadata.name.is_empty() {
+        metadata.name = metadata.generate_name;
     }
     let errors: Vec<_> = validate(&object)
         .into_iter()
@@ -67,6 +63,16 @@ pub fn read_object(
         refusal(&object, error, Some(span))
     }));
     valid.then_some(object)
+}
+
+/// Completes a name that `read_object` took from `generateName`. The suffix is unique as the API
+/// server's random one is, but depends only on the order of the objects, so it outlives edits.
+pub fn generate_name(object: &mut Object, series: &str, generated: &mut usize) {
+    if object.metadata().name == object.metadata().generate_name {
+        *generated += 1;
+        let metadata = object.metadata_mut();
+        metadata.name = sym(&format!("{}{series}{generated:04}", metadata.generate_name));
+    }
 }
 
 /// In the shape of the API server's own message.

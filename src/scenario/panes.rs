@@ -31,6 +31,12 @@ impl Pane {
                 "KubeSchedulerConfiguration" | "SchedulerConfiguration" | "ExtenderStub" | "Plugin",
             ) => Pane::Config,
             Some("ConfigMap") if document.contains("KubeSchedulerConfiguration") => Pane::Config,
+            None if document.contains("\"componentconfig\"")
+                || document.contains("Using component config")
+                    && !document.contains("==== START logs") =>
+            {
+                Pane::Config
+            }
             _ => Pane::Cluster,
         }
     }
@@ -77,7 +83,7 @@ pub fn continuation(stream: &str, document: &str) -> String {
     added + document
 }
 
-fn append(stream: &mut String, document: &str) {
+pub(super) fn append(stream: &mut String, document: &str) {
     let added = continuation(stream, document);
     stream.push_str(&added);
 }
@@ -93,7 +99,7 @@ fn is_remark(line: &str) -> bool {
 }
 
 /// Slices that add up to `text`. Comments with no document of their own go with the next one.
-fn documents(text: &str) -> Vec<&str> {
+pub(super) fn documents(text: &str) -> Vec<&str> {
     let text = text.trim_start_matches('\u{feff}');
     let mut documents = Vec::new();
     let (mut start, mut offset, mut has_content) = (0, 0, false);

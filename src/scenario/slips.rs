@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::api::{Node, Object, Pod, hostname_label};
+use crate::api::{Container, Node, Object, ObjectMeta, Pod, hostname_label};
 use crate::base::{Diagnostic, Sym, counted, nearest};
 use crate::config::Config;
 use crate::document::{Oddity, UnknownField};
@@ -11,7 +11,7 @@ use crate::sym;
 /// Whether Kubernetes has no such field either, for the structs where a slip matters.
 pub fn is_no_field(owner: &str, field: &str) -> bool {
     let unread = match owner {
-        "Pod" | "Node" => "apiVersion kind",
+        "Pod" | "Node" | "Workload" => "apiVersion kind",
         "PodSpec" => {
             "activeDeadlineSeconds automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks \
              ephemeralContainers hostAliases hostIPC hostPID hostUsers hostname hostnameOverride imagePullSecrets os \
@@ -28,6 +28,11 @@ pub fn is_no_field(owner: &str, field: &str) -> bool {
         "NodeStatus" => {
             "addresses config daemonEndpoints features phase runtimeHandlers volumesAttached volumesInUse"
         }
+        "WorkloadSpec" => {
+            "activeDeadlineSeconds backoffLimitPerIndex managedBy manualSelector maxFailedIndexes \
+             persistentVolumeClaimRetentionPolicy podFailurePolicy progressDeadlineSeconds revisionHistoryLimit \
+             serviceName successPolicy ttlSecondsAfterFinished"
+        }
         "ContainerPort" => "name",
         "ResourceRequirements" => "claims",
         "Taint" => "timeAdded",
@@ -42,6 +47,8 @@ pub fn is_no_field(owner: &str, field: &str) -> bool {
         | "WeightedPodAffinityTerm"
         | "TopologySpreadConstraint"
         | "LabelSelector"
+        | "UpdateStrategy"
+        | "RollingUpdate"
         | "Requirement" => "",
         _ => return false,
     };
@@ -68,16 +75,15 @@ pub fn check(objects: &[Object], config: &Config) -> Vec<Diagnostic> {
             }
         })
         .collect();
-    let pods: Vec<&Pod> = objects
+    // A workload answers for its template.
+    let pods: Vec<(&ObjectMeta, &Pod)> = objects
         .iter()
-        .filter_map(|object| {
-            if let Object::Pod(pod) = object {
-                Some(&**pod)
-            } else {
-                None
-            }
+        .filter_map(|object| match object {
+            Object::Pod(pod) => (!pod.is_finished()).then_some((&pod.metadata, &**pod)),
+            _ => (object.workload())
+                .filter(|workload| workload.makes_pods() && !workload.metadata.is_stored())
+                .map(|workload| (&workload.metadata, &workload.spec.template)),
         })
-        .filter(|pod| !pod.is_finished())
         .collect();
     let names: FxHashSet<Sym> = nodes.iter().map(|node| node.metadata.name).collect();
     let profiles = || config.profiles.iter().map(|profile| profile.scheduler_name);
@@ -93,7 +99,7 @@ pub fn check(objects: &[Object], config: &Config) -> Vec<Diagnostic> {
         first_of(
             "pod",
             pods.iter()
-                .filter_map(|pod| Some((&pod.metadata, slip(pod)?))),
+                .filter_map(|&(metadata, pod)| Some((metadata, slip(pod)?))),
         )
     };
     let warnings = [
@@ -124,10 +130,15 @@ pub fn check(objects: &[Object], config: &Config) -> Vec<Diagnostic> {
             })
         }),
         on_pods(&|pod| {
-            let mut memory = pod
-                .spec
-                .all_containers()
-                .filter_map(|container| container.resources.requests.get(sym!("memory")));
+            let mut memory =
+                pod.spec
+                    .all_containers()
+                    .filter_map(|Container { resources, .. }| {
+                        resources
+                            .requests
+                            .get(sym!("memory"))
+                            .or(resources.limits.get(sym!("memory")))
+                    });
             let tiny = memory.find(|quantity| (1..10_000).contains(&quantity.milli_value()))?;
             Some(format!(
                 "asks for {} bytes of memory; `m` means thousandths, and mebibytes are `Mi`",
@@ -135,7 +146,9 @@ pub fn check(objects: &[Object], config: &Config) -> Vec<Diagnostic> {
             ))
         }),
         on_pods(&|pod| {
-            let name = pod.spec.scheduler_name;
+            let name = Some(pod.spec.scheduler_name)
+                .filter(|name| !name.is_empty())
+                .unwrap_or(sym!("default-scheduler"));
             (!pod.is_assigned() && profiles().all(|known| known != name)).then(|| {
                 let likely = nearest(&name, profiles().map(|known| known.as_str())).or(profiles().next().map(|known| known.as_str()));
                 format!("is for scheduler {name}, which no profile is, so it is never tried; set its schedulerName to {}", likely.unwrap_or_default())
@@ -147,7 +160,7 @@ pub fn check(objects: &[Object], config: &Config) -> Vec<Diagnostic> {
 
 fn first_of<'a>(
     noun: &str,
-    mut slips: impl Iterator<Item = (&'a crate::api::ObjectMeta, String)>,
+    mut slips: impl Iterator<Item = (&'a ObjectMeta, String)>,
 ) -> Option<Diagnostic> {
     let (metadata, what) = slips.next()?;
     let warning =

@@ -1,7 +1,8 @@
-//! Scheduler configs that are shipped inside other objects.
+//! Scheduler configs that are shipped inside other objects, or printed by a running scheduler.
 
 use crate::base::Diagnostic;
-use crate::document::{Embedded, Value};
+use crate::config::API_VERSION;
+use crate::document::{Data, Embedded, Entry, Value};
 
 pub const CONFIG_KIND: &str = "KubeSchedulerConfiguration";
 
@@ -21,6 +22,64 @@ pub fn embedded_configs(document: &Value, source: &str) -> Result<Vec<Value<'sta
             .collect(),
         _ => Vec::new(),
     };
+    configs_in(&strings, source)
+}
+
+/// The config in a document with no kind: the answer of `/configz`, or the string in a log line.
+pub fn printed_config(
+    document: &Value,
+    source: &str,
+) -> Result<Option<Value<'static>>, Diagnostic> {
+    let Some(served) = document.get("componentconfig") else {
+        let logged = document.get("config").unwrap_or(document);
+        return Ok(configs_in(&[logged], source)?.pop());
+    };
+    let mut config = served.clone().into_owned();
+    if served.get("Profiles").is_some() {
+        respell_go_fields(&mut config);
+    }
+    for (key, text) in [("kind", CONFIG_KIND), ("apiVersion", API_VERSION)] {
+        if config.text_at(key).is_none_or(str::is_empty)
+            && let Data::Map(entries) = &mut config.data
+        {
+            let value = Value {
+                data: Data::Text(text.into()),
+                span: config.span,
+            };
+            entries.retain(|entry| entry.key != key);
+            entries.push(Entry {
+                key: key.into(),
+                key_span: config.span,
+                value,
+                merged: false,
+            });
+        }
+    }
+    Ok(Some(config))
+}
+
+/// `/configz` prints the scheduler's internal structs, with Go's field names and its nils.
+fn respell_go_fields(value: &mut Value) {
+    match &mut value.data {
+        Data::List(items) => items.iter_mut().for_each(respell_go_fields),
+        Data::Map(entries) => {
+            entries.retain(|entry| !entry.value.is_null());
+            for entry in entries
+                .iter_mut()
+                .filter(|entry| entry.key != "matchLabels")
+            {
+                // `Name`, `QPS` and `URLPrefix` are `name`, `qps` and `urlPrefix`.
+                let capitals = entry.key.bytes().take_while(u8::is_ascii_uppercase).count();
+                let starts_a_word = capitals > 1 && capitals < entry.key.len();
+                entry.key.to_mut()[..capitals - usize::from(starts_a_word)].make_ascii_lowercase();
+                respell_go_fields(&mut entry.value);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn configs_in(strings: &[&Value], source: &str) -> Result<Vec<Value<'static>>, Diagnostic> {
     let mut configs = Vec::new();
     for (text, span) in strings
         .iter()

@@ -175,13 +175,14 @@ impl Sim<'_> {
         new.metadata_mut().span = old.metadata().span;
         crate::api::set_defaults(&mut new, self.cluster.release);
         match (&old, &new) {
-            _ if new == old => {}
+            _ if new == old => self.warn_of_unseen_rollout(&old, patch, span),
             (Object::Pod(old), Object::Pod(new))
                 if old.is_assigned() && old.spec.node_name != new.spec.node_name =>
             {
                 return Err("a pod cannot move to another node".to_owned());
             }
             (_, Object::Pod(pod)) if pod.is_finished() => {
+                self.count_finished(pod);
                 self.delete(old, Cause::Event(span, "finished"))
             }
             _ => self.replace(old, new, Cause::Event(span, "patched")),
@@ -283,6 +284,7 @@ impl Sim<'_> {
         cause: Cause,
         concerns: impl Fn(&QueuedPod) -> bool,
     ) {
+        self.tell_controllers(&change);
         let mut decisions = Vec::new();
         let heard = change.action != Action::NONE && Change::is_watchable(change.kind);
         self.with_queue(|queue, now| {

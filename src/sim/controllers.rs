@@ -103,11 +103,7 @@ impl Sim<'_> {
         });
         volume.status.phase = sym!("Bound");
         let mut bound = (*claim).clone();
-        (bound.spec.volume_name, bound.status.phase) = (volume.metadata.name, sym!("Bound"));
-        bound
-            .metadata
-            .annotations
-            .insert(bind_completed_annotation(), "yes".to_owned());
+        bound.bind_to(volume.metadata.name);
         let volume = Object::PersistentVolume(Rc::new(volume));
         match existing {
             Some(old) => self.replace(Object::PersistentVolume(old), volume, Cause::Minor("bound")),

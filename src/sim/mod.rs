@@ -8,6 +8,7 @@ mod journal;
 mod known_bugs;
 mod run;
 mod timers;
+mod workloads;
 
 pub use journal::Scored;
 pub use run::Sim;

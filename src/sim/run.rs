@@ -9,6 +9,7 @@ use super::attempt::InFlight;
 use super::echoes::Echo;
 use super::journal::{Journal, Scored};
 use super::timers::{Timer, Timers};
+use super::workloads::Workloads;
 use crate::base::{Diagnostic, Point, SimTime, Sym};
 use crate::cluster::{Change, Cluster};
 use crate::framework::{Framework, Lens};
@@ -31,6 +32,7 @@ pub struct Sim<'a> {
     pub(super) queue: Queue,
     pub(super) scheduler: Scheduler,
     pub(super) timers: Timers,
+    pub(super) workloads: Workloads,
     pub(super) journal: Journal,
     pub(super) now: SimTime,
     /// The index in the trace of each pod that is or was pending, and still exists.
@@ -65,6 +67,7 @@ impl<'a> Sim<'a> {
             runtime,
             scheduler: Scheduler::default(),
             timers: Timers::default(),
+            workloads: Workloads::default(),
             journal: Journal::default(),
             now: SimTime::ZERO,
             ids: FxHashMap::default(),
@@ -82,6 +85,7 @@ impl<'a> Sim<'a> {
         }
         sim.note_bugs_in_config();
         sim.populate();
+        sim.start_workloads();
         sim.warnings.append(&mut sim.runtime.take_faults());
         sim
     }
@@ -94,6 +98,7 @@ impl<'a> Sim<'a> {
 
     pub fn run(mut self) -> Self {
         self.run_while(|_, _| true);
+        self.report_stalled_workloads();
         self
     }
 
@@ -270,6 +275,7 @@ impl<'a> Sim<'a> {
                 node,
             } => self.bind_claim(claim, volume, node),
             Timer::CreateClaims(pod) => self.create_ephemeral_claims(pod),
+            Timer::Sync(workload) => self.sync(workload),
             Timer::PermitTimeout(waiter, plugin) => self.time_out(waiter, plugin),
             Timer::PermitAllowed(waiter, plugin) => self.allow_waiter(waiter, plugin),
             Timer::Resume(waiter, setback) => self.resume(waiter, setback),

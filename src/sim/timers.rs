@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::workloads::WorkloadId;
 use crate::api::Key;
 use crate::base::{SimTime, Sym};
 use crate::scheduler::Setback;
@@ -19,6 +20,8 @@ pub enum Timer {
     },
     /// The ephemeral volume controller acts for a pod.
     CreateClaims(Key),
+    /// A workload's controller acts.
+    Sync(WorkloadId),
     /// A pod's wait at Permit for this plugin runs out.
     PermitTimeout(Waiter, Sym),
     /// Its wait for this plugin is ended from outside.

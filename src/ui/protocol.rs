@@ -12,6 +12,7 @@ pub enum Request {
     Run(Vec<SourceFile>),
     Inspect { pod: usize, attempt: usize },
     Cluster(SimTime),
+    Redact(Vec<SourceFile>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -21,6 +22,8 @@ pub enum Reply {
     Ran(Box<Analysis>),
     Inspected(Option<Box<Inspection>>),
     Cluster(Option<ClusterView>),
+    /// The files and what was left out of them, or why they cannot be shared.
+    Redacted(Result<(Vec<SourceFile>, Option<String>), String>),
 }
 
 pub fn encode(message: &impl Serialize) -> JsValue {

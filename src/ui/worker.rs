@@ -5,6 +5,7 @@ use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::protocol::{Reply, Request, decode, encode};
 use crate::explain::Session;
+use crate::scenario::redact::redact;
 
 pub fn serve() {
     let mut last_good = None;
@@ -30,6 +31,13 @@ fn answer(request: Request, last_good: &mut Option<Session>) -> Reply {
             let inspection = last_good.as_ref().and_then(|run| run.inspect(pod, attempt));
             Reply::Inspected(inspection.map(Box::new))
         }
+        Request::Redact(files) => Reply::Redacted(match redact(&files) {
+            Ok(redacted) => {
+                let left_out = redacted.summary();
+                Ok((redacted.files, left_out))
+            }
+            Err(error) => Err(error.message),
+        }),
         Request::Cluster(time) => {
             Reply::Cluster(last_good.as_ref().and_then(|run| run.cluster_at(time)))
         }

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, ValueEnum};
+use schedlab::base::limits::MAX_FILE_BYTES;
 use schedlab::base::{SourceFile, decode_text};
 use schedlab::explain::{check_expectations, json};
 use schedlab::release::Release;
+use schedlab::scenario::redact::redact;
 use schedlab::scenario::{Options, Scenario, link, load};
 use schedlab::sim::Sim;
 use schedlab::trace::{Ending, PodTrace};
@@ -46,6 +48,9 @@ enum Command {
         /// Where the page is served
         #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:18080/")]
         base: String,
+        /// Keep Secrets, env values, commands and all else that is otherwise left out
+        #[arg(long)]
+        as_is: bool,
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
     },
@@ -101,9 +106,7 @@ pub fn main() -> ExitCode {
 impl Command {
     fn execute(self, out: &mut impl Write) -> io::Result<u8> {
         match self {
-            Self::Link { base, files } => {
-                writeln!(out, "{}", link::url(&base, &read_files(&files)?)).map(|()| 0)
-            }
+            Self::Link { base, as_is, files } => print_link(out, &base, read_files(&files)?, as_is),
             Self::Config { output, input } => {
                 let Some((scenario, _)) = input.load()? else {
                     return Ok(REFUSED);
@@ -129,6 +132,39 @@ impl Command {
             }
         }
     }
+}
+
+fn print_link(
+    out: &mut impl Write,
+    base: &str,
+    mut files: Vec<SourceFile>,
+    as_is: bool,
+) -> io::Result<u8> {
+    if !as_is {
+        match redact(&files) {
+            Ok(redacted) => {
+                if let Some(summary) = redacted.summary() {
+                    eprintln!("note: left out of the link: {summary}; --as-is keeps everything");
+                }
+                files = redacted.files;
+            }
+            Err(error) => {
+                print::diagnostics(
+                    &[error.hint("--as-is puts the text in the link as it is")],
+                    &files,
+                );
+                return Ok(REFUSED);
+            }
+        }
+    }
+    let url = link::url(base, &files).map_err(io::Error::other)?;
+    if url.len() > link::LONGEST_FOR_CHAT {
+        eprintln!(
+            "warning: at {} characters the link may be cut off in a chat; a file is safer",
+            url.len()
+        );
+    }
+    writeln!(out, "{url}").map(|()| 0)
 }
 
 fn run(
@@ -191,9 +227,10 @@ fn read_files(paths: &[PathBuf]) -> io::Result<Vec<SourceFile>> {
     let read = |path: &PathBuf| {
         let (name, mut bytes) = (path.display().to_string(), Vec::new());
         let read = if name == "-" {
-            io::stdin().read_to_end(&mut bytes)
+            read_bounded(io::stdin(), 0, &mut bytes)
         } else {
-            std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
+            std::fs::File::open(path)
+                .and_then(|file| read_bounded(&file, file.metadata()?.len(), &mut bytes))
         };
         let text = read
             .map_err(|error| error.to_string())
@@ -207,4 +244,19 @@ fn read_files(paths: &[PathBuf]) -> io::Result<Vec<SourceFile>> {
             .map(|text| SourceFile::new(name, text))
     };
     paths.iter().map(read).collect()
+}
+
+/// `size` is 0 where it is not known beforehand, as for a pipe.
+fn read_bounded(source: impl Read, size: u64, bytes: &mut Vec<u8>) -> io::Result<()> {
+    let limit = MAX_FILE_BYTES as u64;
+    if size <= limit {
+        bytes.reserve(size as usize);
+        if source.take(limit + 1).read_to_end(bytes)? <= MAX_FILE_BYTES {
+            return Ok(());
+        }
+    }
+    Err(io::Error::other(format!(
+        "a file holds at most {} MiB",
+        limit >> 20
+    )))
 }

@@ -1,12 +1,18 @@
-//! The two dialogs that open something else: the gallery, and the user's saved work.
+//! The dialogs that open something else: the gallery, the user's cluster, and their saved work.
 
 use leptos::html::Dialog;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 
 use crate::ui::glue;
 use crate::ui::state::{Draft, Workspace};
 use crate::ui::widgets::remark;
+
+/// Every built-in kind that scheduling reads.
+const GATHER: &str = "kubectl get -A -o json nodes,namespaces,pods,services,replicationcontrollers,\
+    deployments,replicasets,statefulsets,daemonsets,jobs,poddisruptionbudgets,priorityclasses,runtimeclasses,\
+    limitranges,pv,pvc,storageclasses,csinodes,csidrivers,csistoragecapacities,volumeattachments > cluster.json";
 
 /// A button and its dialog. `content` is drawn afresh at each opening.
 fn dialog(label: &'static str, content: fn(Callback<()>) -> AnyView) -> AnyView {
@@ -47,6 +53,32 @@ pub fn Examples() -> AnyView {
             }
         });
         view! { <div class="gallery">{cards.collect_view()}</div> }.into_any()
+    })
+}
+
+#[component]
+pub fn YourCluster() -> AnyView {
+    dialog("My cluster", |_| {
+        let label = RwSignal::new("Copy the command");
+        let copy = move |_| {
+            spawn_local(async move {
+                label.set(
+                    glue::copy(GATHER)
+                        .await
+                        .map_or("Select it to copy it", |()| "Copied"),
+                );
+            })
+        };
+        view! {
+            <div class="gather">
+                <p>"This gathers all that scheduling reads, and no Secrets or ConfigMaps. Open or drop the file that it writes."</p>
+                <pre>{GATHER}</pre>
+                <button class="button" on:click=copy>{label}</button>
+                {remark("Manifests, a Helm render and kubectl cluster-info dump open too. So does a scheduler config from a ConfigMap, /configz or the scheduler's log.")}
+                {remark("Nothing leaves this tab. Share leaves Secrets, env values and commands out of the link.")}
+            </div>
+        }
+        .into_any()
     })
 }
 

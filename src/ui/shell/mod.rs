@@ -4,6 +4,7 @@ mod library;
 mod panes;
 mod problems;
 mod results;
+mod sharing;
 mod toolbar;
 
 use leptos::ev;

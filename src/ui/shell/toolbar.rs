@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 
-use super::library::{Examples, SavedWork};
+use super::library::{Examples, SavedWork, YourCluster};
+use super::sharing::SharingBanner;
 use crate::ui::state::Workspace;
 
 #[component]
@@ -21,6 +22,7 @@ pub fn Toolbar() -> impl IntoView {
             <span class="tagline">"What will kube-scheduler do, and why?"</span>
             <nav aria-label="Scenario">
                 <Examples />
+                <YourCluster />
                 <SavedWork />
                 <label class="button">
                     "Open" <input type="file" multiple class="unseen" on:change=picked />
@@ -29,5 +31,6 @@ pub fn Toolbar() -> impl IntoView {
                 <button class="button primary" on:click=move |_| workspace.share()>"Share"</button>
             </nav>
         </header>
+        <SharingBanner />
     }
 }

@@ -33,6 +33,9 @@ pub struct Draft {
 pub struct TabState {
     pub version: Option<Version>,
     pub snapshot: Snapshot,
+    /// A link made from this text. A reload at that address brings back the text, not the link's.
+    #[serde(default)]
+    pub own_link: Option<String>,
 }
 
 fn local() -> Option<Storage> {

@@ -253,6 +253,7 @@ impl Engine {
                 }));
             }
             (Reply::Inspected(_), _) => unreachable!("an inspection answers Request::Inspect"),
+            (Reply::Redacted(_), _) => unreachable!("sharing has a worker of its own"),
             (Reply::Cluster(cluster), _) => self.cluster.set(cluster.map(Arc::new)),
         }
     }

@@ -4,10 +4,12 @@ mod drafts;
 mod editors;
 mod engine;
 mod selection;
+mod sharing;
 mod workspace;
 
 pub use drafts::Draft;
 pub use editors::Editors;
 pub use engine::{Inspected, Status};
 pub use selection::Tab;
+pub use sharing::Sharing;
 pub use workspace::{Notice, Workspace};

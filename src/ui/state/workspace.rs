@@ -11,14 +11,13 @@ use super::drafts::{Draft, TabState, Version};
 use super::editors::Editors;
 use super::engine::Engine;
 use super::selection::{Selection, Tab};
+use super::sharing::Sharing;
 use crate::base::{SourceFile, Span, decode_text};
-use crate::scenario::link::{MAX_UNPACKED_BYTES, Snapshot, View};
+use crate::scenario::link::{Snapshot, View};
 use crate::scenario::panes;
 use crate::ui::glue;
 
 const TYPING_PAUSE: Duration = Duration::from_millis(120);
-/// Chat programs and issue trackers cut messages at a few thousand characters.
-const LONG_LINK: usize = 8000;
 /// The text is held several times over, in an address space of 4 GiB.
 const MAX_OPENED_BYTES: f64 = 256.0 * 1024.0 * 1024.0;
 
@@ -38,6 +37,10 @@ pub struct Workspace {
     pub unsaved: RwSignal<bool>,
     /// The saved work that the editors hold, if they hold any.
     pub version: RwSignal<Option<Version>>,
+    /// The outcome of Share, until the text changes.
+    pub sharing: RwSignal<Option<Sharing>>,
+    /// The link that Share put in the address bar. It may hold less than the editors do.
+    pub(super) own_link: StoredValue<Option<String>>,
     /// Runs out when typing pauses.
     pause: StoredValue<Option<TimeoutHandle>>,
 }
@@ -52,13 +55,21 @@ impl Workspace {
             notice: RwSignal::default(),
             unsaved: RwSignal::default(),
             version: RwSignal::default(),
+            sharing: RwSignal::default(),
+            own_link: StoredValue::default(),
             pause: StoredValue::default(),
         };
         this.editors
             .create(move || this.edited(), move |id| this.apply_fix(id));
         this.follow_results();
-        if !this.open_link() {
-            this.resume();
+        let tab = TabState::load();
+        let own_link = tab
+            .as_ref()
+            .and_then(|tab| tab.own_link.clone())
+            .filter(|link| location().href().is_ok_and(|address| address == *link));
+        if own_link.is_some() || !this.open_link() {
+            this.resume(tab);
+            this.own_link.set_value(own_link);
         }
         this
     }
@@ -87,8 +98,8 @@ impl Workspace {
     }
 
     /// Opens what this tab last showed, or else the newest work, or else the tour.
-    fn resume(self) {
-        if let Some(tab) = TabState::load() {
+    fn resume(self, tab: Option<TabState>) {
+        if let Some(tab) = tab {
             self.replace(tab.snapshot, tab.version);
         } else if let Some(draft) = Draft::all().into_iter().next() {
             self.replace(draft.snapshot, Some(draft.version));
@@ -157,6 +168,7 @@ impl Workspace {
             return false;
         }
         self.unsaved.set(false);
+        self.forget_sharing();
         self.version.set(version);
         self.editors.load(&snapshot.files);
         self.selection.view.set(snapshot.view);
@@ -171,6 +183,7 @@ impl Workspace {
 
     fn edited(self) {
         self.engine.text_changed();
+        self.forget_sharing();
         let timer = set_timeout_with_handle(move || self.finish_typing(), TYPING_PAUSE).ok();
         match std::mem::replace(&mut *self.pause.write_value(), timer) {
             Some(earlier) => earlier.clear(),
@@ -183,7 +196,7 @@ impl Workspace {
     }
 
     /// Runs and saves the edits that are waiting for a pause, if any are.
-    fn finish_typing(self) {
+    pub(super) fn finish_typing(self) {
         let Some(timer) = self.pause.write_value().take() else {
             return;
         };
@@ -203,44 +216,21 @@ impl Workspace {
         let tab = TabState {
             version: self.version.get_untracked(),
             snapshot: self.snapshot(),
+            own_link: self.own_link.get_value(),
         };
         tab.store();
     }
 
-    pub fn share(self) {
-        let snapshot = self.snapshot();
-        let link = snapshot.url(&page_address());
-        let fragment = link.split_once('#').map_or("", |(_, fragment)| fragment);
-        if Snapshot::from_fragment(fragment).is_err() {
-            let limit = MAX_UNPACKED_BYTES >> 20;
-            return self.complain(format!(
-                "A link holds at most {limit} MiB. Download the scenario and send the file."
-            ));
-        }
-        self.finish_typing();
-        set_address(&link);
-        spawn_local(async move {
-            let place = match glue::copy(&link).await {
-                Ok(()) => "Link copied.",
-                Err(_) => "The link is in the address bar.",
-            };
-            self.notice.set(Some(match link.len() {
-                ..=LONG_LINK => Notice::Done(format!(
-                    "{place} It holds all the text in the editors, and this view."
-                )),
-                length => Notice::Trouble(format!(
-                    "{place} At {length} characters it may be cut off in a chat: Download gives a file to send."
-                )),
-            }));
-        });
+    pub fn download(self) {
+        self.save_as_file(&self.editors.read());
     }
 
-    pub fn download(self) {
+    pub fn save_as_file(self, files: &[SourceFile]) {
         let title = self.title().unwrap_or_else(|| "scenario".into());
         let words = title.split(|c: char| !c.is_alphanumeric());
         let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
         let name = format!("{}.yaml", words.join("-").to_lowercase());
-        glue::download(&name, &panes::join(&self.editors.read()));
+        glue::download(&name, &panes::join(&panes::split(files)));
     }
 
     /// Lights up the YAML behind a part of the result.
@@ -262,7 +252,7 @@ impl Workspace {
         self.engine.report.get_untracked()?.title.clone()
     }
 
-    fn snapshot(self) -> Snapshot {
+    pub(super) fn snapshot(self) -> Snapshot {
         Snapshot {
             files: self.editors.read().into(),
             view: self.selection.view.get_untracked(),
@@ -298,12 +288,12 @@ async fn read_files(picked: &[web_sys::File]) -> Result<Vec<SourceFile>, String>
     Ok(files)
 }
 
-fn page_address() -> String {
+pub(super) fn page_address() -> String {
     let address = location().href().unwrap_or_default();
     address.split('#').next().unwrap_or_default().to_owned()
 }
 
-fn set_address(address: &str) {
+pub(super) fn set_address(address: &str) {
     if let Ok(history) = window().history() {
         _ = history.replace_state_with_url(&JsValue::NULL, "", Some(address));
     }

@@ -1,0 +1,12 @@
+//! Bounds on input, each above what real clusters bring: Kubernetes supports 5,000 nodes and
+//! 150,000 pods. docs/inputs.md lists them.
+
+/// For one file. Positions are 32-bit offsets.
+pub const MAX_FILE_BYTES: usize = 1 << 30;
+/// For all node templates together.
+pub const MAX_TEMPLATE_NODES: usize = 50_000;
+/// For all workloads together, over a whole run.
+pub const MAX_MADE_PODS: usize = 300_000;
+pub const MAX_EVENTS: usize = 100_000;
+/// How many pods and nodes the workloads' controllers may look at in one run.
+pub const MAX_CONTROLLER_STEPS: usize = 50_000_000;

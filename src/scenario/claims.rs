@@ -1,0 +1,113 @@
+//! Claims that wait for a provisioner which is not simulated, and the fix that binds them.
+
+use rustc_hash::FxHashSet;
+use serde_json::json;
+
+use super::header::{Header, Operation};
+use crate::api::*;
+use crate::base::{Diagnostic, Edit, listed};
+use crate::document::to_yaml;
+
+/// One fix adds at most this many volumes.
+const MAX_VOLUMES: usize = 200;
+
+/// A warning if pending pods need claims that are neither bound nor left to the scheduler.
+pub fn unbound_immediate(objects: &[Object], store: &Store, header: &Header) -> Option<Diagnostic> {
+    let is_stuck = |claim: &PersistentVolumeClaim| {
+        let class = claim
+            .class_name()
+            .and_then(|name| store.storage_classes.named(name));
+        let waits = class
+            .is_some_and(|class| class.volume_binding_mode == BindingMode::WaitForFirstConsumer);
+        !(claim.is_bound() || waits && claim.spec.volume_name.is_empty())
+    };
+    let mut stuck: Vec<_> = store
+        .claims
+        .iter()
+        .filter(|claim| is_stuck(claim))
+        .map(|claim| (**claim).clone())
+        .collect();
+    if !stuck.is_empty() {
+        let needed = needed_claims(objects);
+        stuck.retain(|claim| needed.contains(&claim.metadata.key()));
+    }
+    stuck.extend(future_claims(store).filter(is_stuck).take(MAX_VOLUMES));
+    // The scenario may play the provisioner's part itself.
+    for event in &header.events {
+        if let Operation::Patch(Kind::PersistentVolumeClaim, key, _) = &event.operation {
+            stuck.retain(|claim| claim.metadata.key() != *key);
+        }
+    }
+    stuck.truncate(MAX_VOLUMES);
+    let span = stuck.first()?.metadata.span;
+    let names = listed(stuck.iter().map(|claim| claim.metadata.full_name()));
+    let volumes: Vec<_> = stuck.iter().map(volume_for).collect();
+    let warning = Diagnostic::warning(format!("no provisioner is simulated for Immediate claims, so nothing binds {names}"))
+        .at(span)
+        .hint("the fix adds volumes that every node can reach; give them a nodeAffinity to tie them to a zone");
+    let label = if stuck.len() == 1 {
+        "Bind the claim"
+    } else {
+        "Bind the claims"
+    };
+    Some(warning.fix(
+        label,
+        vec![Edit::AddDocuments {
+            text: volumes.join("---\n"),
+        }],
+    ))
+}
+
+fn needed_claims(objects: &[Object]) -> FxHashSet<Key> {
+    let pods = objects.iter().filter_map(|object| match object {
+        Object::Pod(pod) => Some((pod.metadata.namespace, &**pod)),
+        _ => object
+            .workload()
+            .map(|workload| (workload.metadata.namespace, &workload.spec.template)),
+    });
+    pods.filter(|(_, pod)| !pod.is_assigned())
+        .flat_map(|(namespace, pod)| {
+            pod.spec
+                .volumes
+                .iter()
+                .filter_map(move |volume| Some((namespace, volume.claim_name(pod)?)))
+        })
+        .collect()
+}
+
+/// Those that StatefulSets have yet to make, as they will be stored.
+fn future_claims(store: &Store) -> impl Iterator<Item = PersistentVolumeClaim> {
+    let sets = store
+        .stateful_sets
+        .iter()
+        .filter(|set| !set.spec.volume_claim_templates.is_empty());
+    sets.flat_map(|set| {
+        let ordinals = set.ordinals().take(MAX_VOLUMES);
+        ordinals.flat_map(|ordinal| set.claims_of(&set.pod_name(ordinal)).collect::<Vec<_>>())
+    })
+    .filter(|(_, claim)| {
+        store
+            .claims
+            .get(claim.metadata.namespace, claim.metadata.name)
+            .is_none()
+    })
+    .map(move |(_, mut claim)| {
+        admit_claim(&mut claim, store);
+        claim
+    })
+}
+
+fn volume_for(claim: &PersistentVolumeClaim) -> String {
+    to_yaml(&json!({
+        "apiVersion": "v1",
+        "kind": "PersistentVolume",
+        "metadata": {"name": claim.binding_volume_name()},
+        "spec": {
+            "capacity": {"storage": claim.size().unwrap_or_default()},
+            "accessModes": claim.spec.access_modes,
+            "storageClassName": claim.class_name().unwrap_or_default(),
+            "claimRef": {"namespace": claim.metadata.namespace, "name": claim.metadata.name},
+        },
+        "status": {"phase": "Bound"},
+    }))
+}

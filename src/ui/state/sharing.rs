@@ -1,0 +1,122 @@
+//! Making a link. A worker takes out what is sensitive, so that the page needs no parser.
+
+use js_sys::Promise;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{MessageEvent, Worker};
+
+use super::workspace::{Notice, Workspace, page_address, set_address};
+use crate::base::SourceFile;
+use crate::scenario::link::{LONGEST_FOR_CHAT, Snapshot};
+use crate::ui::glue;
+use crate::ui::protocol::{Reply, Request, decode, encode};
+
+/// What Share has to say and to offer.
+#[derive(Clone, Default)]
+pub struct Sharing {
+    pub text: String,
+    pub is_trouble: bool,
+    /// The link does not hold the text as it is.
+    pub offers_as_is: bool,
+    /// What the link holds, if that is better sent as a file.
+    pub file: Option<Vec<SourceFile>>,
+}
+
+impl Workspace {
+    pub fn share(self) {
+        self.finish_typing();
+        self.notice.set(None);
+        let Snapshot { files, view } = self.snapshot();
+        self.sharing.set(Some(Sharing {
+            text: "Preparing…".into(),
+            ..Sharing::default()
+        }));
+        spawn_local(async move {
+            let worker = glue::spawn_worker();
+            let redacted = redact(&worker, files).await;
+            worker.terminate();
+            if self.sharing.read_untracked().is_none() {
+                return;
+            }
+            match redacted {
+                Ok((files, left_out)) => self.publish(Snapshot { files, view }, left_out).await,
+                Err(why) => self.sharing.set(Some(Sharing {
+                    text: format!("Nothing was shared: {why}."),
+                    is_trouble: true,
+                    offers_as_is: true,
+                    file: None,
+                })),
+            }
+        });
+    }
+
+    pub fn share_as_is(self) {
+        spawn_local(self.publish(self.snapshot(), None));
+    }
+
+    pub(super) fn forget_sharing(self) {
+        self.sharing.set(None);
+        self.own_link.set_value(None);
+    }
+
+    async fn publish(self, snapshot: Snapshot, left_out: Option<String>) {
+        let link = snapshot.url(&page_address());
+        let mut text = match &link {
+            Err(error) => error.to_string(),
+            Ok(link) => {
+                set_address(link);
+                self.own_link.set_value(Some(link.clone()));
+                let copied = glue::copy(link).await;
+                copied
+                    .map_or("The link is in the address bar.", |()| "Link copied.")
+                    .to_owned()
+            }
+        };
+        text += &match &left_out {
+            Some(what) => format!(" Left out, with the same result: {what}."),
+            None => " It holds all the text in the editors.".to_owned(),
+        };
+        let length = link.as_ref().map(String::len);
+        if let Ok(length @ LONGEST_FOR_CHAT..) = length {
+            text += &format!(" At {length} characters it may be cut off in a chat.");
+        }
+        let is_trouble = !length.is_ok_and(|length| length < LONGEST_FOR_CHAT);
+        if !is_trouble && left_out.is_none() {
+            self.sharing.set(None);
+            return self.notice.set(Some(Notice::Done(text)));
+        }
+        self.sharing.set(Some(Sharing {
+            text,
+            is_trouble,
+            offers_as_is: left_out.is_some(),
+            file: is_trouble.then_some(snapshot.files),
+        }));
+    }
+}
+
+async fn redact(
+    worker: &Worker,
+    files: Vec<SourceFile>,
+) -> Result<(Vec<SourceFile>, Option<String>), String> {
+    if let Some(Reply::Ready) = next_reply(worker).await
+        && worker
+            .post_message(&encode(&Request::Redact(files)))
+            .is_ok()
+        && let Some(Reply::Redacted(result)) = next_reply(worker).await
+    {
+        return result;
+    }
+    Err("the engine stopped while taking out what is sensitive".to_owned())
+}
+
+/// `None` if the worker fails.
+async fn next_reply(worker: &Worker) -> Option<Reply> {
+    let event = Promise::new(&mut |resolve, reject| {
+        worker.set_onmessage(Some(&resolve));
+        worker.set_onerror(Some(&reject));
+    });
+    let event: MessageEvent = JsFuture::from(event).await.ok()?.unchecked_into();
+    Some(decode(event.data()))
+}
