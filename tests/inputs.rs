@@ -79,6 +79,27 @@ fn pasted_clutter_is_read_past() {
 }
 
 #[test]
+fn a_cluster_info_dump_opens_beside_yaml() {
+    let dump = format!("{NODE_LIST}\n{POD_LIST}\n{LOGS}\n");
+    let run = open(&[PACKING, &dump, &POD.replace("web", "more")]);
+    assert_eq!([run.node("web"), run.node("more")], ["a", "a"]);
+}
+
+#[test]
+fn a_slip_that_is_hard_to_see_is_named() {
+    for (text, words) in [
+        (POD.replacen(' ', "\u{a0}", 1), "no-break space"),
+        (format!("// mine\n{NODE_LIST}"), "// comments"),
+        (POD.replace("  name", "\tname"), "not tabs"),
+        (POD.replace("Pod", "Ｐｏｄ"), "ASCII letters"),
+        ("# nothing\n".to_owned(), "no objects"),
+    ] {
+        let said = format!("{:?}", open(&[&text]).diagnostics());
+        assert!(said.contains(words), "{text}: {said}");
+    }
+}
+
+#[test]
 fn an_error_inside_a_fence_keeps_its_place() {
     let run = open(&[&format!(
         "Héllo\n```\n{}```",
@@ -298,6 +319,21 @@ fn a_link_holds_no_secret_and_gives_the_same_result() {
     };
     assert_eq!(outcome(&safe.files[0].text), outcome(&text));
     assert_eq!(outcome(&text).1.len(), 4);
+}
+
+#[test]
+fn a_slip_in_the_yaml_lets_no_secret_through() {
+    for text in [
+        format!("kind: Secret\ndata: {{a: hunter2}}\n{NODE}"),
+        format!("{POD}spec:\n  containers:\n  - name: app\n  env: [{{name: A, value: hunter2}}]"),
+        format!("{POD}shared: &env [{{value: hunter2}}]\nspec: {{containers: [{{env: *env}}]}}"),
+    ] {
+        let safe = redacted(&text).files.remove(0).text;
+        assert!(
+            safe.contains("name:") && !safe.contains("hunter2"),
+            "{safe}"
+        );
+    }
 }
 
 #[test]

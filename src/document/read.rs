@@ -14,27 +14,73 @@ pub fn read<'s, 'a>(
     let body = text.trim_start_matches('\u{feff}');
     let is_yaml = !is_json(body);
     let mut builder = Builder::new(text, file, is_yaml, sink);
-    let (language, result) = if is_yaml {
-        ("yaml", yaml::parse(body, &mut builder))
-    } else {
-        ("json", parse_json(body, &mut builder))
-    };
-    result.map_err(|SyntaxError { message, offset }| {
-        let start = text.floor_char_boundary(text.len() - body.len() + offset);
-        let word = text[start..]
-            .split(char::is_whitespace)
-            .next()
-            .unwrap_or_default();
-        let error = Diagnostic::error(format!("{language}: {message}"))
-            .at(builder.span(start, start + word.len()));
-        if text[start..].starts_with('\t') {
-            error.hint("YAML is indented with spaces, not tabs")
-        } else if message.contains("recursion limit") {
-            error.hint("lists and maps nest at most 128 deep")
+    for (part, is_json) in parts(body, is_yaml) {
+        let (language, result) = if is_json {
+            ("json", parse_json(part, &mut builder))
         } else {
+            ("yaml", yaml::parse(part, &mut builder))
+        };
+        if let Err(SyntaxError { message, offset }) = result {
+            let part_start = part.as_ptr().addr() - text.as_ptr().addr();
+            let start = text.floor_char_boundary(part_start + offset);
+            let word = text[start..]
+                .split(char::is_whitespace)
+                .next()
+                .unwrap_or_default();
+            let mut error = Diagnostic::error(format!("{language}: {message}"))
+                .at(builder.span(start, start + word.len()));
             error
+                .hints
+                .extend(likely_cause(text, start, &message).map(str::to_owned));
+            return Err(error);
+        }
+    }
+    Ok(())
+}
+
+/// The text in parts, with whether each is JSON. YAML has no form for JSON values in a row, as
+/// `kubectl cluster-info dump` prints them, so such a run between `---` lines is a part of its own.
+fn parts(body: &str, is_yaml: bool) -> Vec<(&str, bool)> {
+    let has_json_run = |text: &str| text.contains("}\n{") || text.contains("}\r\n{");
+    if !is_yaml || !has_json_run(body) {
+        return vec![(body, !is_yaml)];
+    }
+    let ends = body
+        .match_indices("\n---")
+        .map(|(at, _)| at + 1)
+        .chain([body.len()]);
+    let mut start = 0;
+    ends.map(|end| {
+        let part = &body[std::mem::replace(&mut start, end)..end];
+        let content = part.strip_prefix("---").unwrap_or(part);
+        if is_json(content) && has_json_run(content) {
+            (content, true)
+        } else {
+            (part, false)
         }
     })
+    .collect()
+}
+
+/// For the slips that a parser's own words do not give away. `at` is where it stopped.
+fn likely_cause(text: &str, at: usize, message: &str) -> Option<&'static str> {
+    let line_end = text[at..]
+        .find('\n')
+        .map_or(text.len(), |length| at + length);
+    let mut lines_so_far = text[..line_end].lines().rev().take(4);
+    if text[at..].starts_with('\t') {
+        Some("YAML is indented with spaces, not tabs")
+    } else if message.contains("recursion limit") {
+        Some("lists and maps nest at most 128 deep")
+    } else if lines_so_far.clone().any(|line| line.contains('\u{a0}')) {
+        Some(
+            "there is a no-break space on or just above this line, as text copied from a web page has; type a plain space",
+        )
+    } else if lines_so_far.any(|line| line.trim_start().starts_with("//")) {
+        Some("neither JSON nor YAML has // comments")
+    } else {
+        None
+    }
 }
 
 /// JSON is YAML too, but its own parser is several times faster.

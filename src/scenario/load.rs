@@ -70,12 +70,18 @@ pub fn load(files: &[SourceFile], options: Options) -> (Option<Scenario>, Vec<Di
 }
 
 fn load_documents(files: &[SourceFile], options: Options) -> (Option<Scenario>, Vec<Diagnostic>) {
-    let mut documents = Documents::default();
+    let (mut documents, mut is_empty) = (Documents::default(), true);
     for (index, file) in files.iter().enumerate() {
         let result = read(&file.text, index as u32, &mut |document, implied_kind| {
+            is_empty = false;
             documents.sort(&document, implied_kind, &file.text)
         });
         documents.problems.extend(result.err());
+    }
+    if is_empty && documents.problems.is_empty() {
+        documents
+            .problems
+            .push(Diagnostic::warning("the input holds no objects"));
     }
     let scenario = documents.assemble(files, options);
     let mut problems = documents.problems;
@@ -197,6 +203,14 @@ impl Documents {
                     }],
                 ),
             ),
+            None if !kind
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') =>
+            {
+                let message =
+                    format!("{kind:?} is not a kind: one has only ASCII letters and digits");
+                self.problems.push(Diagnostic::error(message).at(span));
+            }
             None if version.starts_with("kubescheduler.") => self
                 .problems
                 .push(Written::wrong_kind(kind, version).at(span)),

@@ -13,10 +13,16 @@ use super::wrappers::{CONFIG_KIND, embedded_configs, printed_config};
 use super::{clutter, node_template, panes};
 use crate::api::{Kind, Object};
 use crate::base::{Diagnostic, SourceFile, counted};
-use crate::document::{Data, Value, read, to_yaml};
+use crate::document::{Data, Entry, Value, read, to_yaml};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
+/// The keys that a container's fields stand under, `spec` being where a slip of indentation puts them.
+const CONTAINER_PARENTS: [&str; 4] = [
+    "containers",
+    "initContainers",
+    "ephemeralContainers",
+    "spec",
+];
 /// What gives sensitive text away where it cannot be parsed: in a comment, or after a syntax error.
 const TELLTALES: [&str; 6] = [
     "Secret",
@@ -150,6 +156,7 @@ impl Redacted {
             self.count_unread(&name);
             return None;
         }
+        self.drop_merged_secret(value);
         self.scrub(value, "");
         if name == "ConfigMap" {
             self.keep_only_configs(value);
@@ -208,6 +215,18 @@ impl Redacted {
         Some(json)
     }
 
+    /// With the `---` after it missing, a Secret runs into the next object, whose kind wins.
+    fn drop_merged_secret(&mut self, value: &mut Value) {
+        let is_secret_kind =
+            |entry: &Entry| entry.key == "kind" && entry.value.text() == Some("Secret");
+        if let Data::Map(entries) = &mut value.data
+            && entries.iter().any(is_secret_kind)
+        {
+            entries.retain(|entry| entry.key != "data" && entry.key != "stringData");
+            self.count("Secret", 1);
+        }
+    }
+
     fn count_unread(&mut self, kind: &str) {
         self.count(
             if kind == "Secret" {
@@ -247,7 +266,7 @@ impl Redacted {
                 let what = match (parent, entry.key.as_ref()) {
                     ("metadata", "managedFields") => "managedFields list",
                     ("annotations", LAST_APPLIED) => "last-applied annotation",
-                    (_, "env" | "envFrom") if CONTAINER_LISTS.contains(&parent) => {
+                    (_, "env" | "envFrom") if CONTAINER_PARENTS.contains(&parent) => {
                         self.count("env value", entry.value.items().len().max(1));
                         return false;
                     }
@@ -255,7 +274,7 @@ impl Redacted {
                         _,
                         "command" | "args" | "lifecycle" | "livenessProbe" | "readinessProbe"
                         | "startupProbe",
-                    ) if CONTAINER_LISTS.contains(&parent) => "command or probe field",
+                    ) if CONTAINER_PARENTS.contains(&parent) => "command or probe field",
                     _ => {
                         self.scrub(&mut entry.value, &entry.key);
                         return true;
