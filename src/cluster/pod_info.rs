@@ -61,7 +61,7 @@ pub struct HostPort {
     /// `None` for every address.
     ip: Option<Sym>,
     protocol: Protocol,
-    port: i32,
+    pub port: i32,
 }
 
 impl HostPort {

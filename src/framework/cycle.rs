@@ -1,5 +1,6 @@
 //! One attempt's plugin state, and the calls from PreFilter to PostFilter.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::erased::Running;
@@ -240,16 +241,10 @@ impl Cycle {
         node: &NodeView,
         lens: &Lens,
     ) -> Result<(), (Sym, Failure)> {
-        let nominated = cx.cluster.nominated_for(node.info.name()).iter();
-        let added: Vec<Rc<PodInfo>> = nominated
-            .filter(|other| other.priority >= cx.info.priority && other.name != cx.info.name)
-            .cloned()
-            .collect();
+        let (info, added) = with_nominated_pods(cx, node.info);
         if added.is_empty() {
             return Ok(());
         }
-        let mut info = node.info.clone();
-        added.iter().for_each(|pod| info.add_pod(pod.clone()));
         self.filter_one(
             cx,
             &NodeView {
@@ -371,6 +366,23 @@ fn merge(cx: &Cx, first: (Sym, Failure), next: (Sym, Failure)) -> (Sym, Failure)
             )
         }
     }
+}
+
+/// The node with the nominated pods that this pod must leave room for, and those pods.
+pub(super) fn with_nominated_pods<'a>(
+    cx: &Cx,
+    node: &'a NodeInfo,
+) -> (Cow<'a, NodeInfo>, Vec<Rc<PodInfo>>) {
+    let nominated = cx.cluster.nominated_for(node.name()).iter();
+    let added: Vec<Rc<PodInfo>> = nominated
+        .filter(|other| other.priority >= cx.info.priority && other.name != cx.info.name)
+        .cloned()
+        .collect();
+    let mut info = Cow::Borrowed(node);
+    added
+        .iter()
+        .for_each(|pod| info.to_mut().add_pod(pod.clone()));
+    (info, added)
 }
 
 fn filter_error(plugin: Sym, error: Sym) -> String {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::*;
 use crate::base::Sym;
 use crate::cluster::NodeInfo;
+use crate::trace::{Curve, Finding};
 
 pub trait AnyPlugin: QueuePlugin {
     /// The plugin with fresh state for one attempt.
@@ -51,6 +52,10 @@ pub trait Running {
     ) -> Result<PreBind, Failure>;
     fn bind(&mut self, cx: &Cx, node: &NodeInfo) -> Result<Bind, Failure>;
     fn post_bind(&mut self, cx: &Cx, node: &NodeInfo) -> String;
+    fn explain_rejection(&self, cx: &Cx, node: &NodeView) -> Vec<Finding>;
+    fn shortfall(&self, cx: &Cx, node: &NodeView) -> f64;
+    fn explain_score(&self, cx: &Cx, scored: &ScoredNode) -> Vec<String>;
+    fn curve(&self, cx: &Cx, nodes: &[&NodeInfo]) -> Option<Curve>;
 }
 
 impl<P: Plugin> Running for (Rc<P>, P::State) {
@@ -141,5 +146,21 @@ impl<P: Plugin> Running for (Rc<P>, P::State) {
 
     fn post_bind(&mut self, cx: &Cx, node: &NodeInfo) -> String {
         self.0.post_bind(cx, &mut self.1, node)
+    }
+
+    fn explain_rejection(&self, cx: &Cx, node: &NodeView) -> Vec<Finding> {
+        self.0.explain_rejection(cx, &self.1, node)
+    }
+
+    fn shortfall(&self, cx: &Cx, node: &NodeView) -> f64 {
+        self.0.shortfall(cx, &self.1, node)
+    }
+
+    fn explain_score(&self, cx: &Cx, scored: &ScoredNode) -> Vec<String> {
+        self.0.explain_score(cx, &self.1, scored)
+    }
+
+    fn curve(&self, cx: &Cx, nodes: &[&NodeInfo]) -> Option<Curve> {
+        self.0.curve(cx, nodes)
     }
 }

@@ -9,6 +9,7 @@ mod lens;
 mod plugin;
 mod profile;
 mod random;
+mod reasons;
 mod scoring;
 mod status;
 
@@ -20,5 +21,6 @@ pub use lens::Lens;
 pub use plugin::*;
 pub use profile::Framework;
 pub use random::Random;
+pub use reasons::ScoredNode;
 pub use scoring::{MAX_NODE_SCORE, ScoreTable, normalize_by_maximum};
 pub use status::*;

@@ -3,11 +3,12 @@
 
 use std::rc::Rc;
 
-use super::{Cycle, Diagnosis, Failure, Random, Verdict};
+use super::{Cycle, Diagnosis, Failure, Random, ScoredNode, Verdict};
 use crate::api::{Key, Kind, Object, Pod};
 use crate::base::{SimTime, Sym};
 use crate::cluster::{Action, Change, Cluster, NodeInfo, PodInfo};
 use crate::release::{Behaviour, Release};
+use crate::trace::{Curve, Finding};
 
 /// What every call is about.
 #[derive(Clone, Copy)]
@@ -332,5 +333,25 @@ pub trait Plugin: QueuePlugin + 'static {
     /// Runs after the binding and cannot undo it. What it returns is only shown.
     fn post_bind(&self, _cx: &Cx, _state: &mut Self::State, _node: &NodeInfo) -> String {
         String::new()
+    }
+
+    /// Under a lens, for a node that `filter` rejects: the figures behind the rejection.
+    fn explain_rejection(&self, _cx: &Cx, _state: &Self::State, _node: &NodeView) -> Vec<Finding> {
+        Vec::new()
+    }
+
+    /// Under a lens, for a node that `filter` rejects: how far off it is, from 0 to 1.
+    fn shortfall(&self, _cx: &Cx, _state: &Self::State, _node: &NodeView) -> f64 {
+        1.0
+    }
+
+    /// Under a lens: the steps from the inputs to the normalised score, with the numbers filled in.
+    fn explain_score(&self, _cx: &Cx, _state: &Self::State, _scored: &ScoredNode) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Under a lens: the curve that the score is read from, with these nodes on it.
+    fn curve(&self, _cx: &Cx, _nodes: &[&NodeInfo]) -> Option<Curve> {
+        None
     }
 }

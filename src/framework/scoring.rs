@@ -65,7 +65,9 @@ impl Cycle {
                 *total = total.wrapping_add(score.wrapping_mul(column.scorer.weight));
             }
         }
-        Ok(ScoreTable { columns, totals })
+        let table = ScoreTable { columns, totals };
+        self.record_workings(cx, nodes, &table);
+        Ok(table)
     }
 
     fn run_pre_scores(&mut self, cx: &Cx, nodes: &[&NodeInfo]) -> Result<Vec<Sym>, String> {

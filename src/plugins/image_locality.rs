@@ -3,7 +3,10 @@
 //! hold it, so that one warm node does not draw every replica. Upstream: `plugins/imagelocality`.
 
 use super::prelude::*;
+use super::wording::amount;
+use crate::api::ResourceName;
 use crate::base::sym;
+use crate::cluster::ImageState;
 
 const MIN_THRESHOLD: i64 = 23 << 20;
 const MAX_CONTAINER_THRESHOLD: i64 = 1000 << 20;
@@ -20,43 +23,83 @@ fn normalized(image: Sym) -> Sym {
     }
 }
 
+/// The pod's images that some node holds, and the sum of sizes that scores 100.
+fn wanted_images<'a>(cx: &Cx<'a>) -> (Vec<(Sym, &'a ImageState)>, i64) {
+    let spec = &cx.pod().spec;
+    let init = if cx.has(Behaviour::ImageLocalityCountsInitContainers) {
+        spec.init_containers.as_slice()
+    } else {
+        &[]
+    };
+    let images = init
+        .iter()
+        .chain(&spec.containers)
+        .filter_map(|container| {
+            Some((
+                container.image,
+                cx.cluster.image(normalized(container.image))?,
+            ))
+        })
+        .collect();
+    (
+        images,
+        MAX_CONTAINER_THRESHOLD * (init.len() + spec.containers.len()) as i64,
+    )
+}
+
+/// If the node holds the image: how many nodes do, and the size that it counts as.
+#[inline]
+fn held(cx: &Cx, image: &ImageState, node: &NodeInfo) -> Option<(usize, i64)> {
+    let at_arrival = *image.nodes.get(&node.id).filter(|_| !node.emptied)?;
+    let holders = if cx.has(Behaviour::ImageSpreadAtArrival) {
+        at_arrival
+    } else {
+        image.nodes.len()
+    };
+    let share = holders as f64 / cx.cluster.order().len() as f64;
+    Some((holders, (image.size as f64 * share) as i64))
+}
+
 impl QueuePlugin for ImageLocality {}
 
 impl Plugin for ImageLocality {
     type State = ();
 
     fn score(&self, cx: &Cx, (): &(), nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict {
-        let spec = &cx.pod().spec;
-        let init = if cx.has(Behaviour::ImageLocalityCountsInitContainers) {
-            spec.init_containers.as_slice()
-        } else {
-            &[]
-        };
-        let images: Vec<_> = init
-            .iter()
-            .chain(&spec.containers)
-            .filter_map(|container| cx.cluster.image(normalized(container.image)))
-            .collect();
+        let (images, max_threshold) = wanted_images(cx);
         if images.is_empty() {
             return Ok(());
         }
-        let max_threshold = MAX_CONTAINER_THRESHOLD * (init.len() + spec.containers.len()) as i64;
-        let node_count = cx.cluster.order().len() as f64;
-        for (info, score) in nodes.iter().zip(scores).filter(|(info, _)| !info.emptied) {
-            let held = images.iter().filter_map(|image| {
-                let at_arrival = *image.nodes.get(&info.id)?;
-                let holders = if cx.has(Behaviour::ImageSpreadAtArrival) {
-                    at_arrival
-                } else {
-                    image.nodes.len()
-                };
-                Some((image.size as f64 * (holders as f64 / node_count)) as i64)
-            });
-            let sum = held
-                .fold(0, i64::saturating_add)
+        for (info, score) in nodes.iter().zip(scores) {
+            let sum = images
+                .iter()
+                .filter_map(|(_, image)| held(cx, image, info))
+                .fold(0i64, |sum, (_, size)| sum.saturating_add(size))
                 .clamp(MIN_THRESHOLD, max_threshold);
             *score = MAX_NODE_SCORE * (sum - MIN_THRESHOLD) / (max_threshold - MIN_THRESHOLD);
         }
         Ok(())
+    }
+
+    fn explain_score(&self, cx: &Cx, (): &(), scored: &ScoredNode) -> Vec<String> {
+        let (images, max_threshold) = wanted_images(cx);
+        let (bytes, nodes) = (
+            |size| amount(ResourceName::Memory, size),
+            cx.cluster.order().len(),
+        );
+        let step = |&(name, image): &(Sym, &ImageState)| {
+            let (holders, size) = held(cx, image, scored.node)?;
+            let (whole, size) = (bytes(image.size), bytes(size));
+            Some(format!(
+                "{name}: {whole} × {holders} of {nodes} nodes that hold it = {size}"
+            ))
+        };
+        let mut steps: Vec<_> = images.iter().filter_map(step).collect();
+        let (low, high, raw) = (bytes(MIN_THRESHOLD), bytes(max_threshold), scored.score.raw);
+        steps.push(match steps.is_empty() {
+            true => "the node holds none of the pod's images: 0".to_owned(),
+            false => format!("the sum, on a scale from 0 at {low} to 100 at {high}: {raw}"),
+        });
+        steps
     }
 }

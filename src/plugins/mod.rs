@@ -22,6 +22,7 @@ mod scripted;
 mod selector_spread;
 mod taint_toleration;
 mod volumes;
+mod wording;
 
 pub use extender_stub::ExtenderStub;
 pub use node_resources::fits;
@@ -35,6 +36,7 @@ mod prelude {
     pub use crate::cluster::{Action, Change, NodeInfo};
     pub use crate::framework::*;
     pub use crate::release::{Behaviour, Release};
+    pub use crate::trace::{Finding, Obstacle};
 
     /// A node's arrival and the updates in `precise`, or every update on the older releases.
     pub fn node_events(release: Release, precise: Action) -> Action {

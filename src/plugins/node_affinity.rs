@@ -3,7 +3,9 @@
 //! the profile as well. Upstream: `plugins/nodeaffinity`.
 
 use super::prelude::*;
+use super::wording;
 use crate::api::{self, Node, NodeSelector, Operator};
+use crate::base::listed;
 use crate::config::NodeAffinityArgs;
 
 pub struct NodeAffinity {
@@ -43,6 +45,30 @@ fn named_nodes(cx: &Cx, selector: &NodeSelector) -> Option<Vec<Sym>> {
     all.sort();
     all.dedup();
     Some(all)
+}
+
+/// What the selector asks for, and the node's labels that it looks at.
+fn mismatch(selector: &NodeSelector, node: &Node) -> String {
+    let terms: Vec<_> = selector.terms().iter().map(wording::node_term).collect();
+    let rules = selector
+        .terms()
+        .iter()
+        .flat_map(|term| &term.match_expressions);
+    let mut found: Vec<_> = rules.map(|rule| label_found(node, rule.key)).collect();
+    found.sort();
+    found.dedup();
+    let (terms, name) = (terms.join(", or "), node.metadata.name);
+    match found.as_slice() {
+        [] => format!("{terms}; this node is {name}"),
+        found => format!("{terms}; {name} has {}", listed(found)),
+    }
+}
+
+fn label_found(node: &Node, key: Sym) -> String {
+    node.metadata.label(key).map_or_else(
+        || format!("no {key} label"),
+        |value| format!("{key}={value}"),
+    )
 }
 
 impl QueuePlugin for NodeAffinity {
@@ -135,5 +161,55 @@ impl Plugin for NodeAffinity {
     ) -> Option<Verdict> {
         normalize_by_maximum(scores, false);
         Some(Ok(()))
+    }
+
+    fn explain_rejection(&self, cx: &Cx, (): &(), view: &NodeView) -> Vec<Finding> {
+        let (spec, node, mut findings) = (&cx.pod().spec, &view.info.node, Vec::new());
+        for (key, &value) in spec.node_selector.iter() {
+            if node.metadata.label(key) != Some(value) {
+                let (name, found) = (node.metadata.name, label_found(node, key));
+                let text = format!("its nodeSelector needs {key}={value}; {name} has {found}");
+                findings.push(Finding::new(text, Obstacle::NodeSelector { key, value }));
+            }
+        }
+        for (selector, whose, obstacle) in [
+            (
+                spec.required_node_affinity(),
+                "its node affinity",
+                Some(Obstacle::NodeAffinity),
+            ),
+            (
+                self.added.required.as_ref(),
+                "the profile's addedAffinity",
+                None,
+            ),
+        ] {
+            if let Some(selector) = selector.filter(|selector| !selector.matches(node)) {
+                findings.push(Finding::new(
+                    format!("{whose} needs {}", mismatch(selector, node)),
+                    obstacle,
+                ));
+            }
+        }
+        findings
+    }
+
+    fn explain_score(&self, cx: &Cx, (): &(), scored: &ScoredNode) -> Vec<String> {
+        let affinities = cx
+            .pod()
+            .spec
+            .node_affinity()
+            .into_iter()
+            .chain([&self.added]);
+        let steps = affinities
+            .flat_map(|affinity| &affinity.preferred)
+            .map(|term| {
+                let wish = wording::node_term(&term.preference);
+                match term.preference.matches(&scored.node.node) {
+                    true => format!("matches {wish}: +{}", term.weight),
+                    false => format!("does not match {wish}: 0"),
+                }
+            });
+        steps.chain([scored.normalized_by_maximum(false)]).collect()
     }
 }

@@ -60,4 +60,20 @@ impl Plugin for NodePorts {
             Ok(())
         }
     }
+
+    fn explain_rejection(&self, cx: &Cx, _: &State, node: &NodeView) -> Vec<Finding> {
+        let finding = |wanted: &HostPort| {
+            let mut pods = node.info.pods.iter();
+            let holder =
+                pods.find(|pod| pod.host_ports.iter().any(|port| port.conflicts(wanted)))?;
+            let text = format!(
+                "needs host port {}; {} holds it on {}",
+                wanted.port,
+                holder.name,
+                node.info.name()
+            );
+            Some(Finding::new(text, Obstacle::HostPort(wanted.port)))
+        };
+        cx.info.host_ports.iter().filter_map(finding).collect()
+    }
 }

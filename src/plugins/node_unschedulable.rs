@@ -48,4 +48,11 @@ impl Plugin for NodeUnschedulable {
         }
         Ok(())
     }
+
+    fn explain_rejection(&self, _: &Cx, (): &(), node: &NodeView) -> Vec<Finding> {
+        vec![Finding::new(
+            format!("{} is cordoned", node.info.name()),
+            Obstacle::Cordon,
+        )]
+    }
 }

@@ -3,13 +3,27 @@
 //! none scores 100. Upstream: `plugins/tainttoleration`.
 
 use super::prelude::*;
-use crate::api::{Node, TaintEffect};
+use crate::api::{Node, Taint, TaintEffect};
+use crate::base::listed;
 
 pub struct TaintToleration;
 
 #[derive(Default)]
 pub struct State {
     pre_scored: bool,
+}
+
+fn untolerated<'a>(
+    cx: &Cx<'a>,
+    info: &'a NodeInfo,
+    effects: &'a [TaintEffect],
+) -> impl Iterator<Item = &'a Taint> {
+    let tolerations = &cx.pod().spec.tolerations;
+    info.node
+        .spec
+        .taints
+        .iter()
+        .filter(|taint| effects.contains(&taint.effect) && !taint.is_tolerated(tolerations))
 }
 
 impl QueuePlugin for TaintToleration {
@@ -81,15 +95,7 @@ impl Plugin for TaintToleration {
         }
         if cx.cluster.has_tainted_nodes() {
             for (info, score) in nodes.iter().zip(scores).filter(|(info, _)| info.tainted) {
-                let soft = info
-                    .node
-                    .spec
-                    .taints
-                    .iter()
-                    .filter(|taint| taint.effect == TaintEffect::PreferNoSchedule);
-                *score = soft
-                    .filter(|taint| !taint.is_tolerated(&cx.pod().spec.tolerations))
-                    .count() as i64;
+                *score = untolerated(cx, info, &[TaintEffect::PreferNoSchedule]).count() as i64;
             }
         }
         Ok(())
@@ -104,5 +110,37 @@ impl Plugin for TaintToleration {
     ) -> Option<Verdict> {
         normalize_by_maximum(scores, true);
         Some(Ok(()))
+    }
+
+    fn explain_rejection(&self, cx: &Cx, _: &State, node: &NodeView) -> Vec<Finding> {
+        let finding = |taint: &Taint| {
+            let text = format!(
+                "does not tolerate the taint {taint} on {}",
+                node.info.name()
+            );
+            Finding::new(text, Obstacle::Taint(taint.clone()))
+        };
+        untolerated(
+            cx,
+            node.info,
+            &[TaintEffect::NoSchedule, TaintEffect::NoExecute],
+        )
+        .map(finding)
+        .collect()
+    }
+
+    fn explain_score(&self, cx: &Cx, _: &State, scored: &ScoredNode) -> Vec<String> {
+        let count = match scored.score.raw {
+            0 => "no untolerated PreferNoSchedule taint: 0".to_owned(),
+            raw => format!(
+                "untolerated {}: {raw}",
+                listed(untolerated(
+                    cx,
+                    scored.node,
+                    &[TaintEffect::PreferNoSchedule]
+                ))
+            ),
+        };
+        vec![count, scored.normalized_by_maximum(true)]
     }
 }

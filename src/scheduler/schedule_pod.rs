@@ -77,6 +77,7 @@ impl Scheduler {
         let search =
             Search::run(cx, cycle, &mut self.next_start_node_index).map_err(after_error)?;
         verdicts::record_search(cx, cycle, &search);
+        cycle.record_refusals(cx);
         if search.feasible.is_empty() {
             return Err(post_filter(cx, cycle, search, random, effects));
         }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Curve, Refusal, Working};
 use crate::base::{Point, Sym};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,6 +16,11 @@ pub struct AttemptDetail {
     /// The plugins and extenders that scored. `NodeDetail::scores` is parallel to this.
     pub scorers: Vec<Scorer>,
     pub preemption: Option<Preemption>,
+    /// The rejected nodes, nearest miss first.
+    pub refusals: Vec<Refusal>,
+    /// The arithmetic of the best nodes' scores.
+    pub workings: Vec<Working>,
+    pub curve: Option<Curve>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use crate::plugins::prelude::*;
 
 pub struct Required {
     /// One pod must match all of the affinity terms; it is then counted under each term's key.
-    wanted: Census,
+    pub(super) wanted: Census,
     affinity: Vec<Rc<Tally>>,
     matches_itself: bool,
     anti_affinity: Vec<Rc<Tally>>,
@@ -71,7 +71,7 @@ impl Required {
         }
     }
 
-    fn satisfies_affinity(&self, cx: &Cx, node: &NodeView) -> bool {
+    pub(super) fn satisfies_affinity(&self, cx: &Cx, node: &NodeView) -> bool {
         let step = node.changes(|other| self.wanted.count(other, &cx.cluster.store));
         let counts = || self.affinity.iter().map(|tally| tally.at(node.info.id));
         // The first of a group of pods that want each other may go wherever the labels exist.

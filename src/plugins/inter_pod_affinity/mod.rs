@@ -1,6 +1,7 @@
 //! InterPodAffinity: places a pod in the same domain as other pods, or keeps it out of theirs. The
 //! terms of pods that are already running count too. Upstream: `plugins/interpodaffinity`.
 
+mod explain;
 mod filter;
 mod hints;
 mod score;
@@ -86,5 +87,21 @@ impl Plugin for InterPodAffinity {
     ) -> Option<Verdict> {
         score::normalize(scores);
         Some(Ok(()))
+    }
+
+    fn explain_rejection(&self, cx: &Cx, state: &State, node: &NodeView) -> Vec<Finding> {
+        state
+            .required
+            .iter()
+            .flat_map(|required| required.findings(cx, node))
+            .collect()
+    }
+
+    fn explain_score(&self, _: &Cx, state: &State, scored: &ScoredNode) -> Vec<String> {
+        state
+            .preferred
+            .iter()
+            .flat_map(|preferred| preferred.steps(scored))
+            .collect()
     }
 }

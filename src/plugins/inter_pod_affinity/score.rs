@@ -8,7 +8,7 @@ use crate::config::InterPodAffinityArgs;
 use crate::plugins::prelude::*;
 
 /// Weights, each with where its pods are.
-pub struct Preferred(Vec<(i32, Rc<Tally>)>);
+pub struct Preferred(pub(super) Vec<(i32, Rc<Tally>)>);
 
 impl Preferred {
     pub fn new(cx: &Cx, args: &InterPodAffinityArgs) -> Self {

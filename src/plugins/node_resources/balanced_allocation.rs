@@ -4,6 +4,7 @@
 use super::usage::{Gauge, Gauges};
 use crate::config::NodeResourcesBalancedAllocationArgs;
 use crate::plugins::prelude::*;
+use crate::plugins::wording::{amount, resource};
 
 pub struct BalancedAllocation(Gauges);
 
@@ -19,6 +20,10 @@ impl BalancedAllocation {
             && gauges.iter().all(|gauge| gauge.request == 0);
         (!best_effort).then_some(gauges)
     }
+}
+
+fn fraction(used: i64, all: i64) -> f64 {
+    used.min(all) as f64 / all as f64
 }
 
 fn deviation(fractions: &[f64]) -> f64 {
@@ -67,11 +72,32 @@ impl Plugin for BalancedAllocation {
         for (node, score) in nodes.iter().zip(scores) {
             let mut count = 0;
             for (used, all) in gauges.iter().filter_map(|gauge| gauge.read(node, false)) {
-                fractions[count] = used.min(all) as f64 / all as f64;
+                fractions[count] = fraction(used, all);
                 count += 1;
             }
             *score = ((1.0 - deviation(&fractions[..count])) * MAX_NODE_SCORE as f64) as i64;
         }
         Ok(())
+    }
+
+    fn explain_score(&self, cx: &Cx, _: &Self::State, scored: &ScoredNode) -> Vec<String> {
+        let Some(gauges) = self.gauges(cx) else {
+            return vec!["the pod asks for none of the resources, so 0".to_owned()];
+        };
+        let (mut steps, mut fractions) = (Vec::new(), Vec::new());
+        for gauge in gauges {
+            if let Some((used, all)) = gauge.read(scored.node, false) {
+                let share = fraction(used, all);
+                let [used, all] = [used, all].map(|it| amount(gauge.name, it));
+                steps.push(format!(
+                    "{}: {used} requested of {all} = {share:.4}",
+                    resource(gauge.name)
+                ));
+                fractions.push(share);
+            }
+        }
+        let (deviation, raw) = (deviation(&fractions), scored.score.raw);
+        steps.push(format!("their standard deviation is {deviation:.4}: (1 − {deviation:.4}) × 100 rounds down to {raw}"));
+        steps
     }
 }

@@ -1,11 +1,13 @@
 //! NodeResourcesFit: rejects a node without room for the pod's requests, and scores by how full the
 //! node would be. For the score alone, a container with no request counts as 100m and 200Mi.
 
+use super::explain;
 use super::strategy::Strategy;
-use super::usage::Gauges;
+use super::usage::{Gauge, Gauges};
 use crate::api::{Pod, ResourceName, Resources, is_extended_resource};
 use crate::config::NodeResourcesFitArgs;
 use crate::plugins::prelude::*;
+use crate::trace::Curve;
 
 pub struct Fit {
     ignored: Vec<Sym>,
@@ -26,6 +28,11 @@ impl Fit {
             gauges: Gauges::new(&args.scoring_strategy.resources),
             strategy: Strategy::new(&args.scoring_strategy),
         }
+    }
+
+    fn gauges(&self, cx: &Cx) -> Vec<Gauge> {
+        self.gauges
+            .for_pod(cx, &cx.pod().requests_for_fit_score(cx.cluster.release))
     }
 
     fn ignores(&self, name: Sym) -> bool {
@@ -81,7 +88,7 @@ pub fn fits(requests: &Resources, node: &NodeInfo) -> bool {
     shortages(requests, node, true) == 0
 }
 
-fn requested_names(requests: &Resources) -> impl Iterator<Item = ResourceName> {
+pub(super) fn requested_names(requests: &Resources) -> impl Iterator<Item = ResourceName> {
     let scalars = requests
         .scalars
         .iter()
@@ -175,10 +182,30 @@ impl Plugin for Fit {
     }
 
     fn score(&self, cx: &Cx, _: &State, nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict {
-        let gauges = self
-            .gauges
-            .for_pod(cx, &cx.pod().requests_for_fit_score(cx.cluster.release));
-        self.strategy.score(&gauges, nodes, scores);
+        self.strategy.score(&self.gauges(cx), nodes, scores);
         Ok(())
+    }
+
+    fn explain_rejection(&self, _: &Cx, state: &State, node: &NodeView) -> Vec<Finding> {
+        state
+            .0
+            .iter()
+            .flat_map(|requests| explain::findings(requests, node))
+            .collect()
+    }
+
+    fn shortfall(&self, _: &Cx, state: &State, node: &NodeView) -> f64 {
+        state
+            .0
+            .as_ref()
+            .map_or(1.0, |requests| explain::shortfall(requests, node.info))
+    }
+
+    fn explain_score(&self, cx: &Cx, _: &State, scored: &ScoredNode) -> Vec<String> {
+        explain::steps(cx, &self.strategy, &self.gauges(cx), scored)
+    }
+
+    fn curve(&self, cx: &Cx, nodes: &[&NodeInfo]) -> Option<Curve> {
+        explain::curve(&self.strategy, &self.gauges(cx), nodes)
     }
 }

@@ -1,6 +1,7 @@
 //! The plugins that weigh requests against allocatable. Upstream: `plugins/noderesources`.
 
 mod balanced_allocation;
+mod explain;
 mod fit;
 mod strategy;
 mod usage;

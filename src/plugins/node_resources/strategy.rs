@@ -29,6 +29,14 @@ impl Strategy {
         }
     }
 
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::LeastAllocated => "LeastAllocated",
+            Self::MostAllocated => "MostAllocated",
+            Self::RequestedToCapacityRatio(_) => "RequestedToCapacityRatio",
+        }
+    }
+
     pub fn score(&self, gauges: &[Gauge], nodes: &[&NodeInfo], scores: &mut [i64]) {
         let truncated = |sum, weights| if weights == 2 { sum / 2 } else { sum / weights };
         match self {
@@ -86,7 +94,7 @@ fn weighted_mean(
 
 /// `part * 100 / whole`, rounded down, for `0 <= part <= whole`.
 #[inline]
-fn percent(part: i64, whole: i64) -> i64 {
+pub fn percent(part: i64, whole: i64) -> i64 {
     // Below 2^46 the quotient of doubles cannot round across a whole number, and is much faster.
     // From 82 PiB on the product wraps around, as it does upstream.
     if whole < 1 << 46 {

@@ -9,7 +9,7 @@ use crate::release::Behaviour;
 /// One scored resource, for one pod.
 #[derive(Clone, Copy)]
 pub struct Gauge {
-    name: ResourceName,
+    pub name: ResourceName,
     pub weight: i64,
     pub request: i64,
 }

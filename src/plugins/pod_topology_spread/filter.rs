@@ -7,11 +7,11 @@ use crate::cluster::Tally;
 use crate::plugins::prelude::*;
 
 pub struct Hard {
-    constraint: Constraint,
-    tally: Rc<Tally>,
+    pub constraint: Constraint,
+    pub tally: Rc<Tally>,
     /// `None` with fewer domains than `minDomains`, when the minimum counts as 0.
     minimum: Option<i32>,
-    matches_itself: bool,
+    pub matches_itself: bool,
 }
 
 pub fn prepare(cx: &Cx, constraints: Vec<Constraint>) -> Vec<Hard> {
@@ -35,14 +35,11 @@ pub fn prepare(cx: &Cx, constraints: Vec<Constraint>) -> Vec<Hard> {
 }
 
 impl Hard {
+    /// The count in the node's domain and the lowest count, unless the node lacks the label.
     #[inline]
-    pub fn check(&self, cx: &Cx, node: &NodeView) -> Verdict {
+    pub fn counts(&self, cx: &Cx, node: &NodeView) -> Option<(i32, Option<i32>)> {
         let id = node.info.id;
-        let Some(mut count) = self.tally.at(id) else {
-            return Err(Failure::unresolvable(
-                "node(s) didn't match pod topology spread constraints (missing required label)",
-            ));
-        };
+        let mut count = self.tally.at(id)?;
         let mut minimum = self.minimum;
         if node.is_changed() && self.tally.covers(id) {
             // Upstream's `updateWithPod` counts pods that PreFilter did not, terminating ones among them.
@@ -55,6 +52,16 @@ impl Hard {
             count += step;
             minimum = minimum.and(self.tally.minimum_after(id, step));
         }
+        Some((count, minimum))
+    }
+
+    #[inline]
+    pub fn check(&self, cx: &Cx, node: &NodeView) -> Verdict {
+        let Some((count, minimum)) = self.counts(cx, node) else {
+            return Err(Failure::unresolvable(
+                "node(s) didn't match pod topology spread constraints (missing required label)",
+            ));
+        };
         if count + i32::from(self.matches_itself) - minimum.unwrap_or(0) > self.constraint.max_skew
         {
             return Err(Failure::unschedulable(

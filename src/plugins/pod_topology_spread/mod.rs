@@ -4,6 +4,7 @@
 //! Upstream: `plugins/podtopologyspread`.
 
 mod constraints;
+mod explain;
 mod filter;
 mod hints;
 mod score;
@@ -102,5 +103,22 @@ impl Plugin for PodTopologySpread {
         scores: &mut [i64],
     ) -> Option<Verdict> {
         Some(state.soft().map(|soft| soft.normalize(scores)))
+    }
+
+    fn explain_rejection(&self, cx: &Cx, state: &State, node: &NodeView) -> Vec<Finding> {
+        state
+            .hard
+            .iter()
+            .flatten()
+            .filter_map(|hard| hard.finding(cx, node))
+            .collect()
+    }
+
+    fn explain_score(&self, _: &Cx, state: &State, scored: &ScoredNode) -> Vec<String> {
+        state
+            .soft
+            .iter()
+            .flat_map(|soft| soft.steps(scored))
+            .collect()
     }
 }

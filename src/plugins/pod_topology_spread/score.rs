@@ -8,17 +8,35 @@ use crate::cluster::{Domains, NodeScope, Tally};
 use crate::plugins::prelude::*;
 
 pub struct Soft {
-    terms: Vec<Term>,
+    pub terms: Vec<Term>,
     /// For each feasible node, whether it lacks a topology key and so scores 0.
-    ignored: Vec<bool>,
+    pub ignored: Vec<bool>,
 }
 
-struct Term {
+pub struct Term {
+    pub key: Sym,
     tally: Rc<Tally>,
     by_node: bool,
     /// Grows with the number of domains, so that a pod among many domains weighs more.
-    weight: f64,
-    allowance: f64,
+    pub weight: f64,
+    pub allowance: f64,
+}
+
+impl Term {
+    #[inline]
+    pub fn count(&self, node: &NodeInfo) -> Option<i32> {
+        let count = self.tally.at(node.id)?;
+        Some(if self.by_node && node.emptied {
+            0
+        } else {
+            count
+        })
+    }
+
+    #[inline]
+    pub fn cost(&self, count: i32) -> f64 {
+        f64::from(count) * self.weight + self.allowance
+    }
 }
 
 impl Soft {
@@ -69,6 +87,7 @@ impl Soft {
             };
             // `libm` gives the same bits natively and in wasm.
             Term {
+                key: constraint.key,
                 tally,
                 by_node,
                 weight: libm::log((size + 2) as f64),
@@ -90,27 +109,27 @@ impl Soft {
         {
             let mut sum = 0.0;
             for term in &self.terms {
-                if let Some(count) = term.tally.at(node.id) {
-                    sum += if term.by_node && node.emptied {
-                        0.0
-                    } else {
-                        f64::from(count)
-                    } * term.weight
-                        + term.allowance;
+                if let Some(count) = term.count(node) {
+                    sum += term.cost(count);
                 }
             }
             *score = round(sum);
         }
     }
 
-    pub fn normalize(&self, scores: &mut [i64]) {
+    /// The lowest and highest raw score of the nodes that are not ignored.
+    pub fn range(&self, scores: &[i64]) -> (i64, i64) {
         let counted = scores
             .iter()
             .zip(&self.ignored)
             .filter(|(_, ignored)| !**ignored);
-        let (lowest, highest) = counted.fold((i64::MAX, 0), |(low, high), (&score, _)| {
+        counted.fold((i64::MAX, 0), |(low, high), (&score, _)| {
             (low.min(score), high.max(score))
-        });
+        })
+    }
+
+    pub fn normalize(&self, scores: &mut [i64]) {
+        let (lowest, highest) = self.range(scores);
         for (score, &ignored) in scores.iter_mut().zip(&self.ignored) {
             *score = match (ignored, highest) {
                 (true, _) => 0,

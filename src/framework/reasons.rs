@@ -1,0 +1,147 @@
+//! Asks the plugins for their figures, under a lens only. No answer here reaches a decision.
+
+use std::cmp::Reverse;
+
+use super::cycle::with_nominated_pods;
+use super::profile::Enabled;
+use super::{Cx, Cycle, Failure, NodeView, ScoreTable};
+use crate::base::Point;
+use crate::cluster::NodeInfo;
+use crate::trace::{NodeDetail, NodeVerdict, Objection, Refusal, Score, Working};
+
+/// Only this many of the nearest misses, and of the best nodes, are given figures.
+const NODES_WITH_FIGURES: usize = 500;
+
+/// One node's score from one plugin, among the others.
+pub struct ScoredNode<'a> {
+    pub node: &'a NodeInfo,
+    /// The node's index in `raw_scores`, and in the list that PreScore was given.
+    pub row: usize,
+    pub score: Score,
+    pub raw_scores: &'a [i64],
+}
+
+impl ScoredNode<'_> {
+    /// The step that [`super::normalize_by_maximum`] took.
+    pub fn normalized_by_maximum(&self, reverse: bool) -> String {
+        let (raw, normalized) = (self.score.raw, self.score.normalized);
+        match self.raw_scores.iter().copied().max().unwrap_or(0) {
+            ..=0 => format!("every node has 0, which becomes {normalized}"),
+            highest => format!(
+                "the highest of any node is {highest}: {}100 × {raw} / {highest} = {normalized}",
+                if reverse { "100 − " } else { "" }
+            ),
+        }
+    }
+}
+
+impl Cycle {
+    /// Runs every filter on each rejected node, where upstream stops at the first that fails.
+    pub fn record_refusals(&self, cx: &Cx) {
+        self.lens.with(|detail| {
+            let mut filters = self.framework.at(Point::Filter).to_vec();
+            filters.retain(|enabled| self.filters().any(|name| name == enabled.name));
+            let refusal = |node| self.refusal(cx, &filters, node, false);
+            let mut ranked: Vec<_> = (detail.nodes.iter())
+                .filter_map(|node| Some((node, refusal(node)?)))
+                .collect();
+            ranked.sort_by(|(_, (_, a)), (_, (_, b))| a.total_cmp(b));
+            for (node, entry) in ranked.iter_mut().take(NODES_WITH_FIGURES) {
+                if let Some(with_figures) = self.refusal(cx, &filters, node, true) {
+                    *entry = with_figures;
+                }
+            }
+            detail.refusals = ranked.into_iter().map(|(_, entry)| entry.0).collect();
+        });
+    }
+
+    /// With how far the pod is from fitting: 1 for each objection, and its shortfall on top.
+    fn refusal(
+        &self,
+        cx: &Cx,
+        filters: &[Enabled],
+        node: &NodeDetail,
+        with_figures: bool,
+    ) -> Option<(Refusal, f64)> {
+        let NodeVerdict::Rejected { by, reasons, .. } = &node.verdict else {
+            return None;
+        };
+        let info = cx.cluster.node_named(node.name)?;
+        let (crowded, added) = with_nominated_pods(cx, info);
+        let crowded = NodeView {
+            added: &added,
+            ..NodeView::of(&crowded)
+        };
+        let mut objections = vec![Objection {
+            by: *by,
+            reason: reasons.join(", "),
+            called: true,
+            findings: Vec::new(),
+        }];
+        let mut shortfalls = vec![1.0];
+        for enabled in filters {
+            let plugin = self.plugin(enabled);
+            // An error says nothing of the node: after an early rejection, a PreFilter has not run.
+            let rejects = |view| match plugin.filter(cx, &view) {
+                Err(failure @ Failure::Rejected(_)) => Some((view, failure)),
+                _ => None,
+            };
+            let Some((view, failure)) = rejects(crowded).or_else(|| rejects(NodeView::of(info)))
+            else {
+                continue;
+            };
+            let findings = match with_figures {
+                true => plugin.explain_rejection(cx, &view),
+                false => Vec::new(),
+            };
+            if enabled.name == *by {
+                (objections[0].findings, shortfalls[0]) = (findings, plugin.shortfall(cx, &view));
+            } else {
+                shortfalls.push(plugin.shortfall(cx, &view));
+                objections.push(Objection {
+                    by: enabled.name,
+                    reason: failure.message(cx.info),
+                    called: false,
+                    findings,
+                });
+            }
+        }
+        let distance = shortfalls.iter().map(|shortfall| 1.0 + shortfall).sum();
+        let node = node.name;
+        Some((Refusal { node, objections }, distance))
+    }
+
+    pub(super) fn record_workings(&self, cx: &Cx, nodes: &[&NodeInfo], table: &ScoreTable) {
+        self.lens.with(|detail| {
+            let mut rows: Vec<usize> = (0..nodes.len()).collect();
+            rows.sort_by_key(|&row| Reverse(table.totals[row]));
+            rows.truncate(NODES_WITH_FIGURES);
+            let blank = |&row: &usize| Working {
+                node: nodes[row].name(),
+                steps: Vec::new(),
+            };
+            detail.workings = rows.iter().map(blank).collect();
+            let best: Vec<_> = rows.iter().map(|&row| nodes[row]).collect();
+            for column in &table.columns {
+                let plugin = (self.framework.at(Point::Score).iter())
+                    .find(|enabled| enabled.name == column.scorer.name && !column.scorer.extender)
+                    .map(|enabled| self.plugin(enabled));
+                let raw_scores: Vec<_> =
+                    (0..nodes.len()).map(|row| column.score(row).raw).collect();
+                for (&row, working) in rows.iter().zip(&mut detail.workings) {
+                    let scored = ScoredNode {
+                        node: nodes[row],
+                        row,
+                        score: column.score(row),
+                        raw_scores: &raw_scores,
+                    };
+                    let steps = plugin.map(|plugin| plugin.explain_score(cx, &scored));
+                    working.steps.push(steps.unwrap_or_default());
+                }
+                if let Some(curve) = plugin.and_then(|plugin| plugin.curve(cx, &best)) {
+                    detail.curve = Some(curve);
+                }
+            }
+        });
+    }
+}
