@@ -37,6 +37,7 @@ pub struct Entry {
     pub plugin: Sym,
     /// Never 0: upstream takes a missing weight as 1.
     pub weight: i64,
+    pub has_weight: bool,
     pub origin: Origin,
     /// The entry that enabled, overrode or disabled the plugin.
     pub span: Option<Span>,
@@ -47,6 +48,7 @@ impl Entry {
         Self {
             plugin,
             weight: if weight == 0 { 1 } else { weight.into() },
+            has_weight: weight != 0,
             origin,
             span,
         }

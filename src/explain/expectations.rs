@@ -24,7 +24,7 @@ pub fn check_expectations(expectations: &[Expectation], sim: &Sim) -> Vec<Expect
             (None, _) => (false, "is not in the cluster".to_owned()),
         };
         let wanted = match nodes.as_slice() {
-            [] => "on no node".to_owned(),
+            [] => "stay Pending".to_owned(),
             nodes => format!(
                 "on {}",
                 nodes
@@ -34,7 +34,11 @@ pub fn check_expectations(expectations: &[Expectation], sim: &Sim) -> Vec<Expect
                     .join(" or ")
             ),
         };
-        let text = if met {
+        let text = if met && nodes.is_empty() {
+            format!("{pod} {}", found.replace("is Pending", "stays Pending"))
+        } else if nodes.is_empty() {
+            format!("{pod} should {wanted}, but {found}")
+        } else if met {
             format!("{pod} {wanted}")
         } else {
             format!("{pod} should be {wanted}, but {found}")

@@ -1,15 +1,27 @@
 //! From traces to sentences and pictures' data. Decides nothing about scheduling.
 
+mod causes;
 mod cluster;
+mod configure;
 mod expectations;
+mod fixes;
 pub mod json;
 mod profile;
+mod remedies;
+mod render;
+mod rewrite;
 mod session;
+pub mod text;
+mod traps;
 mod verdict;
 mod view;
 
+pub use causes::{causes, objection_lines};
+pub use configure::ProfileChange;
 pub use expectations::check_expectations;
 pub use profile::profile_views;
+pub use rewrite::apply;
 pub use session::Session;
-pub use verdict::{pod_verdict, run_verdict};
+pub use traps::traps;
+pub use verdict::{comparison, pod_verdict, run_verdict};
 pub use view::*;

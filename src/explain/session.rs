@@ -1,26 +1,35 @@
 //! One scenario, run once, and replayed whenever someone looks closer.
 
 use super::*;
-use crate::base::{SimTime, SourceFile};
+use crate::base::{Fix, SimTime, SourceFile};
 use crate::scenario::{Options, Scenario, load};
 use crate::sim::Sim;
 
 pub struct Session {
     scenario: Option<Scenario>,
     analysis: Analysis,
+    files: Vec<SourceFile>,
+    options: Options,
 }
 
 impl Session {
     pub fn open(files: Vec<SourceFile>) -> Self {
-        let (scenario, mut diagnostics) = load(&files, Options::default());
+        Self::open_with(files, Options::default())
+    }
+
+    pub fn open_with(files: Vec<SourceFile>, options: Options) -> Self {
+        let (scenario, mut diagnostics) = load(&files, options);
         let report = scenario.as_ref().map(|scenario| {
             let sim = Sim::new(scenario).run();
+            diagnostics.extend(traps(scenario, &files));
             diagnostics.extend_from_slice(sim.warnings());
             report(scenario, &sim)
         });
         diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
         Self {
             scenario,
+            files,
+            options,
             analysis: Analysis {
                 diagnostics,
                 report,
@@ -51,6 +60,22 @@ impl Session {
             detail,
             node_spans,
         })
+    }
+
+    /// `None` unless the pod ends Pending. Runs the scenario again for each change that it tries.
+    pub fn fixes(&self, pod: usize) -> Option<Fixes> {
+        let trials = fixes::Trials {
+            files: &self.files,
+            options: self.options,
+            scenario: self.scenario.as_ref()?,
+            trace: &self.analysis.report.as_ref()?.trace,
+            pod,
+        };
+        trials.run()
+    }
+
+    pub fn configure(&self, change: ProfileChange) -> Option<Fix> {
+        change.fix(&self.files, self.scenario.as_ref()?)
     }
 
     pub fn cluster_at(&self, time: SimTime) -> Option<ClusterView> {

@@ -51,10 +51,7 @@ pub fn pod_verdict(pod: &PodTrace) -> String {
             } else {
                 ""
             };
-            format!(
-                "{name} goes to {node}{}{gone}.",
-                last.map(|last| how_bound(pod, last)).unwrap_or_default()
-            )
+            format!("{name} {}{gone}.", destination(pod, node))
         }
         _ if pod.is_deleted() => format!("{name} was deleted before it was bound."),
         (_, Some(Held::OtherScheduler), _) => format!(
@@ -83,6 +80,46 @@ pub fn pod_verdict(pod: &PodTrace) -> String {
             ),
         },
     }
+}
+
+/// Such as "goes to node a, the best of 3 feasible nodes".
+pub fn destination(pod: &PodTrace, node: Sym) -> String {
+    let how = pod.attempts.last().map(|last| how_bound(pod, last));
+    // A name such as `a` would otherwise read as a word of the sentence.
+    let noun = if node.chars().all(char::is_alphabetic) {
+        "node "
+    } else {
+        ""
+    };
+    format!("goes to {noun}{node}{}", how.unwrap_or_default())
+}
+
+/// Which plugins put `winner` ahead of `rival`, and which spoke for the rival.
+pub fn comparison(detail: &AttemptDetail, winner: &NodeDetail, rival: &NodeDetail) -> String {
+    let scores = detail
+        .scorers
+        .iter()
+        .zip(winner.scores.iter().zip(&rival.scores));
+    let mut leads: Vec<_> = scores
+        .map(|(scorer, (a, b))| (a.weighted.saturating_sub(b.weighted), scorer.name))
+        .collect();
+    leads.sort_by_key(|&(lead, _)| std::cmp::Reverse(lead.unsigned_abs()));
+    let side = |node: &NodeDetail, sign: i64| {
+        let leads = leads.iter().filter(|(lead, _)| lead.signum() == sign);
+        let plugins =
+            listed(leads.map(|(lead, name)| format!("{name} (+{})", lead.unsigned_abs())));
+        (!plugins.is_empty()).then(|| format!(" For {}: {plugins}.", node.name))
+    };
+    let mut text = match winner
+        .total
+        .unwrap_or(0)
+        .saturating_sub(rival.total.unwrap_or(0))
+    {
+        0 => format!("{} and {} tie.", winner.name, rival.name),
+        lead => format!("{} is {lead} ahead of {}.", winner.name, rival.name),
+    };
+    text.extend(side(winner, 1).into_iter().chain(side(rival, -1)));
+    text
 }
 
 fn how_bound(pod: &PodTrace, last: &Attempt) -> String {

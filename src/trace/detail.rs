@@ -23,6 +23,16 @@ pub struct AttemptDetail {
     pub curve: Option<Curve>,
 }
 
+impl AttemptDetail {
+    /// The arithmetic of one scorer on one node. Empty if none was recorded.
+    pub fn steps(&self, node: Sym, scorer: usize) -> &[String] {
+        let working = self.workings.iter().find(|working| working.node == node);
+        working
+            .and_then(|it| it.steps.get(scorer))
+            .map_or(&[], Vec::as_slice)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Call {
     pub point: Point,

@@ -4,8 +4,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
 
-use crate::base::{SimTime, SourceFile};
-use crate::explain::{Analysis, ClusterView, Inspection};
+use crate::base::{Fix, SimTime, SourceFile};
+use crate::explain::{Analysis, ClusterView, Fixes, Inspection, ProfileChange};
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
@@ -13,6 +13,8 @@ pub enum Request {
     Inspect { pod: usize, attempt: usize },
     Cluster(SimTime),
     Redact(Vec<SourceFile>),
+    Fixes { pod: usize },
+    Configure(ProfileChange),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -24,6 +26,8 @@ pub enum Reply {
     Cluster(Option<ClusterView>),
     /// The files and what was left out of them, or why they cannot be shared.
     Redacted(Result<(Vec<SourceFile>, Option<String>), String>),
+    Fixes(usize, Fixes),
+    Configured(Option<Fix>),
 }
 
 pub fn encode(message: &impl Serialize) -> JsValue {

@@ -38,6 +38,16 @@ fn answer(request: Request, last_good: &mut Option<Session>) -> Reply {
             }
             Err(error) => Err(error.message),
         }),
+        Request::Fixes { pod } => Reply::Fixes(
+            pod,
+            last_good
+                .as_ref()
+                .and_then(|run| run.fixes(pod))
+                .unwrap_or_default(),
+        ),
+        Request::Configure(change) => {
+            Reply::Configured(last_good.as_ref().and_then(|run| run.configure(change)))
+        }
         Request::Cluster(time) => {
             Reply::Cluster(last_good.as_ref().and_then(|run| run.cluster_at(time)))
         }

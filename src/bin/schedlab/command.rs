@@ -7,14 +7,14 @@ use std::process::ExitCode;
 use clap::{Args, Parser, ValueEnum};
 use schedlab::base::limits::MAX_FILE_BYTES;
 use schedlab::base::{SourceFile, decode_text};
-use schedlab::explain::{check_expectations, json};
+use schedlab::explain::{Session, check_expectations, json, traps};
 use schedlab::release::Release;
 use schedlab::scenario::redact::redact;
 use schedlab::scenario::{Options, Scenario, link, load};
 use schedlab::sim::Sim;
 use schedlab::trace::{Ending, PodTrace};
 
-use crate::print;
+use crate::{explain, print};
 
 const MISSED: u8 = 1;
 const REFUSED: u8 = 2;
@@ -40,6 +40,16 @@ enum Command {
         /// Exit with 1 if a pod ends Pending
         #[arg(long)]
         fail_on_pending: bool,
+        #[command(flatten)]
+        input: Input,
+    },
+    /// Say why a pod is Pending and what would schedule it, or why it went to its node
+    Explain {
+        /// NAMESPACE/NAME, or NAME if only one pod has it
+        pod: String,
+        /// The node to set beside the chosen one [default: the runner-up]
+        #[arg(long)]
+        node: Option<String>,
         #[command(flatten)]
         input: Input,
     },
@@ -107,6 +117,17 @@ impl Command {
     fn execute(self, out: &mut impl Write) -> io::Result<u8> {
         match self {
             Self::Link { base, as_is, files } => print_link(out, &base, read_files(&files)?, as_is),
+            Self::Explain { pod, node, input } => {
+                let files = read_files(&input.files)?;
+                let session = Session::open_with(files.clone(), input.options());
+                print::diagnostics(&session.analysis().diagnostics, &files);
+                match &session.analysis().report {
+                    Some(report) => {
+                        explain::pod(out, &session, report, &pod, node.as_deref()).map(|()| 0)
+                    }
+                    None => Ok(REFUSED),
+                }
+            }
             Self::Config { output, input } => {
                 let Some((scenario, _)) = input.load()? else {
                     return Ok(REFUSED);
@@ -208,16 +229,18 @@ fn run(
 }
 
 impl Input {
+    fn options(&self) -> Options {
+        Options {
+            release: self.kubernetes,
+            stand_ins: self.stand_ins,
+        }
+    }
+
     /// Prints the diagnostics. `None` if the input is refused.
     fn load(&self) -> io::Result<Option<(Scenario, Vec<SourceFile>)>> {
         let files = read_files(&self.files)?;
-        let (scenario, diagnostics) = load(
-            &files,
-            Options {
-                release: self.kubernetes,
-                stand_ins: self.stand_ins,
-            },
-        );
+        let (scenario, mut diagnostics) = load(&files, self.options());
+        diagnostics.extend(scenario.iter().flat_map(|scenario| traps(scenario, &files)));
         print::diagnostics(&diagnostics, &files);
         Ok(scenario.map(|scenario| (scenario, files)))
     }

@@ -9,7 +9,7 @@ use schedlab::sim::Sim;
 use schedlab::trace::{Ending, Held, PodTrace, Trace};
 
 /// Scenarios come from strangers, so their text must not steer the terminal or break a row.
-fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     text.chars()
         .map(|c| {
             if c.is_control() {

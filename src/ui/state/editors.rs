@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
+use super::engine::Engine;
 use crate::base::{Diagnostic, Edit, Fix, Severity, SourceFile, Span};
 use crate::scenario::panes::{self, Pane};
 use crate::ui::glue::{Change, Editor, Problem, Range, to_js};
@@ -103,6 +104,13 @@ impl Editors {
         }
         for (view, problems) in self.views.read_value().iter().zip(problems) {
             view.underline(to_js(&problems));
+        }
+    }
+
+    /// A fix's spans hold only for the text that it was made from.
+    pub fn apply_if_current(self, engine: Engine, fix: &Fix) {
+        if untrack(|| engine.is_current()) {
+            self.apply(fix);
         }
     }
 

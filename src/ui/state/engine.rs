@@ -7,8 +7,8 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::{Event, MessageEvent, Worker};
 
-use crate::base::{Diagnostic, SimTime, SourceFile};
-use crate::explain::{ClusterView, Inspection, PluginRow, Report};
+use crate::base::{Diagnostic, Fix, SimTime, SourceFile};
+use crate::explain::{ClusterView, Fixes, Inspection, PluginRow, ProfileChange, Report};
 use crate::trace::{Attempt, PodTrace};
 use crate::ui::glue;
 use crate::ui::protocol::{Reply, Request, decode, encode};
@@ -58,6 +58,10 @@ pub struct Engine {
     pub report: RwSignal<Option<Arc<Report>>>,
     pub inspected: RwSignal<Option<Arc<Inspected>>>,
     pub cluster: RwSignal<Option<Arc<ClusterView>>>,
+    /// For the Pending pod with this index in `report`.
+    pub fixes: RwSignal<Option<(usize, Arc<Fixes>)>>,
+    /// The edit for the latest change in the profile's grid, if one could be made.
+    pub configured: RwSignal<Option<Option<Fix>>>,
     line: StoredValue<Line, LocalStorage>,
 }
 
@@ -72,6 +76,8 @@ struct Line {
     next_run: Option<Vec<SourceFile>>,
     next_inspection: Option<(usize, usize)>,
     next_cluster: Option<SimTime>,
+    next_fixes: Option<usize>,
+    next_change: Option<ProfileChange>,
 }
 
 struct Asked {
@@ -112,7 +118,9 @@ impl Line {
         }
         match self.next_inspection.take() {
             Some((pod, attempt)) => Some(Request::Inspect { pod, attempt }),
-            None => self.next_cluster.take().map(Request::Cluster),
+            None => (self.next_change.take().map(Request::Configure))
+                .or_else(|| self.next_cluster.take().map(Request::Cluster))
+                .or_else(|| self.next_fixes.take().map(|pod| Request::Fixes { pod })),
         }
     }
 }
@@ -126,6 +134,8 @@ impl Engine {
             report: RwSignal::default(),
             inspected: RwSignal::default(),
             cluster: RwSignal::default(),
+            fixes: RwSignal::default(),
+            configured: RwSignal::default(),
             line: StoredValue::new_local(Line::default()),
         }
     }
@@ -166,6 +176,11 @@ impl Engine {
 
     pub fn inspect(self, pod: usize, attempt: usize) {
         self.line.write_value().next_inspection = Some((pod, attempt));
+        self.send_next();
+    }
+
+    pub fn configure(self, change: ProfileChange) {
+        self.line.write_value().next_change = Some(change);
         self.send_next();
     }
 
@@ -238,11 +253,18 @@ impl Engine {
                 if let Some(report) = analysis.report {
                     line.holds_report = true;
                     (line.next_inspection, line.next_cluster) = (None, None);
+                    (line.next_fixes, line.next_change) = (None, None);
+                    self.fixes.set(None);
                     self.report.set(Some(Arc::new(report)));
                 }
             }
             (Reply::Inspected(inspection), Some(&Request::Inspect { pod, attempt })) => {
                 let parts = inspection.zip(self.report.get_untracked());
+                let is_pending = parts
+                    .as_ref()
+                    .is_some_and(|it| it.1.trace.pods[pod].is_pending());
+                let is_known = self.fixes.get_untracked().is_some_and(|it| it.0 == pod);
+                line.next_fixes = (is_pending && !is_known).then_some(pod);
                 self.inspected.set(parts.map(|(inspection, report)| {
                     Arc::new(Inspected {
                         report,
@@ -254,6 +276,8 @@ impl Engine {
             }
             (Reply::Inspected(_), _) => unreachable!("an inspection answers Request::Inspect"),
             (Reply::Redacted(_), _) => unreachable!("sharing has a worker of its own"),
+            (Reply::Fixes(pod, fixes), _) => self.fixes.set(Some((pod, Arc::new(fixes)))),
+            (Reply::Configured(fix), _) => self.configured.set(Some(fix)),
             (Reply::Cluster(cluster), _) => self.cluster.set(cluster.map(Arc::new)),
         }
     }

@@ -2,12 +2,15 @@
 
 mod calls;
 mod cluster;
+mod curve;
 mod describe;
 mod funnel;
 mod pod;
 mod preemption;
 mod profile;
+mod reasons;
 mod scores;
+mod stepper;
 mod time_axis;
 mod timeline;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use super::{calls, describe, funnel, preemption, scores};
+use super::{calls, curve, describe, funnel, preemption, reasons, scores, stepper};
 use crate::explain::Report;
 use crate::trace::{Attempt, Outcome, PodTrace, Stage};
 use crate::ui::state::{Inspected, Tab, Workspace};
@@ -24,15 +24,29 @@ pub fn pod(report: Arc<Report>) -> AnyView {
     }
     let shown = move |draw: fn(Arc<Inspected>) -> AnyView| engine.inspected.get().map(draw);
     let body = move || match selection.tab.get() {
-        Tab::Calls => shown(|it| calls::calls(&it)),
+        Tab::Calls => shown(|it| (stepper::stepper(it.clone()), calls::calls(&it)).into_any()),
         Tab::Describe => shown(|it| describe::describe(&it)),
         _ => shown(|it| {
-            (
+            let live = |draw: fn(&Inspected) -> AnyView| {
+                let it = it.clone();
+                (move || draw(&it)).into_any()
+            };
+            let mut parts = vec![
+                live(reasons::causes_of_rejection),
+                live(reasons::fixes),
                 funnel::funnel(&it),
-                preemption::preemption(&it),
-                scores::scores(it),
-            )
-                .into_any()
+            ];
+            if it
+                .attempt()
+                .is_some_and(|attempt| attempt.feasible_nodes > 0)
+            {
+                // Here a cause appears only once a node is picked in the funnel, so it goes below.
+                parts.rotate_left(1);
+            }
+            parts.extend(preemption::preemption(&it));
+            parts.extend(scores::scores(it.clone()));
+            parts.extend(it.inspection.detail.curve.as_ref().map(curve::curve));
+            parts.into_any()
         }),
     };
     let is_another = {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use crate::base::{Point, Sym};
-use crate::explain::{Cell, EntryView, Origin, PluginRow, ProfileView, Report};
-use crate::ui::state::Workspace;
+use crate::explain::{Cell, EntryView, Origin, PluginRow, ProfileChange, ProfileView, Report};
+use crate::ui::state::{Notice, Workspace};
 use crate::ui::widgets::{choice, plugin_name, remark};
 
 struct Step {
@@ -14,7 +14,7 @@ struct Step {
     key: &'static str,
     label: &'static str,
     about: &'static str,
-    draw: fn(&ProfileView) -> AnyView,
+    draw: fn(&ProfileView, usize) -> AnyView,
 }
 
 const STEPS: [Step; 4] = [
@@ -22,25 +22,25 @@ const STEPS: [Step; 4] = [
         key: "defaults",
         label: "1 Defaults",
         about: "Every profile starts from this release's multiPoint list.",
-        draw: |profile| list(&profile.defaults, &profile.rows),
+        draw: |profile, _| list(&profile.defaults, &profile.rows),
     },
     Step {
         key: "merged",
         label: "2 Merged",
         about: "Your multiPoint entries are merged in. A default that you list again keeps its place and takes your weight.",
-        draw: |profile| list(&profile.merged, &profile.rows),
+        draw: |profile, _| list(&profile.merged, &profile.rows),
     },
     Step {
         key: "expanded",
         label: "3 Expanded",
-        about: "Each plugin spreads over the points that it implements. A number is its place in the call order, and × its weight.",
+        about: "Each plugin spreads over the points that it implements. A number is its place in the call order, and × its weight. Pick a plugin to switch it or change its weight.",
         draw: grid,
     },
     Step {
         key: "order",
         label: "4 Call order",
         about: "At each point, overridden plugins come first, then the rest of multiPoint, then those listed only there.",
-        draw: order,
+        draw: |profile, _| order(profile),
     },
 ];
 const FIRST_SHOWN: usize = 2;
@@ -69,6 +69,7 @@ fn style(origin: Origin) -> (&'static str, &'static str) {
 pub fn profile(report: Arc<Report>) -> AnyView {
     let workspace = Workspace::get();
     let view = workspace.selection.view;
+    apply_changes(workspace);
     let names: Vec<_> = report.profiles.iter().map(|it| it.scheduler_name).collect();
     let chosen = Memo::new(move |_| {
         let is_named = |name: &Sym| view.read().profile.as_deref() == Some(name);
@@ -104,7 +105,7 @@ pub fn profile(report: Arc<Report>) -> AnyView {
         report
             .profiles
             .get(chosen.get())
-            .map(STEPS[step.get()].draw)
+            .map(|profile| (STEPS[step.get()].draw)(profile, chosen.get()))
     };
     view! {
         <section class="profile">
@@ -149,13 +150,16 @@ fn order(profile: &ProfileView) -> AnyView {
     view! { <div class="pipeline">{stops.collect_view()}</div> }.into_any()
 }
 
-fn grid(profile: &ProfileView) -> AnyView {
+fn grid(profile: &ProfileView, index: usize) -> AnyView {
     let headings = Point::ALL.map(|point| {
         let name = point.to_string();
         let (first, last) = name.split_at(name.rfind(char::is_uppercase).unwrap_or(0));
         view! { <th scope="col"><span>{first.to_owned()}</span>{last.to_owned()}</th> }
     });
-    let rows = profile.rows.iter().map(|row| grid_row(row, &profile.rows));
+    let rows = profile
+        .rows
+        .iter()
+        .map(|row| grid_row(row, &profile.rows, index));
     view! {
         <div class="wide">
             <table class="grid">
@@ -167,7 +171,7 @@ fn grid(profile: &ProfileView) -> AnyView {
     .into_any()
 }
 
-fn grid_row(row: &PluginRow, plugins: &[PluginRow]) -> AnyView {
+fn grid_row(row: &PluginRow, plugins: &[PluginRow], profile: usize) -> AnyView {
     let workspace = Workspace::get();
     let view = workspace.selection.view;
     let (name, args_span) = (row.plugin, row.args_span);
@@ -193,11 +197,48 @@ fn grid_row(row: &PluginRow, plugins: &[PluginRow]) -> AnyView {
         <tr class="about" hidden=move || !unfolded.get()>
             <td colspan=Point::ALL.len() + 1>
                 {row.about.clone()}
+                <div class="switches">{row.cells.iter().map(|cell| switch(workspace, profile, cell)).collect::<Vec<_>>()}</div>
                 {row.args.clone().map(|args| view! { <pre>{args}</pre> })}
             </td>
         </tr>
     }
     .into_any()
+}
+
+/// Writes the worker's answer to a [`switch`] into the editor, where undo can take it back.
+fn apply_changes(workspace: Workspace) {
+    let engine = workspace.engine;
+    Effect::new(move || {
+        let Some(answer) = engine.configured.get() else {
+            return;
+        };
+        engine.configured.set(None);
+        match answer {
+   Some(fix) => workspace.editors.apply_if_current(engine, &fix),
+   None => workspace.notice.set(Some(Notice::Trouble("The grid cannot edit a config that is inside another object or uses anchors. Change the text instead.".into()))),
+  }
+    });
+}
+
+fn switch(workspace: Workspace, profile: usize, cell: &Cell) -> AnyView {
+    let (plugin, point, is_on) = (cell.entry.plugin, cell.point, cell.place.is_some());
+    let change = move |enabled, weight| {
+        workspace.engine.configure(ProfileChange {
+            profile,
+            plugin,
+            point,
+            enabled,
+            weight,
+        })
+    };
+    let slider = cell.entry.weight.filter(|_| is_on).map(|weight| {
+  let dragged = move |event| change(true, event_target_value(&event).parse().ok());
+  view! {
+                <label>{format!("weight {weight}")} <input type="range" min="1" max=weight.saturating_mul(2).clamp(10, i32::MAX.into()) value=weight on:change=dragged /></label>
+  }
+ });
+    let label = format!("{} at {point}", if is_on { "Disable" } else { "Enable" });
+    view! { <button class="button" on:click=move |_| change(!is_on, None)>{label}</button> {slider} }.into_any()
 }
 
 fn grid_cell(workspace: Workspace, cell: &Cell) -> AnyView {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use crate::base::Point;
-use crate::trace::{NodeDetail, Score};
+use crate::explain::comparison;
+use crate::trace::{AttemptDetail, NodeDetail, Score};
 use crate::ui::state::{Inspected, Workspace};
-use crate::ui::widgets::{LongList, choice, percent, plugin_name, plugin_span};
+use crate::ui::widgets::{LongList, choice, percent, plugin_name, plugin_span, remark};
 
 /// As many as styles/theme.css has `--series-N` colours.
 const SERIES: usize = 8;
@@ -118,7 +119,7 @@ pub fn scores(inspected: Arc<Inspected>) -> Option<AnyView> {
     };
     let view = view! {
         <section class="scores">
-            <h3>"Score" <small>"the highest total wins; pick a node to compare"</small></h3>
+            <h3>"Score" <small>"the highest total wins; pick a node to compare, and a plugin for its arithmetic"</small></h3>
             {tie}
             <LongList count row_px=30 rows=8 start_at=rival.get_untracked() row />
             {move || arithmetic(workspace, &ranking, rival.get())}
@@ -183,8 +184,9 @@ fn difference(of: Option<i64>, from: Option<i64>) -> String {
 fn arithmetic(workspace: Workspace, ranking: &Ranking, rival: usize) -> AnyView {
     let (winner, rival) = (ranking.node(0), ranking.node(rival));
     let plugins = ranking.inspected.plugins();
+    let detail = &ranking.inspected.inspection.detail;
     let rows = ranking.deciding.iter().chain(&ranking.flat).map(|&index| {
-        let scorer = &ranking.inspected.inspection.detail.scorers[index];
+        let scorer = &detail.scorers[index];
         let (ours, theirs) = (score(winner, index), score(rival, index));
         let letter = ranking.letter(index);
         let row = plugins.iter().find(|row| row.plugin == scorer.name);
@@ -193,10 +195,18 @@ fn arithmetic(workspace: Workspace, ranking: &Ranking, rival: usize) -> AnyView 
             Some(_) => difference(Some(ours.weighted), Some(theirs.weighted)),
             None => "same for all".into(),
         };
+        let (view, name) = (workspace.selection.view, scorer.name);
+        let open = Memo::new(move |_| view.read().plugin.as_deref() == Some(&name));
+        let toggle = move |_| {
+            let plugin = (!open.get()).then(|| name.to_string());
+            view.write().plugin = plugin;
+            workspace.reveal(span);
+        };
+        let steps = [winner, rival].map(|node| steps(detail, node, index));
         view! {
             <tr class:flat=letter.is_none()>
                 <th scope="row">
-                    <button on:click=move |_| workspace.reveal(span)>
+                    <button aria-expanded=move || open.get().to_string() on:click=toggle>
                         <span class="swatch" style=ranking.colour(index)>{letter.clone()}</span>
                         {plugin_name(scorer.name, plugins)}
                     </button>
@@ -205,9 +215,11 @@ fn arithmetic(workspace: Workspace, ranking: &Ranking, rival: usize) -> AnyView 
                 {working(theirs, scorer.weight)}
                 <td class="lead">{lead}</td>
             </tr>
+            <tr class="steps" hidden=move || !open.get()><td colspan="4">{steps}</td></tr>
         }
     });
     view! {
+        <p class="callout quiet">{comparison(detail, winner, rival)}</p>
         <div class="wide">
             <table class="arithmetic">
                 <thead>
@@ -231,6 +243,15 @@ fn arithmetic(workspace: Workspace, ranking: &Ranking, rival: usize) -> AnyView 
         </div>
     }
     .into_any()
+}
+
+fn steps(detail: &AttemptDetail, node: &NodeDetail, scorer: usize) -> AnyView {
+    let line = |step: &String| view! { <p>{step.clone()}</p> }.into_any();
+    let mut lines: Vec<_> = detail.steps(node.name, scorer).iter().map(line).collect();
+    if lines.is_empty() {
+        lines.push(remark("No steps are recorded for this score."));
+    }
+    view! { <b>{node.name.as_str()}</b> {lines} }.into_any()
 }
 
 fn working(score: Score, weight: i64) -> AnyView {

@@ -1,0 +1,124 @@
+//! Tries changes that might schedule a Pending pod, each by running the edited scenario.
+
+use rustc_hash::FxHashMap;
+
+use super::remedies::Subjects;
+use super::rewrite::{Written, apply};
+use super::verdict::destination;
+use super::{Fixes, TriedFix, causes};
+use crate::base::{Fix, SourceFile, Sym, listed, nearest};
+use crate::scenario::{Options, Scenario, load};
+use crate::sim::Sim;
+use crate::trace::{PodTrace, Trace};
+
+const MAX_OFFERED: usize = 5;
+/// Each trial reads the whole input again, so a large one gets fewer.
+const BYTES_FOR_TRIALS: usize = 16 << 20;
+const TRIALS: std::ops::RangeInclusive<usize> = 3..=16;
+
+pub struct Trials<'a> {
+    pub files: &'a [SourceFile],
+    pub options: Options,
+    pub scenario: &'a Scenario,
+    pub trace: &'a Trace,
+    /// The pod's index in `trace`.
+    pub pod: usize,
+}
+
+impl Trials<'_> {
+    pub fn run(&self) -> Option<Fixes> {
+        let pod = self
+            .trace
+            .pods
+            .get(self.pod)
+            .filter(|pod| pod.is_pending())?;
+        let size: usize = self.files.iter().map(|file| file.text.len()).sum();
+        let budget = (BYTES_FOR_TRIALS / size.max(1)).clamp(*TRIALS.start(), *TRIALS.end());
+        let mut fixes = Fixes::default();
+        for fix in self.candidates(pod, budget / 2) {
+            if fixes.tried as usize == budget || fixes.working.len() == MAX_OFFERED {
+                break;
+            }
+            fixes.tried += 1;
+            let outcome = self.outcome(&fix);
+            fixes
+                .working
+                .extend(outcome.map(|outcome| TriedFix { fix, outcome }));
+        }
+        Some(fixes)
+    }
+
+    /// For the nearest miss of each of the first `cause_count` causes.
+    fn candidates(&self, pod: &PodTrace, cause_count: usize) -> Vec<Fix> {
+        let written = pod.span.and_then(|span| Written::object(self.files, span));
+        let subjects = Subjects {
+            pod: written.as_ref(),
+            node: None,
+        };
+        if let Some(held) = &pod.held {
+            let profiles =
+                || (self.scenario.config.profiles.iter()).map(|it| it.scheduler_name.as_str());
+            let meant = nearest(&pod.scheduler_name, profiles()).or(profiles().next());
+            return Vec::from_iter(subjects.release(held, meant.unwrap_or_default().into()));
+        }
+        let mut sim = Sim::new(self.scenario);
+        let last = pod.attempts.len().saturating_sub(1);
+        let detail = sim
+            .inspect(self.pod as u32, last as u32)
+            .unwrap_or_default();
+        let (mut changes, mut additions) = (Vec::<Fix>::new(), Vec::new());
+        for cause in causes(&detail).iter().take(cause_count) {
+            let (refusal, cluster) = (cause[0], sim.cluster());
+            let span = cluster
+                .node_named(refusal.node)
+                .and_then(|it| it.node.metadata.span);
+            let node = span.and_then(|span| Written::object(self.files, span));
+            let subjects = Subjects {
+                node: node.as_ref(),
+                ..subjects
+            };
+            for fix in subjects.fixes(refusal) {
+                if changes.iter().all(|known| known.label != fix.label) {
+                    changes.push(fix);
+                }
+            }
+            let mut names = (2..).map(|copy| format!("{}-{copy}", refusal.node));
+            let name = names.find(|name| cluster.node_named(Sym::from(name)).is_none());
+            additions.extend(name.and_then(|name| subjects.another_node(refusal.node, &name)));
+        }
+        changes.sort_by_key(|fix| fix.edits.len());
+        changes.into_iter().chain(additions).collect()
+    }
+
+    /// What happens with the fix, if the pod is then scheduled.
+    fn outcome(&self, fix: &Fix) -> Option<String> {
+        let scenario = load(&apply(self.files, &fix.edits)?, self.options).0?;
+        let sim = Sim::new(&scenario).run();
+        let (before, after) = (self.trace, sim.trace());
+        let by_name: FxHashMap<Sym, &PodTrace> =
+            after.pods.iter().map(|pod| (pod.name, pod)).collect();
+        // A workload's pods may be renamed by a change to its template.
+        let afterwards = |index: usize| {
+            let renamed = || {
+                after
+                    .pods
+                    .get(index)
+                    .filter(|_| after.pods.len() == before.pods.len())
+            };
+            by_name
+                .get(&before.pods[index].name)
+                .copied()
+                .or_else(renamed)
+        };
+        let pod = afterwards(self.pod)?;
+        let mut outcome = format!("{} {}", pod.name, destination(pod, pod.final_node()?));
+        let stranded = (0..before.pods.len())
+            .filter(|&index| !before.pods[index].is_pending())
+            .filter_map(|index| Some(afterwards(index).filter(|pod| pod.is_pending())?.name));
+        let stranded = listed(stranded);
+        if !stranded.is_empty() {
+            outcome += &format!(", but that leaves {stranded} Pending");
+        }
+        Some(outcome + ".")
+    }
+}
