@@ -148,3 +148,74 @@ fn a_switch_in_the_grid_edits_the_config_and_keeps_comments() {
         }
     }
 }
+
+/// Makes the change that the example's description suggests.
+fn tried(number: &str, from: &str, to: &str) -> Session {
+    let mut files = example(number);
+    let at = files[0].text.find("\nexpect:").unwrap();
+    let (head, body) = files[0].text.split_at(at);
+    assert!(body.contains(from), "{number} has no {from}");
+    files[0].text = format!("{head}{}", body.replacen(from, to, 1));
+    Session::open(files)
+}
+
+#[test]
+fn the_gallerys_advice_does_what_it_says() {
+    let honor = "DoNotSchedule\n    nodeTaintsPolicy: Honor";
+    for (number, from, to, said) in [
+        (
+            "02",
+            "Seconds: 45",
+            "Seconds: 5",
+            "checkout goes to node a at 5s",
+        ),
+        (
+            "04",
+            "  - {key: dedicated, effect: NoSchedule}\n",
+            "",
+            "plain goes to node b, the best of 2",
+        ),
+        ("05", "DoNotSchedule", honor, "web-4 goes to"),
+        ("10", "cpu: 250m", "cpu: 500m", "sidecar-first goes to"),
+        (
+            "11",
+            "name: NodeAffinity}",
+            "name: NodeAffinity, weight: 2}",
+            "web goes to node b",
+        ),
+        ("13", "storage: 20Gi", "storage: 100Gi", "db-1 goes to"),
+        (
+            "14",
+            "filter}",
+            "filter, nodeCacheCapable: true}",
+            "small goes to node idle, the best",
+        ),
+        (
+            "17",
+            "east-2, topology.kubernetes.io/zone: east",
+            "east-2, topology.kubernetes.io/zone: north",
+            "db-2 goes to east-2",
+        ),
+        (
+            "18",
+            "utilization: 50",
+            "utilization: 90",
+            "web goes to node full",
+        ),
+        ("19", "multiPoint:", "score:", "web goes to worker-1"),
+    ] {
+        let session = tried(number, from, to);
+        let verdicts = &session.analysis().report.as_ref().unwrap().pod_verdicts;
+        assert!(verdicts.concat().contains(said), "{number}: {verdicts:?}");
+    }
+    let detail = |session: Session| session.inspect(0, 0).unwrap().detail;
+    let reweighted = detail(tried("08", "gpu, weight: 10", "gpu, weight: 77"));
+    assert_eq!(reweighted.nodes, detail(Session::open(example("08"))).nodes);
+    let first = "Fit, weight: 2}\n      - {name: ImageLocality";
+    let reordered = tried(
+        "12",
+        &format!("NodeResources{first}"),
+        "ImageLocality, weight: 2}\n      - {name: NodeResourcesFit",
+    );
+    assert_eq!(detail(reordered).scorers[0].name, "ImageLocality");
+}

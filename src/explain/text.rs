@@ -44,6 +44,14 @@ pub fn fix_lines(fixes: &Fixes) -> Vec<String> {
         .collect()
 }
 
+/// Every line is indented as code, so that no text from the scenario is read as Markdown.
+pub fn markdown(lines: &[String]) -> String {
+    let text = lines.join("\n");
+    text.split(['\r', '\n'])
+        .map(|line| format!("    {line}\n"))
+        .collect()
+}
+
 fn rejections(lines: &mut Vec<String>, detail: &AttemptDetail, picked: Option<Sym>) {
     let causes = causes(detail);
     for (rank, cause) in causes.iter().enumerate() {

@@ -29,6 +29,9 @@ extern "C" {
 
     #[wasm_bindgen(js_name = spawnWorker)]
     pub fn spawn_worker() -> web_sys::Worker;
+    /// Takes a list of names, each with its sentence.
+    #[wasm_bindgen(js_name = knowPlugins)]
+    pub fn know_plugins(plugins: JsValue);
     pub fn download(name: &str, text: &str);
     #[wasm_bindgen(catch)]
     pub async fn copy(text: &str) -> Result<(), JsValue>;

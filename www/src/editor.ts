@@ -15,6 +15,7 @@ import {
   placeholder,
 } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
+import { help } from "./help";
 
 interface Range {
   from: number;
@@ -68,6 +69,7 @@ export class Editor {
       yaml(),
       syntaxHighlighting(colours),
       litLines,
+      help,
       placeholder(hint),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
       EditorView.contentAttributes.of({ "aria-label": label }),

@@ -4,6 +4,7 @@ import startPage from "wasm-bindgen/page.js";
 import pagePath from "wasm-bindgen/page_bg.wasm";
 import enginePath from "wasm-bindgen/worker_bg.wasm";
 import { Editor } from "./editor";
+import { knowPlugins } from "./help";
 
 // Compiled once and kept, so that replacing a worker is quick and needs no network.
 const engine = fetch(new URL(enginePath, import.meta.url))
@@ -35,7 +36,7 @@ async function copy(text: string): Promise<void> {
 }
 
 Object.assign(globalThis, {
-  schedlab: { Editor, spawnWorker, download, copy, gallery: () => GALLERY },
+  schedlab: { Editor, spawnWorker, download, copy, knowPlugins, gallery: () => GALLERY },
 });
 
 const loading = document.getElementById("loading");

@@ -1,5 +1,6 @@
 //! The frame around the views: toolbar, editors, problems and summary.
 
+mod additions;
 mod library;
 mod panes;
 mod problems;

@@ -3,6 +3,7 @@
 use leptos::html::Div;
 use leptos::prelude::*;
 
+use super::additions::additions;
 use crate::base::Diagnostic;
 use crate::scenario::panes::Pane;
 use crate::ui::state::{Editors, Workspace};
@@ -10,7 +11,7 @@ use crate::ui::widgets::counted;
 
 #[component]
 pub fn Panes() -> impl IntoView {
-    view! { <section class="panes" aria-label="Editors">{Pane::ALL.map(pane)}</section> }
+    view! { <section class="panes" aria-label="Editors">{Pane::ALL.map(pane)} {additions()}</section> }
 }
 
 fn pane(pane: Pane) -> AnyView {

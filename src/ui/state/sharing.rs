@@ -52,6 +52,32 @@ impl Workspace {
         });
     }
 
+    /// Copies `markdown` and a link, from which is left out what Share leaves out.
+    pub fn copy_with_link(self, markdown: String) {
+        let Snapshot { files, view } = self.snapshot();
+        spawn_local(async move {
+            let worker = glue::spawn_worker();
+            let redacted = redact(&worker, files).await;
+            worker.terminate();
+            let link = redacted.and_then(|(files, _)| {
+                Snapshot { files, view }
+                    .url(&page_address())
+                    .map_err(|error| error.to_string())
+            });
+            self.notice.set(Some(match link {
+                Ok(link) => {
+                    match glue::copy(&format!("{markdown}\n[Open in schedlab]({link})\n")).await {
+                        Ok(()) => Notice::Done(
+                            "Copied as Markdown, with a link that holds the scenario.".into(),
+                        ),
+                        Err(_) => Notice::Trouble("The browser refused the clipboard.".into()),
+                    }
+                }
+                Err(why) => Notice::Trouble(format!("Nothing was copied: {why}")),
+            }));
+        });
+    }
+
     pub fn share_as_is(self) {
         spawn_local(self.publish(self.snapshot(), None));
     }

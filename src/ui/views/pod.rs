@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::{calls, curve, describe, funnel, preemption, reasons, scores, stepper};
-use crate::explain::Report;
+use crate::explain::{Report, text};
 use crate::trace::{Attempt, Outcome, PodTrace, Stage};
 use crate::ui::state::{Inspected, Tab, Workspace};
 use crate::ui::widgets::{LongList, choice, counted, remark, short_name, sign};
@@ -66,6 +66,7 @@ pub fn pod(report: Arc<Report>) -> AnyView {
                 {attempt_stepper(report)}
                 {move || shown(|it| heading(&it))}
                 {body}
+                {move || shown(copy_button)}
             </div>
         </div>
     }
@@ -174,6 +175,29 @@ fn attempt_stepper(report: Arc<Report>) -> impl IntoView {
             view! { <label class="attempts">"Attempt " <select on:change=choose>{options.collect_view()}</select></label> }
         })
     }
+}
+
+fn copy_button(it: Arc<Inspected>) -> AnyView {
+    let workspace = Workspace::get();
+    let copy = move |_| {
+        let mut lines = vec![format!(
+            "Kubernetes {}: {}",
+            it.report.kubernetes, it.report.pod_verdicts[it.pod]
+        )];
+        lines.extend(text::explanation(
+            it.attempt(),
+            &it.inspection,
+            workspace.selection.node.get_untracked(),
+        ));
+        let fixes = workspace
+            .engine
+            .fixes
+            .get_untracked()
+            .filter(|fixes| fixes.0 == it.pod);
+        lines.extend(fixes.iter().flat_map(|fixes| text::fix_lines(&fixes.1)));
+        workspace.copy_with_link(text::markdown(&lines));
+    };
+    view! { <button class="button" on:click=copy>"Copy as Markdown"</button> }.into_any()
 }
 
 fn heading(inspected: &Inspected) -> AnyView {

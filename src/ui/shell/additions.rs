@@ -1,0 +1,71 @@
+//! Buttons that add a small object to the cluster, to be edited from there.
+
+use leptos::prelude::*;
+
+use crate::base::{Edit, Fix, Span};
+use crate::scenario::panes::Pane;
+use crate::ui::state::Workspace;
+
+const NODE: &str = "apiVersion: v1
+kind: Node
+metadata:
+  name: NAME
+  labels: {kubernetes.io/hostname: NAME}
+status:
+  allocatable: {cpu: 4, memory: 16Gi, pods: 110}
+";
+const POD: &str = "apiVersion: v1
+kind: Pod
+metadata: {name: NAME}
+spec:
+  containers:
+  - name: app
+    image: busybox
+    resources:
+      requests: {cpu: 500m, memory: 512Mi}
+";
+const DEPLOYMENT: &str = "apiVersion: apps/v1
+kind: Deployment
+metadata: {name: NAME}
+spec:
+  replicas: 3
+  selector:
+    matchLabels: {app: NAME}
+  template:
+    metadata:
+      labels: {app: NAME}
+    spec:
+      containers:
+      - name: app
+        image: busybox
+        resources:
+          requests: {cpu: 500m, memory: 512Mi}
+";
+
+pub fn additions() -> AnyView {
+    let editors = Workspace::get().editors;
+    let button = |(kind, template): (&'static str, &'static str)| {
+        let add = move |_| {
+            let written = &editors.read()[Pane::Cluster as usize].text;
+            let mut names = (1..).map(|number| format!("new-{}-{number}", kind.to_lowercase()));
+            let name = names
+                .find(|name| !written.contains(name))
+                .unwrap_or_default();
+            let text = template.replace("NAME", &name);
+            editors.apply(&Fix {
+                label: String::new(),
+                edits: vec![Edit::AddDocuments { text }],
+            });
+            let found = editors.read()[Pane::Cluster as usize].text.rfind(&name);
+            let (file, start) = (Pane::Cluster as u32, found.unwrap_or(0) as u32);
+            editors.light(Some(Span {
+                file,
+                start,
+                end: start,
+            }));
+        };
+        view! { <button class="button" on:click=add>{format!("Add a {kind}")}</button> }
+    };
+    let buttons = [("node", NODE), ("pod", POD), ("Deployment", DEPLOYMENT)].map(button);
+    view! { <div class="additions">{buttons}</div> }.into_any()
+}

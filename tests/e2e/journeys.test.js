@@ -1,0 +1,69 @@
+// Each kind of visitor, from a blank tab to their answer.
+
+import assert from "node:assert/strict";
+import { editor, journey, openExample, press, sees, settled, visit } from "./site.js";
+
+journey("on call: from a Pending pod to a fix, and back by undo", async (page, { url }) => {
+  await visit(page, url);
+  await openExample(page, "The message hides a second reason");
+  await sees(page, ".cause", /worker-2.*nearest miss.*needs 2 cpu; worker-2 has 1400m free/);
+  await sees(page, ".cause p", /batch-1 has 1 free.*not called upstream/);
+  await press(page, "Lower the cpu request of container app to 1400m");
+  await sees(page, ".summary .verdict", "goes to worker-2");
+  await editor(page, "Cluster").press("ControlOrMeta+z");
+  await sees(page, ".summary .verdict", "stays Pending");
+});
+
+journey("on call: a score opens to its arithmetic, for a bug report", async (page, site) => {
+  await site.context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await visit(page, site.url);
+  await openExample(page, "Requests that nobody set");
+  await page.locator(".arithmetic button", { hasText: "NodeResourcesFit" }).click();
+  await sees(page, ".steps", /630m is counted where 535m is requested.*init in default\/agent/);
+  await press(page, "Copy as Markdown");
+  await sees(page, ".banner", "Copied as Markdown");
+  const copied = await page.evaluate(() => navigator.clipboard.readText());
+  assert.match(copied, /630m is counted[\s\S]*\[Open in schedlab\]\(http.*#v1\./);
+});
+
+journey(
+  "tuning a profile: a trap is mended, and the grid edits the text",
+  async (page, { url }) => {
+    await visit(page, url);
+    await press(page, "Profile");
+    await page.locator(".grid th button", { hasText: "NodeResourcesFit" }).click();
+    await page.getByRole("slider", { name: "weight 3" }).press("ArrowLeft");
+    await sees(page, '[data-pane="Config"] .cm-content', /# Favour nodes.*weight: 2/);
+    await page.getByRole("slider", { name: "weight 2" }).waitFor();
+    await settled(page);
+    await press(page, "Disable at PreFilter");
+    await sees(page, ".problems", "NodeResourcesFit runs at Filter without its PreFilter");
+    await press(page, "Enable NodeResourcesFit at PreFilter");
+    await page.locator(".problems").waitFor({ state: "detached" });
+  },
+);
+
+journey("writing a plugin: the calls are stepped through by keyboard", async (page, { url }) => {
+  await visit(page, url);
+  await press(page, "Calls");
+  const slider = page.getByRole("slider", { name: "Call" });
+  await sees(page, ".stepper", "6 nodes left");
+  await slider.press("ArrowRight");
+  await sees(page, ".stepper", /1 of \d+\. SchedulingGates at PreEnqueue/);
+  await slider.press("End");
+  await sees(page, ".stepper", /DefaultBinder at Bind.*nodes left\s*east-1: \d+/);
+});
+
+journey("planning a change: objects are added, and the config completed", async (page, { url }) => {
+  await visit(page, url);
+  await press(page, "Add a node");
+  await sees(page, ".facts", "7 nodes");
+  await press(page, "Add a Deployment");
+  await sees(page, ".pod", "new-deployment-1");
+  await page.locator('[data-pane="Config"] .yaml-key', { hasText: "multiPoint" }).hover();
+  await sees(page, ".help", "every point");
+  await page.locator('[data-pane="Config"] .cm-line', { hasText: "ImageLocality" }).click();
+  await page.keyboard.press("End");
+  await page.keyboard.type("\n- name: NodePor");
+  await sees(page, ".cm-tooltip-autocomplete", "NodePorts");
+});
