@@ -173,16 +173,10 @@ fn the_gallerys_advice_does_what_it_says() {
             "04",
             "  - {key: dedicated, effect: NoSchedule}\n",
             "",
-            "plain goes to node b, the best of 2",
+            "plain goes to node a, one of 2 equally good",
         ),
         ("05", "DoNotSchedule", honor, "web-4 goes to"),
         ("10", "cpu: 250m", "cpu: 500m", "sidecar-first goes to"),
-        (
-            "11",
-            "name: NodeAffinity}",
-            "name: NodeAffinity, weight: 2}",
-            "web goes to node b",
-        ),
         ("13", "storage: 20Gi", "storage: 100Gi", "db-1 goes to"),
         (
             "14",
@@ -208,6 +202,14 @@ fn the_gallerys_advice_does_what_it_says() {
         let verdicts = &session.analysis().report.as_ref().unwrap().pod_verdicts;
         assert!(verdicts.concat().contains(said), "{number}: {verdicts:?}");
     }
+    let restored = tried("11", "NodeAffinity}", "NodeAffinity, weight: 2}");
+    assert!(
+        restored
+            .inspect(0, 0)
+            .unwrap()
+            .verdict
+            .ends_with("lead, 200.")
+    );
     let detail = |session: Session| session.inspect(0, 0).unwrap().detail;
     let reweighted = detail(tried("08", "gpu, weight: 10", "gpu, weight: 77"));
     assert_eq!(reweighted.nodes, detail(Session::open(example("08"))).nodes);
@@ -218,4 +220,21 @@ fn the_gallerys_advice_does_what_it_says() {
         "ImageLocality, weight: 2}\n      - {name: NodeResourcesFit",
     );
     assert_eq!(detail(reordered).scorers[0].name, "ImageLocality");
+}
+
+#[test]
+fn the_effective_profile_expands_to_the_same_calls() {
+    let calls = |report: &Report| {
+        let points = report.profiles[0].order.iter();
+        points
+            .map(|entries| entries.iter().map(|it| (it.plugin, it.weight)).collect())
+            .collect::<Vec<Vec<_>>>()
+    };
+    let before = report(example("01"));
+    let head = "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration";
+    let text = format!("{head}\n{}", before.profiles[0].effective);
+    assert_eq!(
+        calls(&report(vec![SourceFile::new("", text)])),
+        calls(&before)
+    );
 }

@@ -52,6 +52,8 @@ pub struct ProfileView {
     pub rows: Vec<PluginRow>,
     /// Step 4: the call order at each point, indexed by `Point as usize`.
     pub order: Vec<Vec<EntryView>>,
+    /// The profile as YAML that leaves nothing to the defaults.
+    pub effective: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

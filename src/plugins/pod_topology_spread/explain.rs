@@ -7,6 +7,14 @@ use crate::plugins::prelude::*;
 use crate::plugins::wording;
 
 impl Hard {
+    /// The share of the skew that is beyond `maxSkew`.
+    pub fn shortfall(&self, cx: &Cx, view: &NodeView) -> f64 {
+        self.counts(cx, view).map_or(1.0, |(count, minimum)| {
+            let skew = count + i32::from(self.matches_itself) - minimum.unwrap_or(0);
+            1.0 - f64::from(self.constraint.max_skew) / f64::from(skew.max(1))
+        })
+    }
+
     /// `None` if the node meets the constraint.
     pub fn finding(&self, cx: &Cx, view: &NodeView) -> Option<Finding> {
         self.check(cx, view).err()?;

@@ -121,4 +121,13 @@ impl Plugin for PodTopologySpread {
             .flat_map(|soft| soft.steps(scored))
             .collect()
     }
+
+    fn shortfall(&self, cx: &Cx, state: &State, node: &NodeView) -> f64 {
+        state
+            .hard
+            .iter()
+            .flatten()
+            .map(|hard| hard.shortfall(cx, node))
+            .fold(0.0, f64::max)
+    }
 }

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 
 use crate::base::{Point, Sym};
 use crate::explain::{Cell, EntryView, Origin, PluginRow, ProfileChange, ProfileView, Report};
+use crate::ui::glue;
 use crate::ui::state::{Notice, Workspace};
 use crate::ui::widgets::{choice, plugin_name, remark};
 
@@ -101,6 +102,22 @@ pub fn profile(report: Arc<Report>) -> AnyView {
         let (class, meaning) = style(origin);
         view! { <span><i class=format!("origin {class}")></i>{meaning}</span> }
     });
+    let effective: Vec<_> = report
+        .profiles
+        .iter()
+        .map(|it| it.effective.clone())
+        .collect();
+    let copy = move |_| {
+        let text = effective.get(chosen.get()).cloned().unwrap_or_default();
+        leptos::task::spawn_local(async move {
+            workspace.notice.set(Some(match glue::copy(&text).await {
+                Ok(()) => {
+                    Notice::Done("Copied the profile, with every default written out.".into())
+                }
+                Err(_) => Notice::Trouble("The browser refused the clipboard.".into()),
+            }));
+        });
+    };
     let body = move || {
         report
             .profiles
@@ -113,6 +130,7 @@ pub fn profile(report: Arc<Report>) -> AnyView {
             {move || remark(STEPS[step.get()].about)}
             <div class="legend">{legend}</div>
             {body}
+            <button class="button" on:click=copy>"Copy the effective profile"</button>
         </section>
     }
     .into_any()

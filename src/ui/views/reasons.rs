@@ -28,7 +28,7 @@ pub fn causes_of_rejection(inspected: &Inspected) -> AnyView {
             note.insert_str(0, if note.is_empty() { "the nearest miss" } else { "the nearest miss; " });
         }
         let objections = shown.objections.iter().flat_map(objection).collect::<Vec<_>>();
-        let heading = format!("Why not {}", shown.node);
+        let heading = format!("Why not node {}", shown.node);
         Some(view! { <section class="cause"><h3>{heading} <small>{note}</small></h3> {objections}</section> }.into_any())
     });
     let unlisted = causes.len().saturating_sub(LISTED_CAUSES);
