@@ -150,15 +150,16 @@ impl Check<'_> {
             .collect()
     }
 
+    fn is_wildcard(&self, span: Span) -> bool {
+        let file = self.files.get(span.file as usize);
+        file.and_then(|file| file.text.get(span.start as usize..span.end as usize)) == Some("*")
+    }
+
     fn narrow_wildcards(&self) -> Vec<Diagnostic> {
         let plugins = &self.profile.plugins;
-        let is_wildcard = |span: Span| {
-            let file = self.files.get(span.file as usize);
-            file.and_then(|file| file.text.get(span.start as usize..span.end as usize)) == Some("*")
-        };
         let note = |point: Point| {
             let off_here = plugins.disabled_at(point).iter().filter(|entry| {
-                entry.span.is_some_and(is_wildcard)
+                entry.span.is_some_and(|span| self.is_wildcard(span))
                     && plugins.multi_point.iter().all(|it| it.span != entry.span)
             });
             let runs = |point, entry: &Entry| self.entry(point, &entry.plugin).is_some();
@@ -187,7 +188,10 @@ impl Check<'_> {
             let does_both = [Point::Filter, Point::Score]
                 .map(|it| self.implements(entry.plugin, it))
                 == [true; 2];
+            // Whoever writes `*` here means to start from nothing.
+            let is_named = !entry.span.is_some_and(|span| self.is_wildcard(span));
             if entry.origin == Origin::Disabled
+                && is_named
                 && does_both
                 && self.entry(Point::Filter, &entry.plugin).is_none()
             {
