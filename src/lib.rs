@@ -30,6 +30,8 @@ pub mod scenario;
 
 pub mod sim;
 
+pub mod compare;
+
 pub mod explain;
 
 #[cfg(target_arch = "wasm32")]

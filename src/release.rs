@@ -6,7 +6,7 @@ use std::fmt;
 use crate::base::Diagnostic;
 
 /// A release that has been recorded, by its minor version.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Release {
     minor: u8,
     patch: u8,

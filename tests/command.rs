@@ -140,3 +140,23 @@ fn stand_ins_let_an_unknown_plugin_through_and_say_so() {
     );
     assert!(errors.contains("these results rest on a stand-in for Mystery"));
 }
+
+#[test]
+fn diff_takes_side_b_from_its_flags() {
+    let bug = [include_str!("../scenarios/35-extender-hides-load.yaml")];
+    let ends = |arguments: &str| {
+        serde_json::from_str::<Value>(&schedlab(arguments, &bug).1).unwrap()["pods"][0]["ends"]
+            .clone()
+    };
+    assert_eq!(ends("diff -o json -"), json!(["busy", "idle"]));
+    assert_eq!(ends("diff -o json --to-kubernetes 1.34 -"), Value::Null);
+    let defaults = format!("{}/defaults.yaml", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(&defaults, config("")).unwrap();
+    assert_eq!(
+        ends(&format!(
+            "diff -o json --to-kubernetes 1.34 --to-config {defaults} -"
+        )),
+        json!(["busy", "idle"])
+    );
+    assert_eq!(schedlab("diff -", &[&nodes("a")]).0, 2);
+}

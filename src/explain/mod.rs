@@ -13,6 +13,7 @@ mod rewrite;
 mod session;
 pub mod text;
 mod traps;
+mod variations;
 mod verdict;
 mod view;
 
@@ -23,5 +24,6 @@ pub use profile::profile_views;
 pub use rewrite::apply;
 pub use session::Session;
 pub use traps::traps;
+pub use variations::{Variations, headroom, of_side_b};
 pub use verdict::{comparison, pod_verdict, run_verdict};
 pub use view::*;

@@ -23,7 +23,9 @@ impl Session {
             let sim = Sim::new(scenario).run();
             diagnostics.extend(traps(scenario, &files));
             diagnostics.extend_from_slice(sim.warnings());
-            report(scenario, &sim)
+            let variations =
+                Variations::of(scenario, sim.trace(), &files, options, &mut diagnostics);
+            report(scenario, &sim, variations)
         });
         diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
         Self {
@@ -86,7 +88,7 @@ impl Session {
     }
 }
 
-fn report(scenario: &Scenario, sim: &Sim) -> Report {
+fn report(scenario: &Scenario, sim: &Sim, variations: Variations) -> Report {
     let (header, trace) = (&scenario.header, sim.trace());
     Report {
         title: header.title.clone(),
@@ -98,5 +100,6 @@ fn report(scenario: &Scenario, sim: &Sim) -> Report {
         profiles: profile_views(scenario),
         expectations: check_expectations(&header.expectations, sim),
         trace: trace.clone(),
+        variations,
     }
 }

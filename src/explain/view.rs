@@ -29,6 +29,7 @@ pub struct Report {
     pub profiles: Vec<ProfileView>,
     pub expectations: Vec<ExpectationView>,
     pub trace: Trace,
+    pub variations: super::Variations,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -16,6 +16,8 @@ pub struct Header {
     pub title: Option<String>,
     pub description: Option<String>,
     pub release: Release,
+    /// False if `release` is only the default.
+    pub names_release: bool,
     pub seed: u64,
     /// The run lasts at least this long, even if nothing more can change.
     pub until: SimTime,
@@ -124,6 +126,7 @@ impl Header {
         };
         if let Some(version) = document.get("kubernetes") {
             header.release = read_release(version, source, problems);
+            header.names_release = true;
         }
         header.until = document
             .get("until")
@@ -165,7 +168,11 @@ fn leave_phases_to_events(events: &mut [Event]) {
     }
 }
 
-fn read_release(version: &Value, source: &str, problems: &mut Vec<Diagnostic>) -> Release {
+pub(super) fn read_release(
+    version: &Value,
+    source: &str,
+    problems: &mut Vec<Diagnostic>,
+) -> Release {
     // A bare 1.30 is the number 1.3, so it is read as it was typed.
     let typed = source
         .get(version.span.start as usize..version.span.end as usize)

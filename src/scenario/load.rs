@@ -7,7 +7,9 @@ use rustc_hash::FxHashSet;
 use super::extensions::Extensions;
 use super::header::Header;
 use super::objects::{generate_name, identify, read_object, refusal};
+use super::other_side::{self, OtherSide, suggest_release};
 use super::upgrade::Upgrade;
+use super::what_if::{self, WhatIf};
 use super::wrappers::{CONFIG_KIND, embedded_configs, printed_config};
 use super::{claims, clutter, node_template, slips};
 use crate::api::{Kind, Object, Store, admit};
@@ -20,12 +22,14 @@ use crate::release::Release;
 
 /// Beyond this many, problems are only counted.
 const MAX_DIAGNOSTICS: usize = 200;
-pub(super) const OWN_KINDS: [&str; 5] = [
+pub(super) const OWN_KINDS: [&str; 7] = [
     CONFIG_KIND,
     "Scenario",
     "ExtenderStub",
     "Plugin",
     node_template::KIND,
+    other_side::KIND,
+    what_if::KIND,
 ];
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,11 +47,32 @@ pub struct Scenario {
     pub registry: Registry,
     /// As the API server would store them: by kind, and then as written.
     pub objects: Vec<Object>,
+    pub other_side: Option<OtherSide>,
+    /// Already applied to `objects`.
+    pub what_if: Option<WhatIf>,
 }
 
 /// The scenario, unless one of the diagnostics is an error. Errors come first.
 pub fn load(files: &[SourceFile], options: Options) -> (Option<Scenario>, Vec<Diagnostic>) {
-    let as_written = load_documents(files, options);
+    load_side(files, None, options)
+}
+
+/// Side B of a comparison. The first `shared` files are side A's; a config in a later one, or
+/// else the Comparison's, takes the place of theirs.
+pub fn load_other_side(
+    files: &[SourceFile],
+    shared: usize,
+    options: Options,
+) -> (Option<Scenario>, Vec<Diagnostic>) {
+    load_side(files, Some(shared), options)
+}
+
+fn load_side(
+    files: &[SourceFile],
+    shared: Option<usize>,
+    options: Options,
+) -> (Option<Scenario>, Vec<Diagnostic>) {
+    let as_written = load_documents(files, shared, options);
     // Clutter never parses, so clean input is not searched for it.
     if as_written.0.is_some() {
         return as_written;
@@ -64,14 +89,22 @@ pub fn load(files: &[SourceFile], options: Options) -> (Option<Scenario>, Vec<Di
     if notes.is_empty() {
         return as_written;
     }
-    let (scenario, mut problems) = load_documents(&cleared, options);
+    let (scenario, mut problems) = load_documents(&cleared, shared, options);
     problems.extend(notes);
     (scenario, problems)
 }
 
-fn load_documents(files: &[SourceFile], options: Options) -> (Option<Scenario>, Vec<Diagnostic>) {
+fn load_documents(
+    files: &[SourceFile],
+    shared: Option<usize>,
+    options: Options,
+) -> (Option<Scenario>, Vec<Diagnostic>) {
     let (mut documents, mut is_empty) = (Documents::default(), true);
+    let mut shared_config = None;
     for (index, file) in files.iter().enumerate() {
+        if shared == Some(index) {
+            shared_config = documents.take_config_of_side_b();
+        }
         let result = read(&file.text, index as u32, &mut |document, implied_kind| {
             is_empty = false;
             documents.sort(&document, implied_kind, &file.text)
@@ -82,6 +115,13 @@ fn load_documents(files: &[SourceFile], options: Options) -> (Option<Scenario>, 
         documents
             .problems
             .push(Diagnostic::warning("the input holds no objects"));
+    }
+    match shared {
+        Some(shared) if shared < files.len() => {
+            documents.config = documents.config.or(shared_config)
+        }
+        Some(_) => documents.config = documents.take_config_of_side_b(),
+        None => {}
     }
     let scenario = documents.assemble(files, options);
     let mut problems = documents.problems;
@@ -104,6 +144,8 @@ struct Documents {
     header: Option<Header>,
     /// With whether it was written in YAML.
     config: Option<(Value<'static>, bool)>,
+    other_side: Option<OtherSide>,
+    what_if: Option<WhatIf>,
     extensions: Extensions,
     objects: Vec<Object>,
     template_nodes: usize,
@@ -136,10 +178,11 @@ impl Documents {
                 Err(error) => self.problems.push(error),
             },
             Some(CONFIG_KIND) => self.set_config(document.clone().into_owned(), !is_json(source)),
-            Some("Scenario" | "ExtenderStub" | "Plugin" | node_template::KIND)
-                if document
-                    .text_at("apiVersion")
-                    .is_some_and(|version| ours && version != "schedlab/v1") =>
+            Some(kind)
+                if OWN_KINDS.contains(&kind)
+                    && document
+                        .text_at("apiVersion")
+                        .is_some_and(|version| ours && version != "schedlab/v1") =>
             {
                 self.problems.push(
                     Diagnostic::error("this release of schedlab reads only schedlab/v1")
@@ -151,6 +194,18 @@ impl Documents {
             }
             Some("Scenario") if ours => {
                 self.header = Some(Header::read(document, source, &mut self.problems))
+            }
+            Some(other_side::KIND) if ours => {
+                let side = OtherSide::read(document, source, &mut self.problems);
+                if self.other_side.replace(side).is_some() {
+                    self.problems.push(second(other_side::KIND, document));
+                }
+            }
+            Some(what_if::KIND) if ours => {
+                let what_if = WhatIf::read(document, &mut self.problems);
+                if self.what_if.replace(what_if).is_some() {
+                    self.problems.push(second(what_if::KIND, document));
+                }
             }
             Some("ExtenderStub" | "Plugin") if ours => {
                 self.extensions.add(document, source, &mut self.problems)
@@ -175,6 +230,15 @@ impl Documents {
             Some(_) => self.problems.push(second(CONFIG_KIND, &document)),
             None => self.config = Some((document, is_yaml)),
         }
+    }
+
+    fn take_config_of_side_b(&mut self) -> Option<(Value<'static>, bool)> {
+        let of_a = self.config.take();
+        self.other_side
+            .as_mut()
+            .and_then(|side| side.config.take())
+            .map(|config| (config, true))
+            .or(of_a)
     }
 
     /// A kind that is nearly one of ours is a slip, where its API group has no kinds of its own.
@@ -221,6 +285,10 @@ impl Documents {
     fn assemble(&mut self, files: &[SourceFile], options: Options) -> Option<Scenario> {
         let mut header = self.header.take().unwrap_or_default();
         header.release = options.release.unwrap_or(header.release);
+        if options.release.is_none() && !header.names_release {
+            self.problems
+                .extend(suggest_release(&self.objects, files, header.release));
+        }
 
         let upgrade = (self.config.as_ref())
             .and_then(|(document, _)| Upgrade::of(document, files, header.release));
@@ -236,7 +304,7 @@ impl Documents {
             || Ok(Written::default()),
             |(document, is_yaml)| Written::decode(document, is_yaml, header.release),
         );
-        let (objects, store) = self.admit_all(header.release);
+        let (mut objects, store) = self.admit_all(header.release);
         let written = written
             .map_err(|errors| self.problems.extend(errors))
             .ok()?;
@@ -252,12 +320,17 @@ impl Documents {
             .extend(claims::unbound_immediate(&objects, &store, &header));
         self.problems.extend(too_many_pods(&objects));
         self.note_ignored(&store);
+        if let Some(what_if) = &self.what_if {
+            what_if.apply(&mut objects, &mut self.problems);
+        }
         Some(Scenario {
             header,
             config,
             catalog,
             registry,
             objects,
+            other_side: self.other_side.take(),
+            what_if: self.what_if.take(),
         })
     }
 

@@ -3,17 +3,22 @@
 mod claims;
 mod clutter;
 mod extensions;
+pub mod fields;
 mod header;
 pub mod link;
 mod load;
 mod node_template;
 mod objects;
+mod other_side;
 pub mod panes;
 pub mod redact;
 mod slips;
 mod upgrade;
+mod what_if;
 mod wrappers;
 
 pub use header::{Event, Expectation, Header, Operation};
-pub use load::{Options, Scenario, load};
+pub use load::{Options, Scenario, load, load_other_side};
 pub use objects::read_object;
+pub use other_side::{DEFAULT_SEEDS, MAX_SEEDS, OtherSide};
+pub use what_if::{WhatIf, belongs_to_its_node};

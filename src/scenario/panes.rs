@@ -26,9 +26,13 @@ impl Pane {
 
     fn of(document: &str) -> Pane {
         match kind(document) {
-            Some("Scenario") => Pane::Scenario,
+            Some("Scenario" | "WhatIf") => Pane::Scenario,
             Some(
-                "KubeSchedulerConfiguration" | "SchedulerConfiguration" | "ExtenderStub" | "Plugin",
+                "KubeSchedulerConfiguration"
+                | "SchedulerConfiguration"
+                | "ExtenderStub"
+                | "Plugin"
+                | "Comparison",
             ) => Pane::Config,
             Some("ConfigMap") if document.contains("KubeSchedulerConfiguration") => Pane::Config,
             None if document.contains("\"componentconfig\"")
@@ -117,7 +121,7 @@ pub(super) fn documents(text: &str) -> Vec<&str> {
 }
 
 /// The document's own `kind`, not that of anything nested in it.
-fn kind(document: &str) -> Option<&str> {
+pub(super) fn kind(document: &str) -> Option<&str> {
     let mut lines = document
         .lines()
         .map(|line| after_marker(line).unwrap_or(line))

@@ -163,7 +163,9 @@ impl Redacted {
         }
         Some(match kind {
             Some(kind) => read_fields(kind, value),
-            None if name == "Scenario" => self.scenario(value, source),
+            None if name == "Scenario" || name == super::other_side::KIND => {
+                self.scenario(value, source)
+            }
             // Enough for the warning that it is not simulated.
             None if name == "CronJob" => json!({"apiVersion": "batch/v1", "kind": name}),
             None => value.to_json(),

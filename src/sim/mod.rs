@@ -4,6 +4,7 @@ mod attempt;
 mod changes;
 mod controllers;
 mod echoes;
+mod headroom;
 mod journal;
 mod known_bugs;
 mod run;

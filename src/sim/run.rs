@@ -26,6 +26,7 @@ const PATIENCE: SimTime = SimTime::from_seconds(20 * 60);
 
 pub struct Sim<'a> {
     pub(super) scenario: &'a Scenario,
+    pub(super) seed: u64,
     pub(super) frameworks: Vec<Rc<Framework>>,
     runtime: Rc<Runtime>,
     pub(super) cluster: Cluster,
@@ -61,6 +62,7 @@ impl<'a> Sim<'a> {
         let frameworks = scenario.registry.frameworks(&scenario.config, &runtime);
         let mut sim = Self {
             scenario,
+            seed: scenario.header.seed,
             cluster: Cluster::new(scenario.header.release),
             queue: Queue::new(&scenario.config, frameworks[0].clone()),
             frameworks,
@@ -88,6 +90,12 @@ impl<'a> Sim<'a> {
         sim.start_workloads();
         sim.warnings.append(&mut sim.runtime.take_faults());
         sim
+    }
+
+    /// Breaks ties by this seed, in place of the scenario's.
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
     }
 
     /// Keeps every attempt's scores, at a cost of pods times nodes in memory.

@@ -138,3 +138,9 @@ pub fn grouped<K: Clone + Eq + std::hash::Hash, V>(
     }
     groups
 }
+
+/// Replicas differ only at the end of their names, so a name that is too long loses its middle.
+pub fn cut_in_the_middle(name: &'static str) -> AnyView {
+    let (head, tail) = name.split_at(name.char_indices().nth_back(4).map_or(0, |(at, _)| at));
+    view! { <span class="cut" title=name><span>{head}</span>{tail}</span> }.into_any()
+}

@@ -40,9 +40,9 @@ journey(
     await sees(page, ".problems", "NodeResourcesFit runs at Filter without its PreFilter");
     await press(page, "Enable NodeResourcesFit at PreFilter");
     await page.locator(".problems").waitFor({ state: "detached" });
-  await page.context().grantPermissions(["clipboard-write"]);
-  await press(page, "Copy the effective profile");
-  await sees(page, ".banner", "Copied the profile");
+    await page.context().grantPermissions(["clipboard-write"]);
+    await press(page, "Copy the effective profile");
+    await sees(page, ".banner", "Copied the profile");
   },
 );
 

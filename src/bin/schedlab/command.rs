@@ -53,6 +53,15 @@ enum Command {
         #[command(flatten)]
         input: Input,
     },
+    /// Compare the scenario, as side A, with a side B that has another config or release
+    Diff {
+        #[arg(short, long)]
+        output: Option<ConfigFormat>,
+        #[command(flatten)]
+        side_b: crate::diff::SideB,
+        #[command(flatten)]
+        input: Input,
+    },
     /// Print a link that opens these files in the page
     Link {
         /// Where the page is served
@@ -90,7 +99,7 @@ struct Input {
     files: Vec<PathBuf>,
 }
 
-fn parse_release(version: &str) -> Result<Release, String> {
+pub fn parse_release(version: &str) -> Result<Release, String> {
     let (release, exact) = Release::nearest(version)?;
     if !exact {
         eprintln!("warning: {}", release.stands_in_for(version));
@@ -127,6 +136,24 @@ impl Command {
                     }
                     None => Ok(REFUSED),
                 }
+            }
+            Self::Diff {
+                output,
+                side_b,
+                input,
+            } => {
+                let Some(comparison) =
+                    side_b.compare(read_files(&input.files)?, input.options())?
+                else {
+                    return Ok(REFUSED);
+                };
+                match output {
+                    Some(ConfigFormat::Json) => {
+                        writeln!(out, "{:#}", serde_json::json!(comparison))?
+                    }
+                    None => crate::diff::print(out, &comparison)?,
+                }
+                Ok(0)
             }
             Self::Config { output, input } => {
                 let Some((scenario, _)) = input.load()? else {
@@ -209,6 +236,12 @@ fn run(
         None => print::run_table(out, sim.trace())?,
     }
     out.flush()?;
+    if let Some(answer) = schedlab::explain::headroom(scenario) {
+        match format {
+            None => writeln!(out, "{}", print::plain(&answer))?,
+            Some(_) => eprintln!("note: {}", print::plain(&answer)),
+        }
+    }
     if let (Ending::Limit(limit), Some(_)) = (&sim.trace().ending, format) {
         eprintln!("warning: the run was cut short: {limit}");
     }
@@ -246,7 +279,7 @@ impl Input {
     }
 }
 
-fn read_files(paths: &[PathBuf]) -> io::Result<Vec<SourceFile>> {
+pub fn read_files(paths: &[PathBuf]) -> io::Result<Vec<SourceFile>> {
     let read = |path: &PathBuf| {
         let (name, mut bytes) = (path.display().to_string(), Vec::new());
         let read = if name == "-" {

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::problems::Problems;
 use crate::explain::{ExpectationView, Report};
-use crate::trace::Ending;
+
 use crate::ui::state::{Status, Tab, Workspace};
 use crate::ui::views;
 use crate::ui::widgets::{choice, counted, remark, sign};
@@ -55,6 +55,7 @@ fn chosen_view(tab: Memo<Tab>, report: Arc<Report>) -> impl IntoView {
         Some(Tab::Profile) => views::profile(report.clone()),
         Some(Tab::Timeline) => views::timeline(report.clone()),
         Some(Tab::Cluster) => views::cluster(&report),
+        Some(Tab::Compare) => views::compare(&report.variations),
         _ => views::pod(report.clone()),
     }
 }
@@ -62,22 +63,14 @@ fn chosen_view(tab: Memo<Tab>, report: Arc<Report>) -> impl IntoView {
 fn summary(report: &Report) -> AnyView {
     let title = report.title.as_deref().unwrap_or("Your scenario");
     document().set_title(&format!("{title} · schedlab"));
-    let facts = format!(
-        "Kubernetes {} · {}",
-        report.kubernetes,
-        counted(report.node_count as usize, "node")
-    );
-    let limit = match &report.trace.ending {
-        Ending::Settled => None,
-        Ending::Limit(limit) => Some(format!("The run was cut short: {limit}")),
-    };
+    let facts = counted(report.node_count as usize, "node");
     view! {
         <header>
             <h2>{title.to_owned()}</h2>
-            <span class="facts">{facts}</span>
+            <span class="facts">{views::release_picker(report)} {facts}</span>
         </header>
         <p class="verdict">{report.verdict.clone()}</p>
-        {limit.map(|text| view! { <p class="callout warn">{text}</p> })}
+
         {report.description.clone().map(|text| view! { <p class="description">{text}</p> })}
         {ticks(&report.expectations)}
     }

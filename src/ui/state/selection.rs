@@ -16,16 +16,18 @@ pub enum Tab {
     Profile,
     Timeline,
     Cluster,
+    Compare,
 }
 
 impl Tab {
-    pub const ALL: [Tab; 6] = [
+    pub const ALL: [Tab; 7] = [
         Tab::Nodes,
         Tab::Calls,
         Tab::Describe,
         Tab::Profile,
         Tab::Timeline,
         Tab::Cluster,
+        Tab::Compare,
     ];
 
     /// The name that links hold, which never changes, and the label.
@@ -37,6 +39,7 @@ impl Tab {
             Tab::Profile => ("profile", "Profile"),
             Tab::Timeline => ("timeline", "Timeline"),
             Tab::Cluster => ("cluster", "Cluster"),
+            Tab::Compare => ("compare", "Compare"),
         }
     }
 
@@ -61,7 +64,13 @@ impl Selection {
         let tab = Memo::new(move |_| {
             let named = |tab: &Tab| view.read().tab.as_deref() == Some(tab.names().0);
             let no_pods = (report.read().as_ref()).is_some_and(|it| it.trace.pods.is_empty());
-            let default = if no_pods { Tab::Profile } else { Tab::Nodes };
+            let compares = (report.read().as_ref())
+                .is_some_and(|it| it.variations.has_other_side || it.variations.headroom.is_some());
+            let default = match (compares, no_pods) {
+                (true, _) => Tab::Compare,
+                (_, true) => Tab::Profile,
+                _ => Tab::Nodes,
+            };
             Tab::ALL.into_iter().find(named).unwrap_or(default)
         });
         let attempt = Memo::new(move |_| {

@@ -2,6 +2,7 @@
 
 mod calls;
 mod cluster;
+mod compare;
 mod curve;
 mod describe;
 mod funnel;
@@ -13,8 +14,11 @@ mod scores;
 mod stepper;
 mod time_axis;
 mod timeline;
+mod what_if;
 
 pub use cluster::cluster;
+pub use compare::compare;
 pub use pod::pod;
 pub use profile::profile;
 pub use timeline::timeline;
+pub use what_if::release_picker;

@@ -8,7 +8,7 @@ use super::{calls, curve, describe, funnel, preemption, reasons, scores, stepper
 use crate::explain::{Report, text};
 use crate::trace::{Attempt, Outcome, PodTrace, Stage};
 use crate::ui::state::{Inspected, Tab, Workspace};
-use crate::ui::widgets::{LongList, choice, counted, remark, short_name, sign};
+use crate::ui::widgets::{LongList, choice, counted, cut_in_the_middle, remark, short_name, sign};
 
 /// With more pods than this, the list gets a search box.
 const LISTED_AT_ONCE: usize = 11;
@@ -121,7 +121,7 @@ fn pod_row(workspace: Workspace, report: &Report, index: usize) -> AnyView {
     let content = view! {
         {mark}
         <span title=format!("{name}\n{}", report.pod_verdicts[index])>
-            <strong>{own_name}</strong>
+            <strong>{cut_in_the_middle(own_name)}</strong>
             <small>{whereabouts(pod)} {namespace}</small>
         </span>
     };

@@ -1,0 +1,144 @@
+//! `schedlab diff`: the same pods under another config, another release or both.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use schedlab::base::SourceFile;
+use schedlab::compare::{Comparison, compare};
+use schedlab::explain::of_side_b;
+use schedlab::release::Release;
+use schedlab::scenario::{DEFAULT_SEEDS, MAX_SEEDS, Options, load, load_other_side};
+
+use crate::command::{parse_release, read_files};
+use crate::print::{diagnostics, plain};
+
+/// Each flag takes the place of a field of the scenario's Comparison.
+#[derive(Args)]
+pub struct SideB {
+    /// Side B's config
+    #[arg(long, value_name = "FILE")]
+    to_config: Option<PathBuf>,
+    /// Side B's release
+    #[arg(long, value_name = "RELEASE", value_parser = parse_release)]
+    to_kubernetes: Option<Release>,
+    /// How many seeds to run each side with [default: 5]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..=MAX_SEEDS))]
+    seeds: Option<u32>,
+}
+
+impl SideB {
+    /// Prints the diagnostics. `None` if a side is refused.
+    pub fn compare(
+        &self,
+        mut files: Vec<SourceFile>,
+        options: Options,
+    ) -> io::Result<Option<Comparison>> {
+        let (a, of_a) = load(&files, options);
+        diagnostics(&of_a, &files);
+        let Some(a) = a else { return Ok(None) };
+        let written = a.other_side.as_ref();
+        if written.is_none() && self.to_config.is_none() && self.to_kubernetes.is_none() {
+            return Err(io::Error::other(
+                "there is no side B: pass --to-config or --to-kubernetes, or add a Comparison",
+            ));
+        }
+        let shared = files.len();
+        files.extend(read_files(self.to_config.as_slice())?);
+        let release = self
+            .to_kubernetes
+            .or(written.and_then(|side| side.release))
+            .unwrap_or(a.header.release);
+        let (b, of_b) = load_other_side(
+            &files,
+            shared,
+            Options {
+                release: Some(release),
+                ..options
+            },
+        );
+        diagnostics(&of_side_b(of_b, &of_a), &files);
+        let seeds = self
+            .seeds
+            .or(written.map(|side| side.seeds))
+            .unwrap_or(DEFAULT_SEEDS);
+        Ok(b.map(|b| compare(&a, &b, seeds)))
+    }
+}
+
+pub fn print(out: &mut impl Write, comparison: &Comparison) -> io::Result<()> {
+    let [a, b] = &comparison.kubernetes;
+    let mut lines = vec![format!(
+        "A is on Kubernetes {a}, and B on {b}. {}",
+        comparison.verdict
+    )];
+    lines.extend(comparison.cause.clone());
+    for (side, warnings) in ["A", "B"].into_iter().zip(&comparison.warnings) {
+        lines.extend(
+            warnings
+                .iter()
+                .map(|warning| format!("On {side}, {warning}.")),
+        );
+    }
+    let mut section = |title: String, rows: Vec<String>| {
+        if !rows.is_empty() {
+            lines.extend(
+                [String::new(), title]
+                    .into_iter()
+                    .chain(rows.into_iter().map(|row| format!("  {row}"))),
+            );
+        }
+    };
+    let or_none = |values: &[String]| {
+        if values.is_empty() {
+            "none".to_owned()
+        } else {
+            values.join(", ")
+        }
+    };
+    let settings = comparison.settings.iter().flat_map(|setting| {
+        [
+            setting.name.clone(),
+            format!("  A  {}", or_none(&setting.values[0])),
+            format!("  B  {}", or_none(&setting.values[1])),
+        ]
+    });
+    section("Profiles".to_owned(), settings.collect());
+    section(
+        "Pods".to_owned(),
+        comparison
+            .pods
+            .iter()
+            .map(|pod| {
+                format!(
+                    "{} {}: {} -> {}",
+                    pod.pod,
+                    pod.difference.words(),
+                    pod.ends[0],
+                    pod.ends[1]
+                )
+            })
+            .collect(),
+    );
+    let figures = comparison.figures.iter().map(|figure| {
+        format!(
+            "{:44} {:>12} {:>12}{}",
+            figure.name,
+            figure.range(0),
+            figure.range(1),
+            if figure.differs { "  differs" } else { "" }
+        )
+    });
+    section(
+        format!(
+            "{:46} {:>12} {:>12}",
+            format!("Over {} seeds", comparison.seeds),
+            "A",
+            "B"
+        ),
+        figures.collect(),
+    );
+    lines
+        .iter()
+        .try_for_each(|line| writeln!(out, "{}", plain(line)))
+}

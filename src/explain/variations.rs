@@ -1,0 +1,106 @@
+//! What a scenario's `Comparison` and `WhatIf` ask for, beyond its own run.
+
+use serde::{Deserialize, Serialize};
+
+use crate::api::Object;
+use crate::base::{Diagnostic, SourceFile, Sym, sym};
+use crate::compare::{Comparison, compare};
+use crate::scenario::{Options, Scenario, load_other_side};
+use crate::sim::Sim;
+use crate::trace::Trace;
+
+/// A longer menu is no help; any name can be typed into the WhatIf.
+const MAX_CHOICES: usize = 500;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Variations {
+    /// `None` without a `Comparison`, or if its side B is refused.
+    pub comparison: Option<Comparison>,
+    pub has_other_side: bool,
+    /// The answer to `howManyMore`.
+    pub headroom: Option<String>,
+    pub has_what_if: bool,
+    /// What a what-if can name.
+    pub nodes: Vec<Sym>,
+    pub zones: Vec<Sym>,
+    pub pods: Vec<Sym>,
+}
+
+impl Variations {
+    /// Side B's refusal is added to `problems` as warnings, since side A still has its result.
+    pub(super) fn of(
+        scenario: &Scenario,
+        trace: &Trace,
+        files: &[SourceFile],
+        options: Options,
+        problems: &mut Vec<Diagnostic>,
+    ) -> Self {
+        let comparison = scenario.other_side.as_ref().and_then(|side| {
+            let release = Some(side.release.unwrap_or(scenario.header.release));
+            let (other, found) =
+                load_other_side(files, files.len(), Options { release, ..options });
+            problems.extend(of_side_b(found, problems));
+            Some(compare(scenario, &other?, side.seeds))
+        });
+        let mut variations = Self {
+            comparison,
+            has_other_side: scenario.other_side.is_some(),
+            headroom: headroom(scenario),
+            has_what_if: scenario.what_if.is_some(),
+            pods: trace
+                .pods
+                .iter()
+                .map(|pod| pod.name)
+                .take(MAX_CHOICES)
+                .collect(),
+            ..Self::default()
+        };
+        let offer = |choices: &mut Vec<Sym>, name: Sym| {
+            if choices.len() < MAX_CHOICES && !choices.contains(&name) {
+                choices.push(name);
+            }
+        };
+        for object in &scenario.objects {
+            match object {
+                Object::Node(node) => {
+                    offer(&mut variations.nodes, node.metadata.name);
+                    node.zone()
+                        .into_iter()
+                        .for_each(|zone| offer(&mut variations.zones, zone));
+                }
+                Object::Pod(pod) if variations.pods.len() < MAX_CHOICES => offer(
+                    &mut variations.pods,
+                    sym(&format!("{}/{}", pod.metadata.namespace, pod.metadata.name)),
+                ),
+                _ => {}
+            }
+        }
+        variations
+    }
+}
+
+/// The answer to the WhatIf's `howManyMore`, if it asks.
+pub fn headroom(scenario: &Scenario) -> Option<String> {
+    let pod = scenario.what_if.as_ref()?.pod_to_copy()?;
+    Some(Sim::new(scenario).run().headroom(pod))
+}
+
+/// Those of side B's diagnostics that side A does not have too.
+pub fn of_side_b(found: Vec<Diagnostic>, of_a: &[Diagnostic]) -> Vec<Diagnostic> {
+    let is_new = |problem: &Diagnostic| of_a.iter().all(|known| known.message != problem.message);
+    let marked = |problem: Diagnostic| {
+        let lead = if problem.is_error() {
+            "side B is refused"
+        } else {
+            "on side B"
+        };
+        let marked = Diagnostic::warning(format!("{lead}: {}", problem.message));
+        // A fix would be made to the text that side A runs too.
+        Diagnostic {
+            span: problem.span,
+            hints: problem.hints,
+            ..marked
+        }
+    };
+    found.into_iter().filter(is_new).map(marked).collect()
+}

@@ -1,0 +1,123 @@
+//! The `Comparison` document: what side B has in place of the scenario's release and config.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::header::{decode_strictly, read_release};
+use crate::api::Object;
+use crate::base::{Diagnostic, SourceFile, Span};
+use crate::config::API_VERSION;
+use crate::document::{Data, Embedded, Entry, Value};
+use crate::release::Release;
+
+pub const KIND: &str = "Comparison";
+pub const MAX_SEEDS: i64 = 50;
+pub const DEFAULT_SEEDS: u32 = 5;
+
+#[derive(Debug)]
+pub struct OtherSide {
+    pub release: Option<Release>,
+    pub(super) config: Option<Value<'static>>,
+    /// How many seeds each side is run with.
+    pub seeds: u32,
+    pub span: Span,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Shape {
+    kubernetes: IgnoredAny,
+    config: IgnoredAny,
+    seeds: Option<i64>,
+}
+
+impl OtherSide {
+    /// `source` is the text of the document's file.
+    pub fn read(document: &Value, source: &str, problems: &mut Vec<Diagnostic>) -> Self {
+        let seeds = decode_strictly::<Shape>(document, problems)
+            .and_then(|shape| shape.seeds)
+            .unwrap_or(DEFAULT_SEEDS.into());
+        if !(1..=MAX_SEEDS).contains(&seeds) {
+            problems.push(
+                Diagnostic::error(format!("seeds must be from 1 to {MAX_SEEDS}"))
+                    .at(document.span_of("seeds")),
+            );
+        }
+        Self {
+            release: document
+                .get("kubernetes")
+                .map(|version| read_release(version, source, problems)),
+            config: document.get("config").and_then(|config| {
+                read_config(config, source)
+                    .map_err(|error| problems.push(error))
+                    .ok()
+            }),
+            seeds: seeds as u32,
+            span: document.span_of("kind"),
+        }
+    }
+}
+
+/// A config written in place or as a string. It needs no `apiVersion`, so `{}` is the defaults.
+fn read_config(config: &Value, source: &str) -> Result<Value<'static>, Diagnostic> {
+    let mut config = match config.text() {
+        Some(text) => Embedded::new(text, config.span, source)
+            .documents()?
+            .pop()
+            .unwrap_or_default()
+            .into_owned(),
+        None => config.clone().into_owned(),
+    };
+    let (span, versioned) = (config.span, config.get("apiVersion").is_some());
+    let Data::Map(entries) = &mut config.data else {
+        return Err(Diagnostic::error(
+            "config must be a KubeSchedulerConfiguration, or {} for the defaults",
+        )
+        .at(span));
+    };
+    if !versioned {
+        entries.push(Entry {
+            key: "apiVersion".into(),
+            key_span: span,
+            value: Value {
+                data: Data::Text(API_VERSION.into()),
+                span,
+            },
+            merged: false,
+        });
+    }
+    Ok(config)
+}
+
+/// For a scenario that names no release, the one that its newest kubelet suggests, if it is another.
+pub(super) fn suggest_release(
+    objects: &[Object],
+    files: &[SourceFile],
+    used: Release,
+) -> Option<Diagnostic> {
+    let versions = objects.iter().filter_map(|object| {
+        if let Object::Node(node) = object {
+            Some(node.status.node_info.kubelet_version)
+        } else {
+            None
+        }
+    });
+    let known = versions
+        .filter(|version| !version.is_empty())
+        .filter_map(|version| Some((Release::nearest(&version).ok()?.0, version)));
+    let (release, version) = known
+        .max_by_key(|&(release, _)| release)
+        .filter(|&(release, _)| release != used)?;
+    let edit = super::fields::set(files, "Scenario", "kubernetes", &format!("\"{release}\""));
+    let warning = Diagnostic::warning(format!(
+        "the nodes run kubelet {version}, but these are the answers of {}",
+        used.patch_version()
+    ));
+    Some(
+        warning
+            .hint(format!(
+                "set kubernetes: \"{release}\" in the Scenario, or pass --kubernetes {release}"
+            ))
+            .fix(format!("Use {}", release.patch_version()), vec![edit]),
+    )
+}
