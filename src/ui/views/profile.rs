@@ -269,13 +269,14 @@ fn grid_cell(workspace: Workspace, cell: &Cell) -> AnyView {
     let (class, meaning) = style(origin);
     let weight = weight.filter(|_| cell.place.is_some());
     let mut label = format!("{plugin} at {}: {meaning}", cell.point);
+    label.extend((origin == Origin::Disabled).then_some(", off"));
     label.extend(cell.place.map(|place| format!(", place {place}")));
     label.extend(weight.map(|weight| format!(", weight {weight}")));
     view! {
         <button class=format!("origin {class}") title=label.clone() aria-label=label on:click=move |_| workspace.reveal(span)>
             {cell.place}
             {(origin == Origin::Disabled).then_some("off")}
-            {weight.map(|weight| view! { <b>{format!("×{weight}")}</b> })}
+            {weight.map(|weight| view! { <b data-weight=weight></b> })}
         </button>
     }
     .into_any()
