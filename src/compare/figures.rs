@@ -31,7 +31,7 @@ impl Figure {
     }
 }
 
-/// How full a node ends, by the fuller of cpu and memory, and with how many pods.
+/// How full a node ends, by the fullest of its resources, and with how many pods.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NodeLoad {
     pub name: Sym,
@@ -168,13 +168,16 @@ pub fn loads(sim: &Sim) -> Vec<Load> {
     let mut nodes: Vec<&NodeInfo> = sim.cluster().nodes().collect();
     nodes.sort_by_key(|node| node.id);
     let load = |node: &NodeInfo| {
-        (
-            node.name(),
-            (
-                share(&[node], ResourceName::Cpu).max(share(&[node], ResourceName::Memory)),
-                node.pods.len() as u32,
-            ),
-        )
+        let scalars = node
+            .allocatable
+            .scalars
+            .iter()
+            .map(|&(name, _)| ResourceName::Scalar(name));
+        let resources = scalars.chain([ResourceName::Cpu, ResourceName::Memory]);
+        let fullest = resources
+            .map(|resource| share(&[node], resource))
+            .fold(0.0, f64::max);
+        (node.name(), (fullest, node.pods.len() as u32))
     };
     nodes.into_iter().map(load).collect()
 }

@@ -62,7 +62,7 @@ fn both_sides(comparison: Arc<Comparison>) -> AnyView {
         {pods}
         {head(format!("Outcome, over {}", counted(comparison.seeds as usize, "seed")))}
         {comparison.figures.iter().map(figure).collect_view()}
-        {head("How full, with the first seed".to_owned())}
+        {head("Fullest resource, with the first seed".to_owned())}
         {node_list(comparison.clone())}
         {settings}
         {behaviours}
