@@ -115,6 +115,7 @@ fn a_config_opens_as_a_running_scheduler_prints_it() {
     let next = "I0102 03:04:05.678902       1 server.go:175] \"Starting Kubernetes Scheduler\"";
     for text in [
         format!("{next}\n{head}<\n{tabbed} >\n{next}\n"),
+        format!("{head}<\n{} >\n", tabbed.replace('\t', "    ")),
         format!("{head}{PACKING:?}\n{next}\n"),
         format!("{{\"ts\":1,\"msg\":\"Using component config\",\"v\":0,\"config\":{PACKING:?}}}\n{{\"ts\":2,\"msg\":\"Starting\"}}\n"),
         r#"{"componentconfig":{"apiVersion":"kubescheduler.config.k8s.io/v1","ClientConnection":{"QPS":50},"Extenders":null,"Profiles":[

@@ -60,7 +60,8 @@ pub fn clear(text: &str) -> Cleared {
         start += whole.len();
         // The logs of `kubectl cluster-info dump`.
         in_logs |= line.starts_with("==== START logs for ");
-        if in_logged_config && line.starts_with('\t') {
+        // The log indents the config with a tab, which a terminal copies as spaces.
+        if in_logged_config && (line.starts_with('\t') || line.starts_with("  ")) {
             cleared.blank(range.start..range.start + 1);
             part.push(range);
         } else if in_logs || in_logged_config || is_clutter(line) {
