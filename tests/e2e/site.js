@@ -118,7 +118,7 @@ export async function paste(page, pane, text) {
 /** @param {Page} page @param {string} title */
 export async function openExample(page, title) {
   await press(page, "Examples");
-  await page.locator(".gallery .card", { hasText: title }).click();
+  await page.locator(".gallery .card").getByText(title, { exact: true }).click();
   await sees(page, ".summary h2", title);
 }
 
