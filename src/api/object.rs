@@ -169,3 +169,12 @@ impl Object {
         format!("{} {}", self.kind().name(), self.metadata().full_name())
     }
 }
+
+impl Object {
+    pub fn node(&self) -> Option<&Rc<Node>> {
+        match self {
+            Self::Node(node) => Some(node),
+            _ => None,
+        }
+    }
+}

@@ -120,13 +120,7 @@ impl Change {
     }
 
     pub fn nodes(&self) -> (Option<&Rc<Node>>, Option<&Rc<Node>>) {
-        self.sides(|object| {
-            if let Object::Node(node) = object {
-                Some(node)
-            } else {
-                None
-            }
-        })
+        self.sides(Object::node)
     }
 
     pub fn pods(&self) -> (Option<&Rc<Pod>>, Option<&Rc<Pod>>) {

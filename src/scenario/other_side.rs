@@ -95,13 +95,10 @@ pub(super) fn suggest_release(
     files: &[SourceFile],
     used: Release,
 ) -> Option<Diagnostic> {
-    let versions = objects.iter().filter_map(|object| {
-        if let Object::Node(node) = object {
-            Some(node.status.node_info.kubelet_version)
-        } else {
-            None
-        }
-    });
+    let versions = objects
+        .iter()
+        .filter_map(Object::node)
+        .map(|node| node.status.node_info.kubelet_version);
     let known = versions
         .filter(|version| !version.is_empty())
         .filter_map(|version| Some((Release::nearest(&version).ok()?.0, version)));

@@ -67,13 +67,8 @@ pub fn unknown_field(field: &UnknownField) -> Option<Diagnostic> {
 pub fn check(objects: &[Object], config: &Config) -> Vec<Diagnostic> {
     let nodes: Vec<&Node> = objects
         .iter()
-        .filter_map(|object| {
-            if let Object::Node(node) = object {
-                Some(&**node)
-            } else {
-                None
-            }
-        })
+        .filter_map(Object::node)
+        .map(AsRef::as_ref)
         .collect();
     // A workload answers for its template.
     let pods: Vec<(&ObjectMeta, &Pod)> = objects

@@ -63,13 +63,8 @@ impl WhatIf {
         }
         let nodes: Vec<&Node> = objects
             .iter()
-            .filter_map(|object| {
-                if let Object::Node(node) = object {
-                    Some(&**node)
-                } else {
-                    None
-                }
-            })
+            .filter_map(Object::node)
+            .map(AsRef::as_ref)
             .collect();
         let unknown_nodes = self
             .drain
