@@ -41,7 +41,7 @@ pub fn LongList(
         view! { <div role="listitem" style=style>{row.read_value()(index)}</div> }
     };
     view! {
-        <div class="long-list" node_ref=scroller style=format!("max-height:{}px", rows * row_px) on:scroll=scrolled>
+        <div class="long-list" tabindex="0" node_ref=scroller style=format!("max-height:{}px", rows * row_px) on:scroll=scrolled>
             <div role="list" style=format!("height:{}px", count * row_px)>
                 <For each=drawn key=|index| *index children=place />
             </div>
