@@ -223,18 +223,25 @@ fn the_gallerys_advice_does_what_it_says() {
 }
 
 #[test]
-fn the_effective_profile_expands_to_the_same_calls() {
-    let calls = |report: &Report| {
-        let points = report.profiles[0].order.iter();
-        points
-            .map(|entries| entries.iter().map(|it| (it.plugin, it.weight)).collect())
-            .collect::<Vec<Vec<_>>>()
-    };
-    let before = report(example("01"));
-    let head = "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration";
-    let text = format!("{head}\n{}", before.profiles[0].effective);
-    assert_eq!(
-        calls(&report(vec![SourceFile::new("", text)])),
-        calls(&before)
-    );
+fn the_effective_config_means_what_the_written_one_does() {
+    for number in ["01", "34", "35"] {
+        let before = report(example(number));
+        let scenario = format!("{{kind: Scenario, kubernetes: '{}'}}", before.kubernetes);
+        let after = report(vec![
+            SourceFile::new("", &before.effective_config),
+            SourceFile::new("", scenario),
+        ]);
+        let calls = |report: &Report| {
+            let points = report.profiles[0].order.iter();
+            points
+                .map(|entries| entries.iter().map(|it| (it.plugin, it.weight)).collect())
+                .collect::<Vec<Vec<_>>>()
+        };
+        assert_eq!(calls(&after), calls(&before));
+        assert_eq!(after.effective_config, before.effective_config);
+        assert_eq!(
+            before.effective_config.contains("urlPrefix"),
+            number != "01"
+        );
+    }
 }

@@ -11,26 +11,9 @@ use crate::trace::{Attempt, Ending, Held, PodTrace};
 
 pub fn config(scenario: &Scenario) -> Value {
     let profile = |profile: &Profile| {
-        let entry = |point, entry: &Entry| {
-            let mut listed = json!({"name": entry.plugin});
-            if point == Point::Score {
-                listed["weight"] = entry.weight.into();
-            }
-            listed
-        };
         let plugins: Value = Point::ALL
             .into_iter()
-            .map(|point| {
-                (
-                    point.key(),
-                    profile
-                        .plugins
-                        .at(point)
-                        .iter()
-                        .map(|one| entry(point, one))
-                        .collect::<Value>(),
-                )
-            })
+            .map(|point| (point.key(), plugins_at(profile, point)))
             .collect();
         let args: Value = profile
             .args
@@ -40,6 +23,14 @@ pub fn config(scenario: &Scenario) -> Value {
         json!({"schedulerName": profile.scheduler_name, "plugins": plugins, "args": args})
     };
     json!({"kubernetes": scenario.header.release.patch_version(), "profiles": scenario.config.profiles.iter().map(profile).collect::<Value>()})
+}
+
+pub(super) fn plugins_at(profile: &Profile, point: Point) -> Value {
+    let entry = |entry: &Entry| match point {
+        Point::Score => json!({"name": entry.plugin, "weight": entry.weight}),
+        _ => json!({"name": entry.plugin}),
+    };
+    profile.plugins.at(point).iter().map(entry).collect()
 }
 
 /// What is said of the run as a whole. `pods` is left to [`pod`], so that it can be streamed.

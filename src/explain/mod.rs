@@ -3,6 +3,7 @@
 mod causes;
 mod cluster;
 mod configure;
+mod effective;
 mod expectations;
 mod fixes;
 pub mod json;

@@ -1,7 +1,5 @@
 //! A profile as a grid of plugins by extension points, with the steps that led to it.
 
-use serde_json::{Value, json};
-
 use super::{Cell, EntryView, Origin, PluginRow, ProfileView};
 use crate::base::{Point, Sym};
 use crate::config::{Catalog, Entry, PluginInfo, Profile, Provenance};
@@ -21,7 +19,7 @@ pub fn profile_views(scenario: &Scenario) -> Vec<ProfileView> {
     let profile_view = |profile: &Profile| ProfileView {
         scheduler_name: profile.scheduler_name,
         span: profile.span,
-        effective: effective(profile),
+
         defaults: profile
             .plugins
             .defaults
@@ -50,31 +48,6 @@ pub fn profile_views(scenario: &Scenario) -> Vec<ProfileView> {
             .into(),
     };
     scenario.config.profiles.iter().map(profile_view).collect()
-}
-
-fn effective(profile: &Profile) -> String {
-    let set = |point: Point| {
-        let entry = |entry: &Entry| match point {
-            Point::Score => json!({"name": entry.plugin, "weight": entry.weight}),
-            _ => json!({"name": entry.plugin}),
-        };
-        let enabled: Value = profile.plugins.at(point).iter().map(entry).collect();
-        (
-            point.key(),
-            json!({"disabled": [{"name": "*"}], "enabled": enabled}),
-        )
-    };
-    let args = profile
-        .args
-        .iter()
-        .map(|it| json!({"name": it.plugin, "args": it.args.to_json()}));
-    let mut fields = json!({"schedulerName": profile.scheduler_name});
-    if profile.percentage_of_nodes_to_score != 0 {
-        fields["percentageOfNodesToScore"] = profile.percentage_of_nodes_to_score.into();
-    }
-    fields["plugins"] = Point::ALL.map(set).into_iter().collect();
-    fields["pluginConfig"] = args.collect();
-    to_yaml(&json!({"profiles": [fields]}))
 }
 
 fn view(entry: &Entry, scores: bool) -> EntryView {

@@ -27,6 +27,8 @@ pub struct Report {
     /// One sentence for each of `trace.pods`.
     pub pod_verdicts: Vec<String>,
     pub profiles: Vec<ProfileView>,
+    /// The config as YAML that leaves nothing to the defaults.
+    pub effective_config: String,
     pub expectations: Vec<ExpectationView>,
     pub trace: Trace,
     pub variations: super::Variations,
@@ -53,8 +55,6 @@ pub struct ProfileView {
     pub rows: Vec<PluginRow>,
     /// Step 4: the call order at each point, indexed by `Point as usize`.
     pub order: Vec<Vec<EntryView>>,
-    /// The profile as YAML that leaves nothing to the defaults.
-    pub effective: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -10,7 +10,13 @@ extern "C" {
     pub type Editor;
 
     #[wasm_bindgen(constructor)]
-    pub fn new(label: &str, hint: &str, on_edit: JsValue, on_fix: JsValue) -> Editor;
+    pub fn new(
+        label: &str,
+        hint: &str,
+        on_edit: JsValue,
+        on_fix: JsValue,
+        on_caret: JsValue,
+    ) -> Editor;
     #[wasm_bindgen(method)]
     pub fn mount(this: &Editor, parent: &web_sys::HtmlElement);
     #[wasm_bindgen(method)]

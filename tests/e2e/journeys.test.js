@@ -41,8 +41,8 @@ journey(
     await press(page, "Enable NodeResourcesFit at PreFilter");
     await page.locator(".problems").waitFor({ state: "detached" });
     await page.context().grantPermissions(["clipboard-write"]);
-    await press(page, "Copy the effective profile");
-    await sees(page, ".banner", "Copied the profile");
+    await press(page, "Copy the effective config");
+    await sees(page, ".banner", "Copied the config");
   },
 );
 

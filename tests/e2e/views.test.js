@@ -14,7 +14,7 @@ import {
   visit,
 } from "./site.js";
 
-const TABS = ["Nodes", "Calls", "Describe", "Profile", "Timeline", "Cluster"];
+const TABS = ["Nodes", "Calls", "Describe", "Profile", "Timeline", "Cluster", "Compare"];
 
 journey(
   "the first screen shows a choice, its arithmetic and a Pending pod",
@@ -36,11 +36,14 @@ journey(
   },
 );
 
-journey("a cell of the profile lights up the line that set it", async (page, { url }) => {
+journey("a cell of the profile and its line light each other up", async (page, { url }) => {
   await visit(page, url);
   await press(page, "Profile");
   await press(page, "NodeResourcesFit at Score: overridden, place 1, weight 3");
   await sees(page, '[data-pane="Config"] .lit', "NodeResourcesFit");
+  await page.locator('[data-pane="Config"] .cm-line', { hasText: "name: ImageLocality" }).click();
+  await page.locator('.pointed[aria-label^="ImageLocality at Score"]').waitFor();
+  assert.equal(await page.locator(".pointed").count(), 1);
   await press(page, "2 Merged");
   await sees(page, ".entries .disabled", "ImageLocality");
 });

@@ -60,7 +60,13 @@ export class Editor {
   readonly #extensions: Extension;
   readonly #onFix: (id: number) => void;
 
-  constructor(label: string, hint: string, onEdit: () => void, onFix: (id: number) => void) {
+  constructor(
+    label: string,
+    hint: string,
+    onEdit: () => void,
+    onFix: (id: number) => void,
+    onCaret: (line: number) => void,
+  ) {
     this.#onFix = onFix;
     this.#extensions = [
       lintGutter(),
@@ -74,6 +80,9 @@ export class Editor {
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of((update) => update.docChanged && onEdit()),
+      EditorView.updateListener.of(({ selectionSet, state }) => {
+        if (selectionSet) onCaret(state.doc.lineAt(state.selection.main.head).number);
+      }),
       // The page opens a dropped file; the editor must not also insert it.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
     ];

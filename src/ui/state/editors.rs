@@ -12,6 +12,8 @@ use crate::ui::glue::{Change, Editor, Problem, Range, to_js};
 pub struct Editors {
     /// Which panes are unfolded.
     pub open: [RwSignal<bool>; 3],
+    /// The pane and line that the caret moved to, or that was lit, last.
+    pointed: RwSignal<Option<(u32, usize)>>,
     views: StoredValue<Vec<Editor>, LocalStorage>,
     /// The text as last read, which is what spans refer to.
     files: StoredValue<[SourceFile; 3]>,
@@ -21,6 +23,7 @@ impl Editors {
     pub fn new() -> Self {
         Self {
             open: Pane::ALL.map(|pane| RwSignal::new(pane != Pane::Scenario)),
+            pointed: RwSignal::new(None),
             views: StoredValue::new_local(Vec::new()),
             files: StoredValue::default(),
         }
@@ -41,7 +44,9 @@ impl Editors {
         let on_fix = Closure::<dyn Fn(usize)>::new(on_fix).into_js_value();
         let views = Pane::ALL.map(|pane| {
             let (title, hint) = Self::describe(pane);
-            Editor::new(title, hint, on_edit.clone(), on_fix.clone())
+            let on_caret = move |line| self.pointed.set(Some((pane as u32, line)));
+            let on_caret = Closure::<dyn Fn(usize)>::new(on_caret).into_js_value();
+            Editor::new(title, hint, on_edit.clone(), on_fix.clone(), on_caret)
         });
         self.views.set_value(views.into());
     }
@@ -51,6 +56,7 @@ impl Editors {
     }
 
     pub fn load(self, files: &[SourceFile]) {
+        self.pointed.set(None);
         for (view, file) in self.views.read_value().iter().zip(panes::split(files)) {
             view.load(&file.text);
         }
@@ -71,7 +77,21 @@ impl Editors {
         format!("{} {line}:{column}", Self::describe(Pane::ALL[file]).0)
     }
 
+    pub fn points_at(self, span: Option<Span>) -> bool {
+        span.is_some_and(|span| self.pointed.get() == Some(self.line(span)))
+    }
+
+    fn line(self, span: Span) -> (u32, usize) {
+        (
+            span.file,
+            self.files.read_value()[span.file as usize]
+                .line_column(span.start)
+                .0,
+        )
+    }
+
     pub fn light(self, span: Option<Span>) {
+        self.pointed.set(span.map(|span| self.line(span)));
         for (file, view) in (0..).zip(self.views.read_value().iter()) {
             let here = span.filter(|span| span.file == file);
             if here.is_some() {

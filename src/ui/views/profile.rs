@@ -45,6 +45,7 @@ const STEPS: [Step; 4] = [
     },
 ];
 const FIRST_SHOWN: usize = 2;
+const CANNOT_EDIT: &str = "The grid cannot edit a config that is inside another object or uses anchors. Change the text instead.";
 
 const ORIGINS: [Origin; 6] = [
     Origin::Default,
@@ -102,18 +103,12 @@ pub fn profile(report: Arc<Report>) -> AnyView {
         let (class, meaning) = style(origin);
         view! { <span><i class=format!("origin {class}")></i>{meaning}</span> }
     });
-    let effective: Vec<_> = report
-        .profiles
-        .iter()
-        .map(|it| it.effective.clone())
-        .collect();
+    let effective = report.effective_config.clone();
     let copy = move |_| {
-        let text = effective.get(chosen.get()).cloned().unwrap_or_default();
+        let text = effective.clone();
         leptos::task::spawn_local(async move {
             workspace.notice.set(Some(match glue::copy(&text).await {
-                Ok(()) => {
-                    Notice::Done("Copied the profile, with every default written out.".into())
-                }
+                Ok(()) => Notice::Done("Copied the config, with every default written out.".into()),
                 Err(_) => Notice::Trouble("The browser refused the clipboard.".into()),
             }));
         });
@@ -130,7 +125,7 @@ pub fn profile(report: Arc<Report>) -> AnyView {
             {move || remark(STEPS[step.get()].about)}
             <div class="legend">{legend}</div>
             {body}
-            <button class="button" on:click=copy>"Copy the effective profile"</button>
+            <button class="button" on:click=copy>"Copy the effective config"</button>
         </section>
     }
     .into_any()
@@ -142,7 +137,7 @@ fn list(entries: &[EntryView], plugins: &[PluginRow]) -> AnyView {
         let ((class, meaning), span) = (style(entry.origin), entry.span);
         view! {
             <li>
-                <button class=format!("origin {class}") title=meaning on:click=move |_| workspace.reveal(span)>
+                <button class=format!("origin {class}") class:pointed=move || workspace.editors.points_at(span) title=meaning on:click=move |_| workspace.reveal(span)>
                     {plugin_name(entry.plugin, plugins)}
                     {entry.weight.map(|weight| view! { <b>{format!("×{weight}")}</b> })}
                     {(entry.origin != Origin::Default).then(|| view! { <small>{meaning}</small> })}
@@ -232,9 +227,11 @@ fn apply_changes(workspace: Workspace) {
         };
         engine.configured.set(None);
         match answer {
-   Some(fix) => workspace.editors.apply_if_current(engine, &fix),
-   None => workspace.notice.set(Some(Notice::Trouble("The grid cannot edit a config that is inside another object or uses anchors. Change the text instead.".into()))),
-  }
+            Some(fix) => workspace.editors.apply_if_current(engine, &fix),
+            None => workspace
+                .notice
+                .set(Some(Notice::Trouble(CANNOT_EDIT.into()))),
+        }
     });
 }
 
@@ -250,11 +247,12 @@ fn switch(workspace: Workspace, profile: usize, cell: &Cell) -> AnyView {
         })
     };
     let slider = cell.entry.weight.filter(|_| is_on).map(|weight| {
-  let dragged = move |event| change(true, event_target_value(&event).parse().ok());
-  view! {
-                <label>{format!("weight {weight}")} <input type="range" min="1" max=weight.saturating_mul(2).clamp(10, i32::MAX.into()) value=weight on:change=dragged /></label>
-  }
- });
+        let dragged = move |event| change(true, event_target_value(&event).parse().ok());
+        let most = weight.saturating_mul(2).clamp(10, i32::MAX.into());
+        let input =
+            view! { <input type="range" min="1" max=most value=weight on:change=dragged /> };
+        view! { <label>{format!("weight {weight}")} {input}</label> }
+    });
     let label = format!("{} at {point}", if is_on { "Disable" } else { "Enable" });
     view! { <button class="button" on:click=move |_| change(!is_on, None)>{label}</button> {slider} }.into_any()
 }
@@ -273,7 +271,7 @@ fn grid_cell(workspace: Workspace, cell: &Cell) -> AnyView {
     label.extend(cell.place.map(|place| format!(", place {place}")));
     label.extend(weight.map(|weight| format!(", weight {weight}")));
     view! {
-        <button class=format!("origin {class}") title=label.clone() aria-label=label on:click=move |_| workspace.reveal(span)>
+        <button class=format!("origin {class}") class:pointed=move || workspace.editors.points_at(span) title=label.clone() aria-label=label on:click=move |_| workspace.reveal(span)>
             {cell.place}
             {(origin == Origin::Disabled).then_some("off")}
             {weight.map(|weight| view! { <b data-weight=weight></b> })}
