@@ -165,6 +165,29 @@ fn an_old_config_is_upgraded_to_what_it_meant() {
 }
 
 #[test]
+fn removed_plugins_are_named_even_if_another_is_refused_first() {
+    let run = old_config(
+        "v1",
+        "{plugins: {filter: {enabled: [{name: Mine}]}, multiPoint: {enabled: [{name: EBSLimits}, {name: GCEPDLimits}]}}}",
+    );
+    assert!(
+        run.diagnostic("1.34.3 no longer has EBSLimits and GCEPDLimits")
+            .0
+            .fix
+            .is_some()
+    );
+    assert_eq!(
+        run.diagnostic("\"Mine\" does not exist")
+            .0
+            .fix
+            .as_ref()
+            .unwrap()
+            .label,
+        "Write a stand-in for Mine"
+    );
+}
+
+#[test]
 fn no_upgrade_is_offered_where_the_author_must_choose() {
     for (plugin, hint) in [
         ("NodeLabel", "use NodeAffinity"),

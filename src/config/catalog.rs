@@ -254,7 +254,7 @@ pub(super) fn invalid_since(version: &str, plugin: &str, release: Release) -> Op
 }
 
 /// What took the place of a plugin that Kubernetes has removed.
-pub(super) fn successor(plugin: &str) -> Option<String> {
+pub fn successor(plugin: &str) -> Option<String> {
     let replacement = match plugin {
         "NodeResourcesLeastAllocated" => {
             "NodeResourcesFit with scoringStrategy.type: LeastAllocated"

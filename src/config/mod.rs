@@ -13,7 +13,7 @@ mod upgrade;
 mod validate;
 
 pub use args::*;
-pub use catalog::{Catalog, PluginInfo, Provenance};
+pub use catalog::{Catalog, PluginInfo, Provenance, successor};
 pub use decode::{API_VERSION, Written};
 pub use expand::{Entry, Expansion, Origin};
 pub use raw::Extender;

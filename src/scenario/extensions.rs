@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::header::decode_strictly;
 use crate::base::{Diagnostic, Edit, Point, PointSet, Sym, listed};
-use crate::config::{Catalog, Config, Provenance, Written};
+use crate::config::{Catalog, Config, Provenance, Written, successor};
 use crate::document::{Value, read};
 use crate::plugins::{ExtenderStub, Registry, Script, out_of_tree, stand_in_document};
 use crate::release::Release;
@@ -53,6 +53,7 @@ impl Extensions {
     ) -> Option<(Config, Catalog, Registry)> {
         let mut catalog = self.catalog(release, problems);
         let mut wanted = written.wanted_stand_ins(&catalog, release);
+        let removed = note_removed(&wanted, release);
         for (name, points) in wanted.extract_if(.., |_| stand_ins) {
             let text = stand_in_document(&name, points);
             read(&text, 0, &mut |document, _| {
@@ -63,10 +64,12 @@ impl Extensions {
             .ok();
             catalog.add(self.registry.scripts.last()?.info());
         }
+        wanted.retain(|(name, _)| successor(name).is_none());
         let config = written
             .resolve(&catalog, release)
-            .map_err(|errors| problems.extend(offer_stand_ins(errors, &wanted)))
-            .ok()?;
+            .map_err(|errors| problems.extend(offer_stand_ins(errors, &wanted)));
+        problems.extend(removed);
+        let config = config.ok()?;
         self.check_stubs(&config, problems);
         self.check_scripts(&config, problems);
         check_borrowed_plugins(&config, &catalog, problems);
@@ -156,6 +159,20 @@ impl Extensions {
             );
         }
     }
+}
+
+/// kube-scheduler's refusal names only the first missing plugin, so this names all that were removed.
+fn note_removed(missing: &[(Sym, PointSet)], release: Release) -> Option<Diagnostic> {
+    let (names, hints): (Vec<Sym>, Vec<String>) = missing
+        .iter()
+        .filter_map(|&(name, _)| Some((name, successor(&name)?)))
+        .unzip();
+    let warning = Diagnostic::warning(format!(
+        "Kubernetes {} no longer has {}",
+        release.patch_version(),
+        listed(&names)
+    ));
+    (!names.is_empty()).then_some(Diagnostic { hints, ..warning })
 }
 
 /// Gives the refusal of an unknown plugin a fix, or adds one beside the correction of a slip.

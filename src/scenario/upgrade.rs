@@ -39,17 +39,13 @@ impl Upgrade {
 
     pub fn offer(self, problems: &mut [Diagnostic]) {
         let is_about_age = |problem: &&mut Diagnostic| {
-            self.old_version.is_some() && problem.span == self.old_version
+            problem.is_error() && self.old_version.is_some() && problem.span == self.old_version
                 || problem
                     .hints
                     .iter()
                     .any(|hint| hint.contains("was removed from Kubernetes"))
         };
-        if let Some(refusal) = problems
-            .iter_mut()
-            .filter(|problem| problem.is_error())
-            .find(is_about_age)
-        {
+        if let Some(refusal) = problems.iter_mut().find(is_about_age) {
             refusal.hints.extend(self.hints);
             refusal.fix = self.fix;
         }
