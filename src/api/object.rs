@@ -168,9 +168,7 @@ impl Object {
     pub fn title(&self) -> String {
         format!("{} {}", self.kind().name(), self.metadata().full_name())
     }
-}
 
-impl Object {
     pub fn node(&self) -> Option<&Rc<Node>> {
         match self {
             Self::Node(node) => Some(node),

@@ -68,10 +68,9 @@ impl Variations {
                         .into_iter()
                         .for_each(|zone| offer(&mut variations.zones, zone));
                 }
-                Object::Pod(pod) if variations.pods.len() < MAX_CHOICES => offer(
-                    &mut variations.pods,
-                    sym(&format!("{}/{}", pod.metadata.namespace, pod.metadata.name)),
-                ),
+                Object::Pod(pod) if variations.pods.len() < MAX_CHOICES => {
+                    offer(&mut variations.pods, sym(&pod.metadata.full_name()))
+                }
                 _ => {}
             }
         }

@@ -289,6 +289,15 @@ fn read_event(
     Some((at, vec![operation]))
 }
 
+/// A name with no namespace is in `default`.
+pub(super) fn full_pod_name(pod: &str) -> Sym {
+    if pod.contains('/') {
+        sym(pod)
+    } else {
+        sym(&format!("default/{pod}"))
+    }
+}
+
 fn read_expectation(entry: &Value) -> Result<Expectation, Diagnostic> {
     let malformed = || {
         Diagnostic::error("an expectation needs `pod` and `node`")
@@ -305,11 +314,7 @@ fn read_expectation(entry: &Value) -> Result<Expectation, Diagnostic> {
         _ => std::slice::from_ref(&node.value),
     };
     Ok(Expectation {
-        pod: if pod.contains('/') {
-            sym(pod)
-        } else {
-            sym(&format!("default/{pod}"))
-        },
+        pod: full_pod_name(pod),
         nodes: names
             .iter()
             .map(|name| name.text().map(sym))

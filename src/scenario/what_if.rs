@@ -5,9 +5,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use super::header::decode_strictly;
+use super::header::{decode_strictly, full_pod_name};
 use crate::api::{Node, Object, Pod, PodStatus};
-use crate::base::{Diagnostic, Span, Sym, sym};
+use crate::base::{Diagnostic, Span, Sym};
 use crate::document::Value;
 
 pub const KIND: &str = "WhatIf";
@@ -48,13 +48,7 @@ impl WhatIf {
 
     /// `namespace/name`.
     pub fn pod_to_copy(&self) -> Option<Sym> {
-        self.how_many_more.map(|pod| {
-            if pod.contains('/') {
-                pod
-            } else {
-                sym(&format!("default/{pod}"))
-            }
-        })
+        self.how_many_more.map(|pod| full_pod_name(&pod))
     }
 
     pub(super) fn apply(&self, objects: &mut Vec<Object>, problems: &mut Vec<Diagnostic>) {
