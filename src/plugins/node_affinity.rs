@@ -48,7 +48,7 @@ fn named_nodes(cx: &Cx, selector: &NodeSelector) -> Option<Vec<Sym>> {
 }
 
 /// What the selector asks for, and the node's labels that it looks at.
-fn mismatch(selector: &NodeSelector, node: &Node) -> String {
+pub fn mismatch(selector: &NodeSelector, node: &Node) -> String {
     let terms: Vec<_> = selector.terms().iter().map(wording::node_term).collect();
     let rules = selector
         .terms()
@@ -64,7 +64,7 @@ fn mismatch(selector: &NodeSelector, node: &Node) -> String {
     }
 }
 
-fn label_found(node: &Node, key: Sym) -> String {
+pub fn label_found(node: &Node, key: Sym) -> String {
     node.metadata.label(key).map_or_else(
         || format!("no {key} label"),
         |value| format!("{key}={value}"),

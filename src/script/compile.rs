@@ -34,6 +34,7 @@ pub struct Expression {
     /// Each field name and string in it, and where, for placing a missing key.
     pub(super) keys: Vec<(String, Span)>,
     pub span: Span,
+    pub text: String,
 }
 
 impl Expression {
@@ -83,6 +84,7 @@ impl Expression {
             variables,
             keys,
             span,
+            text,
         })
     }
 

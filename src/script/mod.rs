@@ -9,6 +9,6 @@ mod reply;
 mod runtime;
 
 pub use compile::Expression;
-pub use objects::Variable;
+pub use objects::{Variable, node_json, pod_json};
 pub use reply::Reply;
 pub use runtime::Runtime;
