@@ -1,9 +1,10 @@
 //! The one way in which an extender's replies enter a run.
 
-use super::{Cx, Rejection};
+use super::{Cx, Rejection, ScoredNode};
 use crate::base::{Point, Sym};
 use crate::cluster::NodeInfo;
 use crate::config;
+use crate::trace::Finding;
 
 /// The name that stands for all extenders among the plugins that rejected a pod.
 pub const EXTENDER: &str = "Extender";
@@ -17,6 +18,10 @@ pub trait Extender {
     /// Whether each preemption candidate stays one.
     fn preempt(&self, cx: &Cx, nodes: &[&NodeInfo]) -> Result<Vec<bool>, Sym>;
     fn bind(&self, cx: &Cx, node: &NodeInfo) -> Result<(), Sym>;
+    /// Under a lens, as [`super::Plugin::explain_rejection`].
+    fn explain_rejection(&self, cx: &Cx, node: &NodeInfo) -> Vec<Finding>;
+    /// Under a lens, as [`super::Plugin::explain_score`].
+    fn explain_score(&self, cx: &Cx, scored: &ScoredNode) -> Vec<String>;
 
     fn name(&self) -> Sym {
         self.config().url_prefix

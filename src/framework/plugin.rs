@@ -335,7 +335,7 @@ pub trait Plugin: QueuePlugin + 'static {
         String::new()
     }
 
-    /// Under a lens, for a node that `filter` rejects: the figures behind the rejection.
+    /// Under a lens, for a node that `filter` or `pre_filter` rejects: the figures behind that.
     fn explain_rejection(&self, _cx: &Cx, _state: &Self::State, _node: &NodeView) -> Vec<Finding> {
         Vec::new()
     }

@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use super::cycle::with_nominated_pods;
 use super::profile::Enabled;
 use super::{Cx, Cycle, Failure, NodeView, ScoreTable};
-use crate::base::Point;
+use crate::base::{Point, Sym};
 use crate::cluster::NodeInfo;
-use crate::trace::{NodeDetail, NodeVerdict, Objection, Refusal, Score, Working};
+use crate::trace::{Finding, NodeDetail, NodeVerdict, Objection, Refusal, Score, Working};
 
 /// Only this many of the nearest misses, and of the best nodes, are given figures.
 const NODES_WITH_FIGURES: usize = 500;
@@ -15,7 +15,9 @@ const NODES_WITH_FIGURES: usize = 500;
 /// One node's score from one plugin, among the others.
 pub struct ScoredNode<'a> {
     pub node: &'a NodeInfo,
-    /// The node's index in `raw_scores`, and in the list that PreScore was given.
+    /// The list that PreScore was given.
+    pub nodes: &'a [&'a NodeInfo],
+    /// The node's index in `nodes` and in `raw_scores`.
     pub row: usize,
     pub score: Score,
     pub raw_scores: &'a [i64],
@@ -63,7 +65,10 @@ impl Cycle {
         node: &NodeDetail,
         with_figures: bool,
     ) -> Option<(Refusal, f64)> {
-        let NodeVerdict::Rejected { by, reasons, .. } = &node.verdict else {
+        let NodeVerdict::Rejected {
+            at, by, reasons, ..
+        } = &node.verdict
+        else {
             return None;
         };
         let info = cx.cluster.node_named(node.name)?;
@@ -78,6 +83,9 @@ impl Cycle {
             called: true,
             findings: Vec::new(),
         }];
+        if with_figures {
+            objections[0].findings = self.findings_outside_filters(cx, *at, *by, info);
+        }
         let mut shortfalls = vec![1.0];
         for enabled in filters {
             let plugin = self.plugin(enabled);
@@ -111,6 +119,25 @@ impl Cycle {
         Some((Refusal { node, objections }, distance))
     }
 
+    /// For a node that a PreFilter or an extender rejected.
+    fn findings_outside_filters(
+        &self,
+        cx: &Cx,
+        at: Point,
+        by: Sym,
+        node: &NodeInfo,
+    ) -> Vec<Finding> {
+        let mut pre_filters = self.framework.at(Point::PreFilter).iter();
+        match pre_filters.find(|it| at == Point::PreFilter && it.name == by) {
+            Some(enabled) => self
+                .plugin(enabled)
+                .explain_rejection(cx, &NodeView::of(node)),
+            None => (self.framework.extenders_at(Point::Filter))
+                .find(|extender| extender.name() == by)
+                .map_or(Vec::new(), |it| it.explain_rejection(cx, node)),
+        }
+    }
+
     pub(super) fn record_workings(&self, cx: &Cx, nodes: &[&NodeInfo], table: &ScoreTable) {
         self.lens.with(|detail| {
             let mut rows: Vec<usize> = (0..nodes.len()).collect();
@@ -126,16 +153,20 @@ impl Cycle {
                 let plugin = (self.framework.at(Point::Score).iter())
                     .find(|enabled| enabled.name == column.scorer.name && !column.scorer.extender)
                     .map(|enabled| self.plugin(enabled));
+                let extender = (self.framework.extenders_at(Point::Score))
+                    .find(|extender| extender.name() == column.scorer.name);
                 let raw_scores: Vec<_> =
                     (0..nodes.len()).map(|row| column.score(row).raw).collect();
                 for (&row, working) in rows.iter().zip(&mut detail.workings) {
                     let scored = ScoredNode {
                         node: nodes[row],
+                        nodes,
                         row,
                         score: column.score(row),
                         raw_scores: &raw_scores,
                     };
                     let steps = plugin.map(|plugin| plugin.explain_score(cx, &scored));
+                    let steps = steps.or_else(|| Some(extender?.explain_score(cx, &scored)));
                     working.steps.push(steps.unwrap_or_default());
                 }
                 if let Some(curve) = plugin.and_then(|plugin| plugin.curve(cx, &best)) {

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use serde::Deserialize;
+use serde_json::json;
 
 use super::prelude::*;
-use super::scripted::{read_score, read_verdict};
+use super::scripted::{findings, read_score, read_verdict, working};
 use crate::api::SymMap;
 use crate::base::{Diagnostic, Span, sym};
 use crate::config;
@@ -103,6 +104,10 @@ fn fail_with(error: Sym) -> Result<(), Sym> {
 }
 
 impl StubbedExtender {
+    fn expression(&self, verb: &str) -> Option<&Expression> {
+        self.stub.expressions[VERBS.iter().position(|known| *known == verb)?].as_ref()
+    }
+
     /// The verb's expression for each node, if it has one.
     fn evaluate<T>(
         &self,
@@ -111,8 +116,7 @@ impl StubbedExtender {
         nodes: &[&NodeInfo],
         read: impl Fn(Reply) -> Result<Result<T, Sym>, String>,
     ) -> Option<Result<Vec<T>, Sym>> {
-        let expression =
-            self.stub.expressions[VERBS.iter().position(|known| *known == verb)?].as_ref()?;
+        let expression = self.expression(verb)?;
         let answer = |node: &&NodeInfo| {
             let reply = self
                 .runtime
@@ -217,5 +221,40 @@ impl Extender for StubbedExtender {
             .map_or(Ok(()), |rejection| {
                 Err(sym(&Failure::Rejected(rejection).message(cx.info)))
             })
+    }
+
+    fn explain_rejection(&self, cx: &Cx, node: &NodeInfo) -> Vec<Finding> {
+        let verdicts = self.filter(cx, &[node]).unwrap_or_default();
+        let Some(&Some(rejection)) = verdicts.first() else {
+            return Vec::new();
+        };
+        let (list, effect) = match rejection.unresolvable {
+            true => ("failedAndUnresolvableNodes", ", so preemption skips it"),
+            false => ("failedNodes", ""),
+        };
+        let steps = match self.expression("filter") {
+            Some(expression) => working("filter", expression, "that answer", cx, node, json!({})),
+            None => vec![format!(
+                "its stub lists {} under {list}{effect}",
+                node.name()
+            )],
+        };
+        findings(Failure::Rejected(rejection).message(cx.info), steps)
+    }
+
+    fn explain_score(&self, cx: &Cx, scored: &ScoredNode) -> Vec<String> {
+        let (node, raw) = (scored.node, scored.score.raw);
+        let mut steps = match self.expression("prioritize") {
+            Some(it) => working("prioritize", it, &raw.to_string(), cx, node, json!({})),
+            None if self.stub.prioritize.contains(node.name()) => {
+                vec![format!("its stub answers {raw} for {}", node.name())]
+            }
+            None => vec![format!("no stub gives {} a score, so 0", node.name())],
+        };
+        steps.push(format!(
+            "an extender scores out of 10 and a plugin out of 100: {raw} × weight {} × 10 = {}",
+            self.config.weight, scored.score.weighted
+        ));
+        steps
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::pod_topology_spread::default_selector;
 use super::prelude::*;
 use crate::api::LabelSelector;
+use crate::base::counted;
 
 const ZONE_WEIGHT: f64 = 2.0 / 3.0;
 
@@ -14,6 +15,32 @@ pub struct SelectorSpread;
 
 fn stands_aside(cx: &Cx) -> bool {
     !cx.pod().spec.topology_spread_constraints.is_empty()
+}
+
+/// A region and a zone.
+type Zone = (Option<Sym>, Option<Sym>);
+
+fn zone_of(info: &NodeInfo) -> Option<Zone> {
+    Some((info.node.region(), info.node.zone())).filter(|&zone| zone != (None, None))
+}
+
+fn zone_counts(nodes: &[&NodeInfo], counts: &[i64]) -> FxHashMap<Zone, i64> {
+    let mut zones = FxHashMap::default();
+    for (node, count) in nodes.iter().zip(counts) {
+        if let Some(zone) = zone_of(node) {
+            *zones.entry(zone).or_insert(0) += count;
+        }
+    }
+    zones
+}
+
+fn emptiness(count: i64, most: i64) -> f64 {
+    MAX_NODE_SCORE as f64
+        * if most > 0 {
+            (most - count) as f64 / most as f64
+        } else {
+            1.0
+        }
 }
 
 impl QueuePlugin for SelectorSpread {}
@@ -69,23 +96,7 @@ impl Plugin for SelectorSpread {
         if stands_aside(cx) {
             return Some(Ok(()));
         }
-        let zone_of = |info: &NodeInfo| {
-            Some((info.node.region(), info.node.zone())).filter(|&zone| zone != (None, None))
-        };
-        let mut zones = FxHashMap::default();
-        nodes.iter().zip(&*scores).for_each(|(node, count)| {
-            zone_of(node)
-                .into_iter()
-                .for_each(|zone| *zones.entry(zone).or_insert(0) += count)
-        });
-        let emptiness = |count: i64, most: i64| {
-            MAX_NODE_SCORE as f64
-                * if most > 0 {
-                    (most - count) as f64 / most as f64
-                } else {
-                    1.0
-                }
-        };
+        let zones = zone_counts(nodes, scores);
         let (fullest_node, fullest_zone) = (
             *scores.iter().max()?,
             zones.values().copied().max().unwrap_or(0),
@@ -97,5 +108,35 @@ impl Plugin for SelectorSpread {
             }) as i64;
         }
         Some(Ok(()))
+    }
+
+    fn explain_score(&self, cx: &Cx, _: &Self::State, scored: &ScoredNode) -> Vec<String> {
+        if stands_aside(cx) {
+            return vec!["the pod has spread constraints of its own, so 0".to_owned()];
+        }
+        let mut steps = Vec::new();
+        let mut rate = |place: &str, count: i64, most: Option<&i64>| {
+            let most = most.copied().unwrap_or(0);
+            let (pods, rating) = (counted(count as usize, "pod"), emptiness(count, most));
+            steps.push(match most {
+                0 => format!("no {place} has a pod of the same Service or controller, so 100"),
+                _ => format!(
+                    "the {place} has {pods} of the same Service or controller, and the fullest has {most}: 100 × ({most} − {count}) / {most} = {rating:.1}"
+                ),
+            });
+            rating
+        };
+        let own = rate("node", scored.score.raw, scored.raw_scores.iter().max());
+        let zones = zone_counts(scored.nodes, scored.raw_scores);
+        let normalized = scored.score.normalized;
+        let last = match zone_of(scored.node).and_then(|zone| zones.get(&zone)) {
+            Some(&count) => {
+                let zone = rate("zone", count, zones.values().max());
+                format!("{own:.1} × 1/3 + {zone:.1} × 2/3, rounded down, is {normalized}")
+            }
+            None => format!("the node is in no zone, so {normalized}"),
+        };
+        steps.push(last);
+        steps
     }
 }

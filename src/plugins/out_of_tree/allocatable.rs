@@ -6,6 +6,7 @@ use serde::Deserialize;
 use crate::api::ResourceName;
 use crate::config::ResourceSpec;
 use crate::plugins::prelude::*;
+use crate::plugins::wording::amount;
 
 pub const NAME: &str = "NodeResourcesAllocatable";
 
@@ -91,5 +92,37 @@ impl Plugin for Allocatable {
                 / (highest - lowest).max(1)) as i64
         });
         Some(Ok(()))
+    }
+
+    fn explain_score(&self, _: &Cx, (): &(), scored: &ScoredNode) -> Vec<String> {
+        let (mut steps, mut terms, mut weights) = (Vec::new(), Vec::new(), 0i64);
+        for ResourceSpec { name, weight } in &self.resources {
+            weights = weights.saturating_add(*weight);
+            if let Some(resource) = ResourceName::parse(*name) {
+                let has = scored.node.allocatable.get(resource);
+                steps.push(format!(
+                    "{name}: {} allocatable, counted as {has}",
+                    amount(resource, has)
+                ));
+                terms.push(format!("{has} × {weight}"));
+            }
+        }
+        let mode = if self.mode == Mode::Most {
+            "Most: "
+        } else {
+            "Least: −"
+        };
+        let (raw, normalized) = (scored.score.raw, scored.score.normalized);
+        steps.push(format!("{mode}({}) / {weights} = {raw}", terms.join(" + ")));
+        let all = || scored.raw_scores.iter().copied();
+        let (lowest, highest) = (all().fold(raw, i64::min), all().fold(raw, i64::max));
+        steps.push(match highest.abs_diff(lowest) {
+            0 => format!("every node has {raw}, which becomes {normalized}"),
+            range => format!(
+                "the nodes range from {lowest} to {highest}: 100 × {} / {range} = {normalized}",
+                raw.abs_diff(lowest)
+            ),
+        });
+        steps
     }
 }

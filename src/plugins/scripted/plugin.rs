@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use serde_json::{Map, Value as Json};
+use serde_json::{Map, Value as Json, json};
 
-use super::Script;
 use super::answers::{Answer, read_score};
+use super::{Script, findings, working};
 use crate::api::Object;
 use crate::base::{Point, SimTime};
 use crate::cluster::Cluster;
@@ -16,7 +16,7 @@ use crate::script::{Expression, Reply, Runtime, Variable};
 pub struct Scripted {
     script: Rc<Script>,
     runtime: Rc<Runtime>,
-    args: Variable,
+    args: (Json, Variable),
     /// The reasons for a bare `false`, about a node and about the pod.
     refusals: (&'static str, &'static str),
 }
@@ -46,16 +46,13 @@ impl<'a> About<'a> {
 
 impl Scripted {
     pub fn new(script: Rc<Script>, args: Option<Json>, runtime: Rc<Runtime>) -> Self {
-        let args = Variable::from_json(
-            &args
-                .filter(|args| !args.is_null())
-                .unwrap_or(Json::Object(Map::new())),
-        );
+        let args = args.filter(|args| !args.is_null()).unwrap_or(json!({}));
+        let variable = Variable::from_json(&args);
         let name = script.name;
         Self {
             script,
             runtime,
-            args,
+            args: (args, variable),
             refusals: (
                 interned(&format!("node(s) didn't pass {name}")),
                 interned(&format!("pod didn't pass {name}")),
@@ -77,7 +74,7 @@ impl Scripted {
                 match (name, about.node) {
                     ("pod", _) => self.runtime.pod(cx.info),
                     ("node", Some(node)) => self.runtime.node(node, expression),
-                    ("args", _) => self.args.clone(),
+                    ("args", _) => self.args.1.clone(),
                     ("state", _) => about
                         .state
                         .1
@@ -132,6 +129,10 @@ impl Scripted {
         state.0.append(&mut answer.values);
         state.1.take();
         Ok(answer)
+    }
+
+    fn variables(&self, state: &State) -> Json {
+        json!({"args": self.args.0, "state": state.0})
     }
 
     fn rate(
@@ -398,5 +399,58 @@ impl Plugin for Scripted {
         });
         note.map(|note| note.unwrap_or_else(|failure| failure.message(cx.info)))
             .unwrap_or_default()
+    }
+
+    fn explain_rejection(&self, cx: &Cx, state: &State, node: &NodeView) -> Vec<Finding> {
+        let explain = |point: Point, state, about_node| {
+            let (expression, about) = (self.script.at(point)?, About::new(state, about_node));
+            let failure @ Failure::Rejected(_) = self.ask(point, cx, about).err()? else {
+                return None;
+            };
+            let gave = self
+                .run(expression, cx, about, |reply| Ok(reply.to_string()))
+                .ok()?;
+            let steps = working(
+                point.key(),
+                expression,
+                &gave,
+                cx,
+                node.info,
+                self.variables(state),
+            );
+            Some(findings(failure.message(cx.info), steps))
+        };
+        let fresh = State::default();
+        explain(Point::PreFilter, &fresh, None)
+            .or_else(|| explain(Point::Filter, state, Some(node.info)))
+            .unwrap_or_default()
+    }
+
+    fn explain_score(&self, cx: &Cx, state: &State, scored: &ScoredNode) -> Vec<String> {
+        let (mut variables, mut steps) = (self.variables(state), Vec::new());
+        variables["score"] = scored.score.raw.into();
+        // Enough to fill the line that shows them.
+        variables["scores"] = scored.raw_scores.iter().take(100).copied().collect();
+        for (verb, expression, gave) in [
+            ("score", self.script.at(Point::Score), scored.score.raw),
+            (
+                "normalizeScore",
+                self.script.normalize.as_ref(),
+                scored.score.normalized,
+            ),
+        ] {
+            if let Some(expression) = expression {
+                let gave = gave.to_string();
+                steps.extend(working(
+                    verb,
+                    expression,
+                    &gave,
+                    cx,
+                    scored.node,
+                    variables.clone(),
+                ));
+            }
+        }
+        steps
     }
 }
