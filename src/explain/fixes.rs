@@ -52,6 +52,7 @@ impl Trials<'_> {
     fn candidates(&self, pod: &PodTrace, cause_count: usize) -> Vec<Fix> {
         let written = pod.span.and_then(|span| Written::object(self.files, span));
         let subjects = Subjects {
+            files: self.files,
             pod: written.as_ref(),
             node: None,
         };
@@ -82,9 +83,10 @@ impl Trials<'_> {
                     changes.push(fix);
                 }
             }
-            let mut names = (2..).map(|copy| format!("{}-{copy}", refusal.node));
-            let name = names.find(|name| cluster.node_named(Sym::from(name)).is_none());
-            additions.extend(name.and_then(|name| subjects.another_node(refusal.node, &name)));
+            let is_taken = |name| cluster.node_named(name).is_some();
+            let mut names = (2..).map(|copy| Sym::from(&format!("{}-{copy}", refusal.node)));
+            let name = names.find(|&name| !is_taken(name));
+            additions.extend(name.and_then(|name| subjects.another_node(refusal, name, &is_taken)));
         }
         changes.sort_by_key(|fix| fix.edits.len());
         changes.into_iter().chain(additions).collect()

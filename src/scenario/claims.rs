@@ -1,7 +1,7 @@
 //! Claims that wait for a provisioner which is not simulated, and the fix that binds them.
 
 use rustc_hash::FxHashSet;
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::header::{Header, Operation};
 use crate::api::*;
@@ -41,7 +41,7 @@ pub fn unbound_immediate(objects: &[Object], store: &Store, header: &Header) -> 
     stuck.truncate(MAX_VOLUMES);
     let span = stuck.first()?.metadata.span;
     let names = listed(stuck.iter().map(|claim| claim.metadata.full_name()));
-    let volumes: Vec<_> = stuck.iter().map(volume_for).collect();
+    let volumes: Vec<_> = stuck.iter().map(|it| to_yaml(&volume_for(it))).collect();
     let warning = Diagnostic::warning(format!("no provisioner is simulated for Immediate claims, so nothing binds {names}"))
         .at(span)
         .hint("the fix adds volumes that every node can reach; give them a nodeAffinity to tie them to a zone");
@@ -97,8 +97,9 @@ fn future_claims(store: &Store) -> impl Iterator<Item = PersistentVolumeClaim> {
     })
 }
 
-fn volume_for(claim: &PersistentVolumeClaim) -> String {
-    to_yaml(&json!({
+/// A volume that binds the claim from the start, and that every node can reach.
+pub fn volume_for(claim: &PersistentVolumeClaim) -> Json {
+    json!({
         "apiVersion": "v1",
         "kind": "PersistentVolume",
         "metadata": {"name": claim.binding_volume_name()},
@@ -109,5 +110,5 @@ fn volume_for(claim: &PersistentVolumeClaim) -> String {
             "claimRef": {"namespace": claim.metadata.namespace, "name": claim.metadata.name},
         },
         "status": {"phase": "Bound"},
-    }))
+    })
 }

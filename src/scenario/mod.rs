@@ -17,6 +17,7 @@ mod upgrade;
 mod what_if;
 mod wrappers;
 
+pub use claims::volume_for;
 pub use header::{Event, Expectation, Header, Operation};
 pub use load::{Options, Scenario, load, load_other_side};
 pub use objects::read_object;

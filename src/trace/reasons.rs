@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::api::Taint;
-use crate::base::Sym;
+use crate::api::{PersistentVolumeClaim, Quantity, Taint};
+use crate::base::{Span, Sym};
 
 /// All that stands between the pod and one node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,6 +66,40 @@ pub enum Obstacle {
     },
     PodAffinity,
     PodAntiAffinity,
+    Storage(Storage),
+}
+
+/// Each span is that of the name of the object that would have to change.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Storage {
+    /// The pod names a claim that does not exist, and `meant` does.
+    Misspelt { claim: Sym, meant: Sym },
+    /// The claim waits for a provisioner. `class` is its class, if that binds at once.
+    Immediate {
+        claim: Box<PersistentVolumeClaim>,
+        class: Option<(Sym, Span)>,
+    },
+    /// The node has no volume for the claim, but could give one of the size `largest`.
+    NoVolume {
+        claim: Box<PersistentVolumeClaim>,
+        largest: Option<Quantity>,
+    },
+    /// The volume can be reached from a node with these labels.
+    Elsewhere(Vec<(Sym, Sym)>),
+    /// The CSINode's driver at `index` would need this `count`.
+    AttachLimit {
+        csi_node: Option<Span>,
+        index: usize,
+        count: usize,
+    },
+    /// Another pod holds this ReadWriteOncePod claim.
+    Held { claim: Sym, span: Option<Span> },
+}
+
+impl From<Storage> for Option<Obstacle> {
+    fn from(storage: Storage) -> Self {
+        Some(Obstacle::Storage(storage))
+    }
 }
 
 /// How one node's scores came about.

@@ -4,6 +4,7 @@
 
 use std::rc::Rc;
 
+use super::binding_findings::{of_claim, of_unbound};
 use super::claims::{Claim, claim, class_of, not_owner, unresolvable, waits_for_consumer};
 use super::matching::{Assignment, Shortfall, Unbound, assign, reaches};
 use crate::api::{
@@ -61,7 +62,7 @@ impl VolumeBinding {
     }
 }
 
-fn usable_claim<'a>(cx: &Cx<'a>, volume: &Volume, name: Sym) -> Result<&'a Claim, Failure> {
+pub fn usable_claim<'a>(cx: &Cx<'a>, volume: &Volume, name: Sym) -> Result<&'a Claim, Failure> {
     let quoted = format!("persistentvolumeclaim {:?}", name.as_str());
     let found = claim(cx, name).map_err(|missing| match volume.ephemeral {
         Some(_) => unresolvable(format!(
@@ -272,5 +273,18 @@ impl Plugin for VolumeBinding {
             }
             false => Ok(PreBind::Poll),
         }
+    }
+
+    fn explain_rejection(&self, cx: &Cx, state: &State, node: &NodeView) -> Vec<Finding> {
+        let (volumes, node) = (cx.pod().spec.volumes.iter(), &node.info.node);
+        let mut findings: Vec<_> = volumes.filter_map(|it| of_claim(cx, it, node)).collect();
+        if let Some(claims) = &state.claims {
+            findings.extend(of_unbound(cx, &claims.unbound, node));
+        }
+        findings
+    }
+
+    fn explain_score(&self, _: &Cx, _: &State, _: &ScoredNode) -> Vec<String> {
+        vec!["scoring by volume capacity is behind a feature gate that is off, so 0".to_owned()]
     }
 }

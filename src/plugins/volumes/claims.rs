@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use crate::api::{BindingMode, Object, PersistentVolumeClaim, StorageClass};
+use crate::base::nearest;
 use crate::plugins::prelude::*;
+use crate::trace::Storage;
 
 pub type Claim = Rc<PersistentVolumeClaim>;
 
@@ -21,6 +23,18 @@ pub fn claim<'a>(cx: &Cx<'a>, name: Sym) -> Result<&'a Claim, Failure> {
         .claims
         .get(cx.pod().metadata.namespace, name)
         .ok_or_else(|| unresolvable(not_found("persistentvolumeclaim", name)))
+}
+
+/// Says that the pod names a claim that does not exist, if that is so.
+pub fn missing(cx: &Cx, name: Sym) -> Option<Finding> {
+    claim(cx, name).err()?;
+    let namespace = cx.pod().metadata.namespace;
+    let others = (cx.cluster.store.claims.iter()).filter(|it| it.metadata.namespace == namespace);
+    let meant = nearest(&name, others.map(|it| it.metadata.name.as_str())).map(Sym::from);
+    Some(Finding::new(
+        format!("namespace {namespace} has no claim named {name}"),
+        meant.map(|meant| Obstacle::Storage(Storage::Misspelt { claim: name, meant })),
+    ))
 }
 
 pub fn class_of<'a>(cx: &Cx<'a>, claim: &PersistentVolumeClaim) -> Option<&'a Rc<StorageClass>> {

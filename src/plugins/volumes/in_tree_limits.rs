@@ -5,7 +5,9 @@
 use rustc_hash::FxHashSet;
 
 use super::claims::class_of;
-use super::limits::{MIGRATED, check_claims, inline_disks, migrated_driver, persistent_disks};
+use super::limits::{
+    Excess, MIGRATED, check_claims, inline_disks, migrated_driver, persistent_disks,
+};
 use crate::api::{Disk, Pod};
 use crate::base::sym;
 use crate::plugins::prelude::*;
@@ -52,6 +54,21 @@ impl InTreeLimits {
                     .then(|| sym(&claim.metadata.full_name())),
             }
         })
+    }
+
+    fn excess(&self, cx: &Cx, node: &NodeInfo) -> Option<Excess> {
+        let (plugin, _) = MIGRATED[self.0];
+        let csi_node = cx.cluster.store.csi_nodes.named(node.name());
+        let migrated = csi_node.and_then(|csi_node| migrated_driver(cx, plugin, csi_node));
+        if self.disks(cx, cx.pod()).next().is_none() || migrated.is_some() {
+            return None;
+        }
+        let mut disks: FxHashSet<Sym> = (node.pods.iter())
+            .flat_map(|other| self.disks(cx, &other.pod))
+            .collect();
+        let used = disks.len();
+        disks.extend(self.disks(cx, cx.pod()));
+        Excess::if_any(sym(plugin), used, disks.len() - used, self.limit(node))
     }
 
     fn limit(&self, node: &NodeInfo) -> i64 {
@@ -108,26 +125,24 @@ impl Plugin for InTreeLimits {
 
     fn filter(&self, cx: &Cx, (): &(), node: &NodeView) -> Verdict {
         check_claims(cx)?;
-        let mut disks: FxHashSet<Sym> = self.disks(cx, cx.pod()).collect();
-        let migrated = cx
-            .cluster
-            .store
-            .csi_nodes
-            .named(node.info.name())
-            .and_then(|csi_node| migrated_driver(cx, MIGRATED[self.0].0, csi_node));
-        if disks.is_empty() || migrated.is_some() {
-            return Ok(());
+        match self.excess(cx, node.info) {
+            Some(_) => Err(Failure::unschedulable("node(s) exceed max volume count")),
+            None => Ok(()),
         }
-        disks.extend(
-            node.info
-                .pods
-                .iter()
-                .flat_map(|other| self.disks(cx, &other.pod)),
-        );
-        if disks.len() as i64 > self.limit(node.info) {
-            Err(Failure::unschedulable("node(s) exceed max volume count"))
-        } else {
-            Ok(())
-        }
+    }
+
+    fn explain_rejection(&self, cx: &Cx, (): &(), node: &NodeView) -> Vec<Finding> {
+        Vec::from_iter(self.excess(cx, node.info).map(|excess| {
+            let obstacle = Obstacle::Shortage {
+                resource: KINDS[self.0].1.into(),
+                missing: ((excess.used + excess.wanted) as i64).saturating_sub(excess.limit),
+                allocatable: excess.limit,
+            };
+            Finding::new(excess.words(node.info), obstacle)
+        }))
+    }
+
+    fn shortfall(&self, cx: &Cx, (): &(), node: &NodeView) -> f64 {
+        self.excess(cx, node.info).map_or(1.0, |it| it.share())
     }
 }

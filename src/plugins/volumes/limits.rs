@@ -3,8 +3,9 @@
 
 use super::claims::{class_of, if_own_claim, not_found, not_owner, unresolvable};
 use crate::api::{CSINode, Disk, Object, PersistentVolume, PersistentVolumeClaim, Pod, Volume};
-use crate::base::sym;
+use crate::base::{counted, sym};
 use crate::plugins::prelude::*;
+use crate::trace::Storage;
 
 pub struct NodeVolumeLimits;
 
@@ -154,6 +155,86 @@ fn limit(node: &CSINode, driver: Sym) -> Option<i32> {
         .count
 }
 
+/// A kind of volume of which a node cannot attach all that the pod wants.
+pub struct Excess {
+    pub driver: Sym,
+    pub used: usize,
+    /// Those that are not attached already.
+    pub wanted: usize,
+    pub limit: i64,
+}
+
+impl Excess {
+    pub fn if_any(driver: Sym, used: usize, wanted: usize, limit: i64) -> Option<Self> {
+        ((used + wanted) as i64 > limit).then_some(Self {
+            driver,
+            used,
+            wanted,
+            limit,
+        })
+    }
+
+    pub fn words(&self, node: &NodeInfo) -> String {
+        let Self {
+            driver,
+            used,
+            wanted,
+            limit,
+        } = self;
+        let (wanted, node) = (counted(*wanted, "more volume"), node.name());
+        format!("needs {wanted} of {driver}; {node} has {used} attached, of at most {limit}")
+    }
+
+    /// The share of the volumes that are over the limit.
+    pub fn share(&self) -> f64 {
+        1.0 - self.limit.max(0) as f64 / (self.used + self.wanted).max(1) as f64
+    }
+}
+
+fn excesses(cx: &Cx, node: &NodeInfo) -> Vec<Excess> {
+    let store = &cx.cluster.store;
+    let Some(csi_node) = store.csi_nodes.named(node.name()) else {
+        return Vec::new();
+    };
+    let mut wanted: Vec<_> = attachments(cx, cx.pod(), csi_node)
+        .filter(|&(driver, _)| limit(csi_node, driver).is_some())
+        .collect();
+    if wanted.is_empty() {
+        return Vec::new();
+    }
+    let mut all: Vec<_> = node
+        .pods
+        .iter()
+        .flat_map(|other| attachments(cx, &other.pod, csi_node))
+        .collect();
+    wanted.retain(|attachment| !all.contains(attachment));
+    let recorded = store.volume_attachments.iter().filter(|attachment| {
+        attachment.spec.node_name == node.name() && cx.has(Behaviour::CountsVolumeAttachments)
+    });
+    all.extend(recorded.filter_map(|attachment| {
+        let volume = store
+            .volumes
+            .named(attachment.spec.source.persistent_volume_name)?;
+        Some((
+            attachment.spec.attacher,
+            volume.spec.csi.as_ref()?.volume_handle,
+        ))
+    }));
+    for list in [&mut all, &mut wanted] {
+        list.sort();
+        list.dedup();
+    }
+    let excess = |wanted: &[Attachment]| {
+        let (driver, _) = *wanted.first()?;
+        let used = all.iter().filter(|(other, _)| *other == driver).count();
+        Excess::if_any(driver, used, wanted.len(), limit(csi_node, driver)?.into())
+    };
+    wanted
+        .chunk_by(|a, b| a.0 == b.0)
+        .filter_map(excess)
+        .collect()
+}
+
 impl QueuePlugin for NodeVolumeLimits {
     fn events(&self, kind: Kind, release: Release) -> Action {
         match kind {
@@ -202,52 +283,30 @@ impl Plugin for NodeVolumeLimits {
 
     fn filter(&self, cx: &Cx, (): &(), node: &NodeView) -> Verdict {
         check_claims(cx)?;
-        let store = &cx.cluster.store;
-        let Some(csi_node) = store.csi_nodes.named(node.info.name()) else {
-            return Ok(());
-        };
-        let mut wanted: Vec<_> = attachments(cx, cx.pod(), csi_node)
-            .filter(|&(driver, _)| limit(csi_node, driver).is_some())
-            .collect();
-        if wanted.is_empty() {
-            return Ok(());
-        }
-        let mut all: Vec<_> = node
-            .info
-            .pods
-            .iter()
-            .flat_map(|other| attachments(cx, &other.pod, csi_node))
-            .collect();
-        wanted.retain(|attachment| !all.contains(attachment));
-        let recorded = store.volume_attachments.iter().filter(|attachment| {
-            attachment.spec.node_name == node.info.name()
-                && cx.has(Behaviour::CountsVolumeAttachments)
-        });
-        all.extend(recorded.filter_map(|attachment| {
-            let volume = store
-                .volumes
-                .named(attachment.spec.source.persistent_volume_name)?;
-            Some((
-                attachment.spec.attacher,
-                volume.spec.csi.as_ref()?.volume_handle,
-            ))
-        }));
-        for list in [&mut all, &mut wanted] {
-            list.sort();
-            list.dedup();
-        }
-        let exceeds = |&(driver, _): &Attachment| {
-            let count = all
-                .iter()
-                .chain(&wanted)
-                .filter(|(other, _)| *other == driver)
-                .count();
-            limit(csi_node, driver).is_some_and(|limit| count as i64 > limit.into())
-        };
-        if wanted.iter().any(exceeds) {
-            Err(Failure::unschedulable("node(s) exceed max volume count"))
-        } else {
+        if excesses(cx, node.info).is_empty() {
             Ok(())
+        } else {
+            Err(Failure::unschedulable("node(s) exceed max volume count"))
         }
+    }
+
+    fn explain_rejection(&self, cx: &Cx, (): &(), node: &NodeView) -> Vec<Finding> {
+        let csi_node = cx.cluster.store.csi_nodes.named(node.info.name());
+        let finding = |excess: &Excess| {
+            let (drivers, csi_node) = csi_node.map(|it| (&it.spec.drivers, it.metadata.span))?;
+            let index = drivers.iter().position(|it| it.name == excess.driver)?;
+            let count = excess.used + excess.wanted;
+            let obstacle = Storage::AttachLimit {
+                csi_node,
+                index,
+                count,
+            };
+            Some(Finding::new(excess.words(node.info), obstacle))
+        };
+        excesses(cx, node.info).iter().filter_map(finding).collect()
+    }
+
+    fn shortfall(&self, cx: &Cx, (): &(), node: &NodeView) -> f64 {
+        excesses(cx, node.info).first().map_or(1.0, Excess::share)
     }
 }

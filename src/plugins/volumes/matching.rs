@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::claims::{Claim, class_of};
-use crate::api::{Node, PersistentVolume, selected_node_annotation};
+use crate::api::{Node, PersistentVolume, Quantity, selected_node_annotation};
 use crate::plugins::prelude::*;
 
 /// A claim that waits for its first consumer.
@@ -12,7 +12,7 @@ pub struct Unbound {
     pub claim: Claim,
     /// The volumes that suit it apart from where they are: one reserved for it, or else the
     /// available ones, smallest first.
-    candidates: Vec<Rc<PersistentVolume>>,
+    pub candidates: Vec<Rc<PersistentVolume>>,
 }
 
 /// A claim with the volume that it gets, or `None` if one is to be provisioned.
@@ -71,7 +71,7 @@ impl Unbound {
         }
     }
 
-    fn selected_node(&self) -> Option<&str> {
+    pub fn selected_node(&self) -> Option<&str> {
         self.claim.metadata.annotation(selected_node_annotation())
     }
 }
@@ -85,6 +85,15 @@ pub fn assign(cx: &Cx, claims: &[Unbound], node: &Node) -> Result<Vec<Assignment
     }) {
         return Err(Shortfall::NoVolume);
     }
+    let assignments = match_volumes(claims, node);
+    assignments
+        .iter()
+        .filter(|(_, volume)| volume.is_none())
+        .try_for_each(|(claim, _)| check_provisioning(cx, claim, node))?;
+    Ok(assignments)
+}
+
+pub fn match_volumes(claims: &[Unbound], node: &Node) -> Vec<Assignment> {
     let mut assignments: Vec<Assignment> = Vec::new();
     for unbound in claims {
         let is_free = |volume: &&Rc<PersistentVolume>| {
@@ -103,13 +112,9 @@ pub fn assign(cx: &Cx, claims: &[Unbound], node: &Node) -> Result<Vec<Assignment
         assignments.push((unbound.claim.clone(), found.cloned()));
     }
     assignments
-        .iter()
-        .filter(|(_, volume)| volume.is_none())
-        .try_for_each(|(claim, _)| check_provisioning(cx, claim, node))?;
-    Ok(assignments)
 }
 
-fn check_provisioning(cx: &Cx, claim: &Claim, node: &Node) -> Result<(), Shortfall> {
+pub fn check_provisioning(cx: &Cx, claim: &Claim, node: &Node) -> Result<(), Shortfall> {
     let (store, labels) = (&cx.cluster.store, &node.metadata.labels);
     let class = class_of(cx, claim)
         .filter(|class| class.can_provision())
@@ -136,20 +141,26 @@ fn check_provisioning(cx: &Cx, claim: &Claim, node: &Node) -> Result<(), Shortfa
     let Some(size) = claim.size().filter(|_| tracks_capacity) else {
         return Ok(());
     };
-    let has_room = store.storage_capacities.iter().any(|room| {
-        room.storage_class_name == class.metadata.name
-            && room
-                .maximum_volume_size
-                .or(room.capacity)
-                .is_some_and(|limit| limit.value() >= size.value())
-            && room
-                .node_topology
-                .as_ref()
-                .is_some_and(|topology| topology.matches(labels))
-    });
-    if has_room {
+    if rooms(cx, class.metadata.name, node).any(|room| room.value() >= size.value()) {
         Ok(())
     } else {
         Err(Shortfall::NoCapacity)
     }
+}
+
+/// The largest volume that each of the class's CSIStorageCapacities could give the node.
+pub fn rooms(cx: &Cx, class: Sym, node: &Node) -> impl Iterator<Item = Quantity> {
+    let reached = cx
+        .cluster
+        .store
+        .storage_capacities
+        .iter()
+        .filter(move |room| {
+            room.storage_class_name == class
+                && room
+                    .node_topology
+                    .as_ref()
+                    .is_some_and(|topology| topology.matches(&node.metadata.labels))
+        });
+    reached.filter_map(|room| room.maximum_volume_size.or(room.capacity))
 }

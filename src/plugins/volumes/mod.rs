@@ -1,6 +1,7 @@
 //! The plugins that look at a pod's volumes.
 
 mod binding;
+mod binding_findings;
 mod binding_hints;
 mod claims;
 mod in_tree_limits;

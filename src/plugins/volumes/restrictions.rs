@@ -1,10 +1,14 @@
 //! VolumeRestrictions: rejects a node where another pod has the same inline disk, and every node
 //! while a ReadWriteOncePod claim is in use. Upstream: `plugins/volumerestrictions`.
 
-use super::claims::{claim, if_own_claim};
+use std::cell::OnceCell;
+
+use super::claims::{claim, if_own_claim, missing};
 use crate::api::{AccessMode, Disk, Pod, Volume};
+use crate::base::listed;
 use crate::cluster::PodInfo;
 use crate::plugins::prelude::*;
+use crate::trace::Storage;
 
 pub struct VolumeRestrictions;
 
@@ -13,6 +17,8 @@ pub struct State {
     pre_filtered: bool,
     exclusive_claims: Vec<Sym>,
     in_use: i32,
+    /// The same for every node, and worked out only for an explanation.
+    about_claims: OnceCell<Vec<Finding>>,
 }
 
 fn has_restricted_disk(volume: &Volume) -> bool {
@@ -55,6 +61,26 @@ fn shares_disk(pod: &Pod, other: &Pod) -> bool {
             .iter()
             .any(|theirs| conflict(own, theirs))
     })
+}
+
+/// Who uses a ReadWriteOncePod claim, if anyone does.
+fn holders(cx: &Cx, name: Sym) -> Option<Finding> {
+    let metadata = &claim(cx, name).ok()?.metadata;
+    let pods = cx
+        .cluster
+        .nodes()
+        .flat_map(|node| &node.pods)
+        .filter(|other| {
+            other.pod.metadata.namespace == metadata.namespace
+                && other.claim_names().any(|it| it == name)
+        });
+    let users = listed(pods.map(|other| format!("{} on {}", other.name, other.pod.spec.node_name)));
+    let obstacle = Storage::Held {
+        claim: name,
+        span: metadata.span,
+    };
+    let text = format!("claim {name} is ReadWriteOncePod, and is held by {users}");
+    (!users.is_empty()).then(|| Finding::new(text, obstacle))
 }
 
 impl QueuePlugin for VolumeRestrictions {
@@ -149,5 +175,35 @@ impl Plugin for VolumeRestrictions {
                 "node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode",
             )),
         }
+    }
+
+    fn explain_rejection(&self, cx: &Cx, state: &State, node: &NodeView) -> Vec<Finding> {
+        let mut findings = (state.about_claims)
+            .get_or_init(|| {
+                let held = state.exclusive_claims.iter().map(|&name| holders(cx, name));
+                let missing = cx.info.claim_names().map(|name| missing(cx, name));
+                held.chain(missing).flatten().collect()
+            })
+            .clone();
+        for own in &cx.pod().spec.volumes {
+            let mut others = node.info.pods.iter();
+            if let Some(other) = others.find(|it| {
+                it.pod
+                    .spec
+                    .volumes
+                    .iter()
+                    .any(|theirs| conflict(own, theirs))
+            }) {
+                let rule = match own.aws_elastic_block_store {
+                    Some(_) => "an EBS disk cannot be shared",
+                    None => "it can be shared only if both are readOnly",
+                };
+                let (volume, other, node) = (own.name, other.name, node.info.name());
+                let text =
+                    format!("volume {volume} is a disk that {other} uses on {node}, and {rule}");
+                findings.push(Finding::new(text, None));
+            }
+        }
+        findings
     }
 }

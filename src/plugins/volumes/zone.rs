@@ -5,7 +5,9 @@ use super::claims::{claim, if_own_claim, not_found, unresolvable, waits_for_cons
 use crate::api::{
     Object, PersistentVolume, beta_region_label, beta_zone_label, region_label, zone_label,
 };
+use crate::plugins::node_affinity::label_found;
 use crate::plugins::prelude::*;
+use crate::trace::Storage;
 
 pub struct VolumeZone;
 
@@ -53,6 +55,14 @@ fn topologies(cx: &Cx) -> Result<Vec<Topology>, Failure> {
         }
     }
     Ok(all)
+}
+
+fn reaches(cx: &Cx, node: &NodeInfo, &(key, successor, zones): &Topology) -> bool {
+    node.label(key)
+        .or(node
+            .label(successor)
+            .filter(|_| cx.has(Behaviour::BetaZoneLabelTranslated)))
+        .is_some_and(|own| zones.split("__").any(|zone| own == zone.trim()))
 }
 
 impl QueuePlugin for VolumeZone {
@@ -104,16 +114,9 @@ impl Plugin for VolumeZone {
                 &recomputed
             }
         };
-        let reaches = |&(key, successor, zones): &Topology| {
-            node.info
-                .label(key)
-                .or(node
-                    .info
-                    .label(successor)
-                    .filter(|_| cx.has(Behaviour::BetaZoneLabelTranslated)))
-                .is_some_and(|own| zones.split("__").any(|zone| own == zone.trim()))
-        };
-        if wanted.iter().all(reaches)
+        if wanted
+            .iter()
+            .all(|topology| reaches(cx, node.info, topology))
             || keys()
                 .iter()
                 .all(|&(key, _)| node.info.label(key).is_none())
@@ -123,5 +126,27 @@ impl Plugin for VolumeZone {
         Err(Failure::unresolvable(
             "node(s) had no available volume zone",
         ))
+    }
+
+    fn explain_rejection(&self, cx: &Cx, _: &Self::State, node: &NodeView) -> Vec<Finding> {
+        let finding = |name| {
+            let volume = claim(cx, name).ok()?.spec.volume_name;
+            let wanted = topologies_of(cx.cluster.store.volumes.named(volume)?);
+            let (key, _, zones) = wanted.iter().find(|it| !reaches(cx, node.info, it))?;
+            let text = format!(
+                "claim {name} is bound to volume {volume}, labelled {key}={zones}; {} has {}",
+                node.info.name(),
+                label_found(&node.info.node, *key)
+            );
+            let first =
+                |&(key, _, zones): &Topology| Some((key, zones.split("__").next()?.trim().into()));
+            Some(Finding::new(
+                text,
+                Storage::Elsewhere(wanted.iter().filter_map(first).collect()),
+            ))
+        };
+        // A failed lookup is its own explanation.
+        let names = cx.info.claim_names().filter(|_| topologies(cx).is_ok());
+        names.filter_map(finding).collect()
     }
 }

@@ -1,12 +1,14 @@
 //! The changes that might remove an obstacle, smallest first. Whether they do is for a run to say.
 
+mod storage;
+
 use serde_json::{Value as Json, json};
 
 use super::rewrite::{Change, Path, Written, path};
 use crate::api::{DO_NOT_SCHEDULE, Quantity, REQUIRED, SCHEDULE_ANYWAY, Taint, hostname_label};
-use crate::base::{Edit, Fix, Sym};
+use crate::base::{Edit, Fix, SourceFile, Span, Sym};
 use crate::document::{Value, to_yaml};
-use crate::trace::{Held, Obstacle, Refusal};
+use crate::trace::{Held, Obstacle, Refusal, Storage};
 
 /// No obstacle has more remedies than this.
 const ALTERNATIVES: usize = 3;
@@ -15,6 +17,10 @@ const ALTERNATIVES: usize = 3;
 enum Target {
     Pod,
     Node,
+    /// The object with its name here.
+    Other(Option<Span>),
+    /// A document to add, which is the value of the change.
+    New,
 }
 
 #[derive(Clone)]
@@ -24,8 +30,9 @@ struct Remedy {
     changes: Vec<(Path, Change)>,
 }
 
-/// The text that remedies change: a pod or the workload that makes it, and one node.
+/// The text that remedies change: mostly a pod or the workload that makes it, and one node.
 pub struct Subjects<'a> {
+    pub files: &'a [SourceFile],
     pub pod: Option<&'a Written<'a>>,
     pub node: Option<&'a Written<'a>>,
 }
@@ -33,9 +40,8 @@ pub struct Subjects<'a> {
 impl Subjects<'_> {
     /// Each removes everything that keeps the pod off this node.
     pub fn fixes(&self, refusal: &Refusal) -> Vec<Fix> {
-        let findings = refusal.objections.iter().flat_map(|it| &it.findings);
-        let options: Vec<Vec<Remedy>> = findings
-            .filter_map(|finding| Some(self.remedies(finding.obstacle.as_deref()?, refusal.node)))
+        let options: Vec<Vec<Remedy>> = obstacles(refusal)
+            .map(|obstacle| self.remedies(obstacle, refusal.node))
             .collect();
         let fix = |rank: usize| {
             let chosen = options.iter().map(|it| it.get(rank).or(it.last()).cloned());
@@ -61,12 +67,31 @@ impl Subjects<'_> {
         }])
     }
 
-    pub fn another_node(&self, like: Sym, name: &str) -> Option<Fix> {
+    /// A copy of the refused node, moved to where the pod's volumes are.
+    pub fn another_node(
+        &self,
+        refusal: &Refusal,
+        mut name: Sym,
+        is_taken: &dyn Fn(Sym) -> bool,
+    ) -> Option<Fix> {
         let old = self.node?.root.to_json();
         let mut labels = old["metadata"]["labels"]
             .as_object()
             .cloned()
             .unwrap_or_default();
+        let mut moved = Vec::new();
+        for obstacle in obstacles(refusal) {
+            if let Obstacle::Storage(Storage::Elsewhere(wanted)) = obstacle {
+                for &(key, value) in wanted {
+                    if key == hostname_label() {
+                        name = Some(value).filter(|&host| !is_taken(host))?;
+                    }
+                    if labels.insert(key.to_string(), json!(value)) != Some(json!(value)) {
+                        moved.push(format!(", with {key}={value}"));
+                    }
+                }
+            }
+        }
         labels.insert(hostname_label().to_string(), json!(name));
         let room = old["status"]
             .get("allocatable")
@@ -77,7 +102,7 @@ impl Subjects<'_> {
         }
         node["status"] = json!({"allocatable": room});
         Some(Fix {
-            label: format!("Add an empty node like {like}"),
+            label: format!("Add an empty node like {}{}", refusal.node, moved.concat()),
             edits: vec![Edit::AddDocuments {
                 text: to_yaml(&node),
             }],
@@ -85,7 +110,12 @@ impl Subjects<'_> {
     }
 
     fn combine(&self, mut remedies: Vec<Remedy>) -> Option<Fix> {
-        remedies.dedup_by(|a, b| a.label == b.label);
+        let mut seen = Vec::new();
+        remedies.retain(|remedy| {
+            let is_new = !seen.contains(&remedy.label);
+            seen.push(remedy.label.clone());
+            is_new
+        });
         let mut changes: Vec<(Target, Path, Change)> = Vec::new();
         for remedy in &remedies {
             for (path, change) in remedy.changes.iter().cloned() {
@@ -103,6 +133,13 @@ impl Subjects<'_> {
         let edits = changes.iter().map(|(target, path, change)| match target {
             Target::Pod => self.pod?.edit(path, change),
             Target::Node => self.node?.edit(path, change),
+            Target::Other(span) => Written::object(self.files, (*span)?)?.edit(path, change),
+            Target::New => match change {
+                Change::Set(document) => Some(Edit::AddDocuments {
+                    text: to_yaml(document),
+                }),
+                _ => None,
+            },
         });
         let labels: Vec<_> = remedies
             .iter()
@@ -203,6 +240,7 @@ impl Subjects<'_> {
             Obstacle::PodAntiAffinity => drop_required("pod anti-affinity", "podAntiAffinity"),
             Obstacle::HostPort(port) => self.without_host_port(port).into_iter().collect(),
             Obstacle::Spread { key, skew } => self.looser_spread(key, skew),
+            Obstacle::Storage(ref storage) => self.storage_remedies(storage, node),
         }
     }
 
@@ -348,6 +386,11 @@ impl Subjects<'_> {
             changes: vec![(self.in_spec(field), change)],
         }
     }
+}
+
+fn obstacles(refusal: &Refusal) -> impl Iterator<Item = &Obstacle> {
+    let findings = refusal.objections.iter().flat_map(|it| &it.findings);
+    findings.filter_map(|finding| finding.obstacle.as_deref())
 }
 
 fn on_node(label: String, path: Path, change: Change) -> Remedy {
