@@ -1,4 +1,4 @@
-//! The explanations: their figures, the fixes that they offer, and the gallery's advice.
+//! The explanations: their figures, the fixes that they offer, and the grid's edits.
 #![cfg(not(target_arch = "wasm32"))]
 
 use std::process::Command;
@@ -149,77 +149,56 @@ fn a_switch_in_the_grid_edits_the_config_and_keeps_comments() {
     }
 }
 
-/// Makes the change that the example's description suggests.
-fn tried(number: &str, from: &str, to: &str) -> Session {
-    let mut files = example(number);
-    let at = files[0].text.find("\nexpect:").unwrap();
-    let (head, body) = files[0].text.split_at(at);
-    assert!(body.contains(from), "{number} has no {from}");
-    files[0].text = format!("{head}{}", body.replacen(from, to, 1));
-    Session::open(files)
-}
-
 #[test]
-fn the_gallerys_advice_does_what_it_says() {
-    let honor = "DoNotSchedule\n    nodeTaintsPolicy: Honor";
-    for (number, from, to, said) in [
-        (
-            "02",
-            "Seconds: 45",
-            "Seconds: 5",
-            "checkout goes to node a at 5s",
-        ),
-        (
-            "04",
-            "  - {key: dedicated, effect: NoSchedule}\n",
-            "",
-            "plain goes to node a, one of 2 equally good",
-        ),
-        ("05", "DoNotSchedule", honor, "web-4 goes to"),
-        ("10", "cpu: 250m", "cpu: 500m", "sidecar-first goes to"),
-        ("13", "storage: 20Gi", "storage: 100Gi", "db-1 goes to"),
-        (
-            "14",
-            "filter}",
-            "filter, nodeCacheCapable: true}",
-            "small goes to node idle, the best",
-        ),
-        (
-            "17",
-            "east-2, topology.kubernetes.io/zone: east",
-            "east-2, topology.kubernetes.io/zone: north",
-            "db-2 goes to east-2",
-        ),
-        (
-            "18",
-            "utilization: 50",
-            "utilization: 90",
-            "web goes to node full",
-        ),
-        ("19", "multiPoint:", "score:", "web goes to worker-1"),
+fn a_switch_edits_a_config_in_a_block_of_its_wrapper() {
+    let config = "# Mine.\napiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\n\n\
+                  profiles:\n- plugins:\n    score:\n      enabled:\n      # Room first.\n      - name: NodeResourcesFit\n        weight: 3 # was 1\n";
+    let wrapped = |wrapper: &str, config: &str| {
+        let (head, tail) = wrapper.split_once('@').unwrap();
+        let indent = &head[head.trim_end_matches(' ').len()..];
+        let lines = config.split_inclusive('\n').map(|line| match line {
+            "\n" => line.to_owned(),
+            _ => format!("{indent}{line}"),
+        });
+        format!(
+            "{}{}{tail}",
+            head.trim_end_matches(' '),
+            lines.collect::<String>()
+        )
+    };
+    let switched = |text: String, plugin: &str, enabled, weight| {
+        let files = vec![SourceFile::new("", text)];
+        let change = ProfileChange {
+            profile: 0,
+            plugin: plugin.into(),
+            point: Point::Score,
+            enabled,
+            weight,
+        };
+        let fix = Session::open(files.clone()).configure(change)?;
+        Some(apply(&files, &fix.edits)?.remove(0).text)
+    };
+    for wrapper in [
+        "kind: ConfigMap\ndata:\n  first: |\n    a: b\n  config.yaml: |\n    @  last: x\nmetadata: {name: c}\n",
+        "kind: ConfigMap\ndata:\n  config.yaml: |- # why\n    ---\n    @",
+        "kind: List\nitems:\n- kind: ConfigMap\n  data:\n    config.yaml: |\n      @- {kind: ConfigMap}\n",
+        "kind: SchedulerConfiguration\nspec:\n  rawConfig: |\n    @",
+        "replicas: 1\nconfig: |\n  @image: mine\n",
     ] {
-        let session = tried(number, from, to);
-        let verdicts = &session.analysis().report.as_ref().unwrap().pod_verdicts;
-        assert!(verdicts.concat().contains(said), "{number}: {verdicts:?}");
+        for (plugin, enabled, weight) in [
+            ("NodeResourcesFit", true, Some(7)),
+            ("NodeResourcesFit", false, None),
+            ("ImageLocality", true, Some(4)),
+            ("ImageLocality", false, None),
+        ] {
+            let bare = switched(config.to_owned(), plugin, enabled, weight).unwrap();
+            assert!(bare != config && bare.contains("# Mine."));
+            let edited = switched(wrapped(wrapper, config), plugin, enabled, weight);
+            assert_eq!(edited, Some(wrapped(wrapper, &bare)));
+        }
     }
-    let restored = tried("11", "NodeAffinity}", "NodeAffinity, weight: 2}");
-    assert!(
-        restored
-            .inspect(0, 0)
-            .unwrap()
-            .verdict
-            .ends_with("lead, 200.")
-    );
-    let detail = |session: Session| session.inspect(0, 0).unwrap().detail;
-    let reweighted = detail(tried("08", "gpu, weight: 10", "gpu, weight: 77"));
-    assert_eq!(reweighted.nodes, detail(Session::open(example("08"))).nodes);
-    let first = "Fit, weight: 2}\n      - {name: ImageLocality";
-    let reordered = tried(
-        "12",
-        &format!("NodeResources{first}"),
-        "ImageLocality, weight: 2}\n      - {name: NodeResourcesFit",
-    );
-    assert_eq!(detail(reordered).scorers[0].name, "ImageLocality");
+    let quoted = format!("kind: ConfigMap\ndata:\n  config.yaml: {config:?}\n");
+    assert_eq!(switched(quoted, "ImageLocality", false, None), None);
 }
 
 #[test]

@@ -40,27 +40,33 @@ struct Child {
 impl<'a> Written<'a> {
     /// The object whose `metadata.name` is at `span`. It may be in a List or in a Scenario's event.
     pub fn object(files: &'a [SourceFile], span: Span) -> Option<Self> {
-        Self::find(files, span, &|value, at| {
+        Self::find(files, span, None, &|value, at| {
             value.span_of("metadata.name").start == at
         })
     }
 
-    /// The scheduler's config around `span`, unless it is a string within another object.
+    /// The scheduler's config around `span`: a document, or a `|` block in a wrapper. Such a block
+    /// is YAML as it stands in the file, which a quoted or folded string is not.
     pub fn config(files: &'a [SourceFile], span: Span) -> Option<Self> {
-        Self::find(files, span, &|value, _| {
-            value.text_at("kind") == Some("KubeSchedulerConfiguration")
-        })
+        let is_it = |value: &Value, _| value.text_at("kind") == Some("KubeSchedulerConfiguration");
+        let block = literal_block(&files.get(span.file as usize)?.text, span.start as usize);
+        Self::find(files, span, block, &is_it)
     }
 
+    /// Looks in `within`, or else in the document around `span`.
     fn find(
         files: &'a [SourceFile],
         span: Span,
+        within: Option<Range<usize>>,
         is_it: &dyn Fn(&Value, u32) -> bool,
     ) -> Option<Self> {
         let whole = &files.get(span.file as usize)?.text;
         let (before, after) = whole.split_at_checked(span.start as usize)?;
-        let offset = before.rfind("\n---").map_or(0, |newline| newline + 1);
-        let text = &whole[offset..before.len() + after.find("\n---").unwrap_or(after.len())];
+        let range = within.unwrap_or_else(|| {
+            let start = before.rfind("\n---").map_or(0, |newline| newline + 1);
+            start..before.len() + after.find("\n---").unwrap_or(after.len())
+        });
+        let (offset, text) = (range.start, whole.get(range)?);
         let mut found = None;
         read(text, span.file, &mut |document, _| {
             let events = document.get("events").map_or(&[][..], Value::items);
@@ -101,13 +107,7 @@ impl<'a> Written<'a> {
             let Some(parent) = self.at(&path[..depth]) else {
                 break;
             };
-            if parent.entry(&path[depth]).is_some_and(|entry| {
-                let rest = self
-                    .text
-                    .get(entry.key_span.end as usize..)
-                    .unwrap_or_default();
-                entry.merged || rest.trim_start_matches([':', ' ']).starts_with(['&', '*'])
-            }) {
+            if self.is_shared(parent, &path[depth]) {
                 return None;
             }
         }
@@ -116,6 +116,25 @@ impl<'a> Written<'a> {
         let file = self.file;
         let span = Span { file, start, end };
         Some(Edit::Replace { span, text })
+    }
+
+    /// Whether the entry or item has an anchor, or came from one. An alias has its anchor's spans.
+    fn is_shared(&self, parent: &Value, step: &str) -> bool {
+        if let Some(entry) = parent.entry(step) {
+            let rest = self
+                .text
+                .get(entry.key_span.end as usize..)
+                .unwrap_or_default();
+            return entry.merged
+                || rest
+                    .trim_start_matches([':', ' ', '"', '\''])
+                    .starts_with(['&', '*']);
+        }
+        let before =
+            step_into(parent, step).and_then(|(_, item)| self.text.get(..self.start(item)?));
+        let mut lines = before.unwrap_or_default().lines().rev();
+        let code = lines.find_map(|line| line.split('#').next()?.split_whitespace().next_back());
+        code.is_some_and(|word| word.trim_start_matches('[').starts_with('&'))
     }
 
     fn set(&self, path: &[String], value: &Json) -> Option<(Range<usize>, String)> {
@@ -205,7 +224,7 @@ impl<'a> Written<'a> {
     fn start(&self, value: &Value) -> Option<usize> {
         match &value.data {
             Data::Map(entries) => {
-                let key = self.token_start(entries.first()?.key_span);
+                let key = self.token_start(entries.first().filter(|it| !it.merged)?.key_span);
                 Some(self.mark_before(key, &['{']).unwrap_or(key))
             }
             Data::List(items) => self.mark_before(self.start(items.first()?)?, &['[', '-']),
@@ -231,6 +250,35 @@ impl<'a> Written<'a> {
         let key = self.root.entries().first().map(|entry| entry.key_span);
         key.is_some_and(|key| self.token_start(key) < key.start as usize)
     }
+}
+
+/// The lines of the one document that is around `at`, if that is in a block after `key: |`.
+fn literal_block(text: &str, at: usize) -> Option<Range<usize>> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let is_marker = |line: &str| line.split_whitespace().next() == Some("---");
+    let own_line = text.get(..at)?.rfind('\n')? + 1;
+    let (mut start, mut depth, mut marker) = (own_line, indent(&text[own_line..]), None);
+    for line in text[..own_line].split_inclusive('\n').rev() {
+        let code = line.split(" #").next()?.trim_end();
+        if is_marker(line) && indent(line) > 0 {
+            marker = marker.or(Some(start));
+        } else if !code.trim_start().is_empty() && indent(line) < depth {
+            if code
+                .trim_end_matches(|it| "+-123456789".contains(it))
+                .ends_with(" |")
+            {
+                let lines = text[own_line..].split_inclusive('\n');
+                let inside = lines
+                    .take_while(|it| it.trim().is_empty() || indent(it) >= depth && !is_marker(it));
+                return Some(
+                    marker.unwrap_or(start)..own_line + inside.map(str::len).sum::<usize>(),
+                );
+            }
+            depth = Some(indent(line)).filter(|&depth| depth > 0)?;
+        }
+        start -= line.len();
+    }
+    None
 }
 
 fn is_scalar(value: &Value) -> bool {
@@ -328,7 +376,7 @@ mod tests {
 
     fn rewritten(text: &str, dotted: &str, change: Change) -> Option<String> {
         let files = [SourceFile::new("", text)];
-        let written = Written::find(&files, Span::default(), &|_, _| true)?;
+        let written = Written::find(&files, Span::default(), None, &|_, _| true)?;
         let edit = written.edit(&path(dotted), &change)?;
         Some(apply(&files, &[edit])?.remove(0).text)
     }
@@ -391,11 +439,18 @@ mod tests {
 
     #[test]
     fn a_value_that_an_alias_shares_is_left_alone() {
-        for dotted in ["a.b", "c.b"] {
-            assert_eq!(
-                rewritten("a: &x {b: 1}\nc: *x\n", dotted, Change::Set(json!(2))),
-                None
-            );
+        let items = "a:\n- &x # shared\n  b: 1\n- *x\n- <<: *x\n  c: {d: 1}\n";
+        for (text, paths) in [
+            ("a: &x {b: 1}\nc: *x\n", "a.b c.b"),
+            ("a: [&x {b: 1}, *x]\n", "a.0.b a.1.b"),
+            (items, "a.0.b a.0.e a.1.b a.2.b a.2.e"),
+        ] {
+            for dotted in paths.split(' ') {
+                let after = rewritten(text, dotted, Change::Set(json!(2)));
+                assert_eq!(after, None, "{dotted} of {text}");
+            }
         }
+        let own = rewritten(items, "a.2.c.d", Change::Set(json!(2)));
+        assert_eq!(own, Some(items.replace("d: 1", "d: 2")));
     }
 }

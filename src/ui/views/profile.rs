@@ -45,7 +45,7 @@ const STEPS: [Step; 4] = [
     },
 ];
 const FIRST_SHOWN: usize = 2;
-const CANNOT_EDIT: &str = "The grid cannot edit a config that is inside another object or uses anchors. Change the text instead.";
+const CANNOT_EDIT: &str = "The grid cannot safely edit this part of the config: it is shared through an anchor, or the config is a quoted string or a scheduler's printout. Change the text instead.";
 
 const ORIGINS: [Origin; 6] = [
     Origin::Default,
