@@ -4,7 +4,8 @@ title: Requests that nobody set
 description: >-
   Why does NodeResourcesFit give node1 92, when its requests work out at 94? For this score, a
   container with no request counts as 100m and 200Mi, so 630m is counted where 535m is
-  requested. Try requests of cpu: 0 and memory: 0 on the init container of agent.
+  requested. Try requests of cpu: 0 and memory: 0 on the init container of agent: that gives 93,
+  and the last point goes to the memory request that proxy lacks.
 expect:
 - {pod: default/new, node: node1}
 ---

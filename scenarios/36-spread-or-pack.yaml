@@ -3,7 +3,8 @@ kind: Scenario
 title: Spread or pack?
 description: >-
   Why is there no room for the training job, with half the GPUs free? The default spreads the
-  small pods over every node. Side B packs by GPU, and leaves whole nodes free. Try losing a zone.
+  small pods over every node. Side B packs by GPU, and leaves whole nodes free. Try losing a zone:
+  B still has room for the job.
 events:
 - at: 10s
   create:
