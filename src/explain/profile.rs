@@ -50,6 +50,11 @@ pub fn profile_views(scenario: &Scenario) -> Vec<ProfileView> {
     scenario.config.profiles.iter().map(profile_view).collect()
 }
 
+pub fn known_plugins(scenario: &Scenario) -> Vec<(Sym, String)> {
+    let plugins = scenario.catalog.iter();
+    plugins.map(|it| (it.name, it.about.clone())).collect()
+}
+
 fn view(entry: &Entry, scores: bool) -> EntryView {
     EntryView {
         plugin: entry.plugin,

@@ -98,6 +98,7 @@ fn report(scenario: &Scenario, sim: &Sim, variations: Variations) -> Report {
         verdict: run_verdict(trace),
         pod_verdicts: trace.pods.iter().map(pod_verdict).collect(),
         profiles: profile_views(scenario),
+        plugins: profile::known_plugins(scenario),
         effective_config: effective::effective_config(scenario),
         expectations: check_expectations(&header.expectations, sim),
         trace: trace.clone(),

@@ -27,6 +27,8 @@ pub struct Report {
     /// One sentence for each of `trace.pods`.
     pub pod_verdicts: Vec<String>,
     pub profiles: Vec<ProfileView>,
+    /// Every plugin that the config could name, with what it decides.
+    pub plugins: Vec<(Sym, String)>,
     /// The config as YAML that leaves nothing to the defaults.
     pub effective_config: String,
     pub expectations: Vec<ExpectationView>,

@@ -252,9 +252,7 @@ impl Engine {
                 self.behind.set(false);
                 if let Some(report) = analysis.report {
                     line.holds_report = true;
-                    let rows = report.profiles.iter().flat_map(|profile| &profile.rows);
-                    let plugins: Vec<_> = rows.map(|row| (row.plugin, &row.about)).collect();
-                    glue::know_plugins(glue::to_js(&plugins));
+                    glue::know_plugins(glue::to_js(&report.plugins));
                     (line.next_inspection, line.next_cluster) = (None, None);
                     (line.next_fixes, line.next_change) = (None, None);
                     self.fixes.set(None);
