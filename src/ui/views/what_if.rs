@@ -108,14 +108,18 @@ fn what_if(
     )
 }
 
-fn button(label: &'static str, make: fn(&[SourceFile]) -> Option<Edit>) -> AnyView {
+fn button(label: &'static str, make: fn(&[SourceFile], Workspace) -> Option<Edit>) -> AnyView {
     let workspace = Workspace::get();
-    view! { <button on:click=move |_| edit(workspace, |files| make(files).into_iter().collect())>{label}</button> }.into_any()
+    view! { <button on:click=move |_| edit(workspace, |files| make(files, workspace).into_iter().collect())>{label}</button> }.into_any()
 }
 
-fn copy_of_config(files: &[SourceFile]) -> Option<Edit> {
-    let lines = fields::find(files, "KubeSchedulerConfiguration")
-        .map(|(.., text)| text.lines().filter(|line| !line.starts_with("---")));
+/// A config that is inside a wrapper is copied in its effective form.
+fn copy_of_config(files: &[SourceFile], workspace: Workspace) -> Option<Edit> {
+    let report = workspace.engine.report.get_untracked();
+    let written = (report.as_ref()).filter(|it| it.profiles.iter().any(|it| it.span.is_some()));
+    let lines = (fields::find(files, "KubeSchedulerConfiguration").map(|(.., text)| text))
+        .or(written.map(|it| it.effective_config.as_str()))
+        .map(|text| text.lines().filter(|line| !line.starts_with("---")));
     let indented: String = lines
         .into_iter()
         .flatten()
@@ -143,17 +147,17 @@ pub fn controls(variations: &Variations) -> AnyView {
         <div class="variations" role="group" aria-label="Side B">
             <b>"Side B"</b>
             {releases("Another release", "", other_release, "Comparison")}
-            {button("The default config", |files| Some(fields::set(files, "Comparison", "config", "{}")))}
+            {button("The default config", |files, _| Some(fields::set(files, "Comparison", "config", "{}")))}
             {button("A copy of the config, to edit", copy_of_config)}
-            {variations.has_other_side.then(|| button("Stop comparing", |files| fields::remove(files, "Comparison")))}
+            {variations.has_other_side.then(|| button("Stop comparing", |files, _| fields::remove(files, "Comparison")))}
         </div>
         <div class="variations" role="group" aria-label="What if">
             <b>"What if"</b>
-            {button("Reschedule everything", |files| Some(fields::set(files, "WhatIf", "reschedule", "true")))}
+            {button("Reschedule everything", |files, _| Some(fields::set(files, "WhatIf", "reschedule", "true")))}
             {what_if("Drain a node", "drain", true, variations.nodes.iter().copied())}
             {(!variations.zones.is_empty()).then(|| what_if("Lose a zone", "loseZones", true, variations.zones.iter().copied()))}
             {what_if("How many more fit", "howManyMore", false, variations.pods.iter().copied())}
-            {variations.has_what_if.then(|| button("Undo the what-if", |files| fields::remove(files, "WhatIf")))}
+            {variations.has_what_if.then(|| button("Undo the what-if", |files, _| fields::remove(files, "WhatIf")))}
         </div>
     }
     .into_any()
