@@ -1,57 +1,29 @@
-// Serves dist/ from a sub-path and drives it in Chromium, as a user would.
+// Serves dist/, or the folder in SITE, from a sub-path and drives it in Chromium, as a user would.
 
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
-import { createRequire } from "node:module";
-import { extname } from "node:path";
 import { after, before, test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { launch, serve } from "./launch.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 /** @typedef {import("playwright-core").BrowserContext} BrowserContext */
 /** @typedef {{ url: string, context: BrowserContext, freshPage: () => Promise<Page> }} Site */
 
-/** @type {typeof import("playwright-core")} */
-const { chromium } = createRequire(new URL("../../www/", import.meta.url))("playwright-core");
+const SITE = process.env.SITE ?? fileURLToPath(new URL("../../dist/", import.meta.url));
 
-const SUB_PATH = "/some/path/";
-const DIST = new URL("../../dist/", import.meta.url);
-const TYPES = new Map([
-  [".html", "text/html"],
-  [".js", "text/javascript"],
-  [".css", "text/css"],
-  [".wasm", "application/wasm"],
-]);
-
-const server = createServer(async (request, response) => {
-  const name = request.url?.slice(SUB_PATH.length) || "index.html";
-  const type = TYPES.get(extname(name));
-  const body = await readFile(new URL(name, DIST)).catch(() => undefined);
-  if (type && body && request.url?.startsWith(SUB_PATH)) {
-    response.writeHead(200, { "content-type": type }).end(body);
-  } else {
-    response.writeHead(404).end();
-  }
-});
-
+/** @type {Awaited<ReturnType<typeof serve>>} */
+let server;
 /** @type {import("playwright-core").Browser} */
 let browser;
-let url = "";
 
 before(async () => {
-  assert(process.env.CHROMIUM, "Set CHROMIUM to the browser's path, or run ./dev e2e");
-  await new Promise((listening) => server.listen(0, "127.0.0.1", () => listening(undefined)));
-  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-  url = `http://127.0.0.1:${port}${SUB_PATH}`;
-  browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM,
-    args: ["--disable-gpu", "--disable-quic"],
-  });
+  server = await serve(SITE);
+  browser = await launch();
 });
 
 after(async () => {
   await browser?.close();
-  server.close();
+  server?.close();
 });
 
 /**
@@ -61,6 +33,7 @@ after(async () => {
  */
 export function journey(name, steps) {
   test(name, async () => {
+    const { url } = server;
     /** @type {string[]} */
     const faults = [];
     const freshPage = async () => {

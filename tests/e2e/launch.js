@@ -1,0 +1,45 @@
+// A server for the built site and a Chromium to visit it, for the tests and the benchmarks.
+
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { createRequire } from "node:module";
+import { extname, join } from "node:path";
+
+/** @type {typeof import("playwright-core")} */
+const { chromium } = createRequire(new URL("../../www/", import.meta.url))("playwright-core");
+
+const SUB_PATH = "/some/path/";
+const TYPES = new Map([
+  [".html", "text/html"],
+  [".js", "text/javascript"],
+  [".css", "text/css"],
+  [".wasm", "application/wasm"],
+]);
+
+/** Serves a folder from a sub-path, on loopback. @param {string} folder */
+export async function serve(folder) {
+  const server = createServer(async (request, response) => {
+    // Parsing resolves any "..", so that the name stays inside the folder.
+    const { pathname } = new URL(request.url ?? "", "http://127.0.0.1");
+    const name = pathname.slice(SUB_PATH.length) || "index.html";
+    const type = TYPES.get(extname(name));
+    const body = await readFile(join(folder, name)).catch(() => undefined);
+    if (type && body && pathname.startsWith(SUB_PATH)) {
+      response.writeHead(200, { "content-type": type }).end(body);
+    } else {
+      response.writeHead(404).end();
+    }
+  });
+  await new Promise((listening) => server.listen(0, "127.0.0.1", () => listening(undefined)));
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  return { url: `http://127.0.0.1:${port}${SUB_PATH}`, close: () => server.close() };
+}
+
+export function launch() {
+  assert(process.env.CHROMIUM, "Set CHROMIUM to the browser's path, or run this through ./dev");
+  return chromium.launch({
+    executablePath: process.env.CHROMIUM,
+    args: ["--disable-gpu", "--disable-quic"],
+  });
+}
