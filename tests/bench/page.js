@@ -1,0 +1,141 @@
+// Times the page in Chromium for speed.py and scale.py, and prints a line of JSON for each run.
+//
+//   node page.js open SITE FILE TIMES   opens the file, each time in a new browser
+//   node page.js edit SITE FILE TIMES   pastes the file as the cluster, then edits the config
+
+import { readFile } from "node:fs/promises";
+import { launch, serve } from "../e2e/launch.js";
+
+/** @typedef {import("playwright-core").Browser} Browser */
+/** @typedef {import("playwright-core").Page} Page */
+/** @typedef {{ seconds: number, engine_seconds: number | null, verdict: string }} Result */
+
+const PATIENCE_MS = 20 * 60_000;
+// It ends in the weight, so that the end of the text is the digit to replace.
+const CONFIG = `apiVersion: kubescheduler.config.k8s.io/v1
+kind: KubeSchedulerConfiguration
+profiles:
+- plugins:
+    score:
+      enabled:
+      - name: NodeResourcesFit
+        weight: 1`;
+
+/**
+ * Runs in the page, on its own clock: from the next `trigger` event until a new result is painted.
+ * @param {{ trigger: string, newVerdict: boolean, patience: number }} options
+ */
+function watch({ trigger, newVerdict, patience }) {
+  const text = (/** @type {string} */ selector) => document.querySelector(selector)?.textContent;
+  const before = text(".summary .verdict");
+  let start = Number.NaN;
+  let wasBusy = false;
+  const started = (/** @type {Event} */ event) => {
+    start = event.timeStamp;
+  };
+  addEventListener(trigger, started, { capture: true, once: true });
+  /** @type {Promise<Result>} */
+  const result = new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error("no result in time")), patience);
+    const observer = new MutationObserver(() => {
+      const results = document.querySelector(".results");
+      const busy = results?.getAttribute("aria-busy") !== "false";
+      wasBusy ||= busy;
+      const refusal = text(".banner.bad") ?? (wasBusy && !busy && text(".problems .bad"));
+      if (refusal) reject(new Error(refusal));
+      const verdict = text(".summary .verdict");
+      if (busy || !wasBusy || !verdict || (newVerdict && verdict === before)) return;
+      observer.disconnect();
+      const finish = () => {
+        const engine = results.getAttribute("data-engine-ms");
+        const seconds = (performance.now() - start) / 1000;
+        resolve({ seconds, engine_seconds: engine ? Number(engine) / 1000 : null, verdict });
+      };
+      // A task queued from a frame's callback runs once that frame is painted.
+      requestAnimationFrame(() => setTimeout(finish));
+    });
+    const all = { subtree: true, childList: true, characterData: true };
+    observer.observe(document.body, { ...all, attributeFilter: ["aria-busy"] });
+  });
+  return { result };
+}
+
+/** @param {Page} page @param {"change" | "paste" | "keydown"} trigger @param {() => Promise<unknown>} act */
+async function timed(page, trigger, act) {
+  // An edit of the config leaves the verdict as it was; new input must change it.
+  const options = { trigger, newVerdict: trigger !== "keydown", patience: PATIENCE_MS };
+  const watcher = await page.evaluateHandle(watch, options);
+  await act();
+  return watcher.evaluate(({ result }) => result);
+}
+
+/** The high-water mark of the tab's process, which the worker shares. @param {Browser} browser */
+async function peakBytes(browser) {
+  const session = await browser.newBrowserCDPSession();
+  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+  const renderers = processInfo.filter(({ type }) => type === "renderer");
+  const statuses = await Promise.all(renderers.map(({ id }) => readFile(`/proc/${id}/status`)));
+  return (
+    1024 * Math.max(...statuses.map((status) => Number(/VmHWM:\s*(\d+)/.exec(`${status}`)?.[1])))
+  );
+}
+
+/** @param {string} url @param {(page: Page, report: (result: Result) => Promise<void>) => Promise<void>} steps */
+async function inNewBrowser(url, steps) {
+  const browser = await launch();
+  try {
+    const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+    page.setDefaultTimeout(PATIENCE_MS);
+    await page.goto(url);
+    await page.locator('.results[aria-busy="false"] .summary .verdict').waitFor();
+    await steps(page, async (result) => {
+      console.log(JSON.stringify({ ...result, peak_bytes: await peakBytes(browser) }));
+    });
+  } finally {
+    await browser.close();
+  }
+}
+
+/** @param {Page} page @param {Parameters<Page["setInputFiles"]>[1]} file */
+function openFile(page, file) {
+  return timed(page, "change", () => page.locator("input[type=file]").setInputFiles(file));
+}
+
+/** @param {string} url @param {string} file @param {number} times */
+async function open(url, file, times) {
+  for (let run = 0; run < times; run++) {
+    await inNewBrowser(url, async (page, report) => report(await openFile(page, file)));
+  }
+}
+
+/** @param {string} url @param {string} file @param {number} times */
+async function edit(url, file, times) {
+  const cluster = await readFile(file, "utf8");
+  await inNewBrowser(url, async (page, report) => {
+    await openFile(page, {
+      name: "config.yaml",
+      mimeType: "text/yaml",
+      buffer: Buffer.from(CONFIG),
+    });
+    await page.context().grantPermissions(["clipboard-write"]);
+    await page.evaluate((text) => navigator.clipboard.writeText(text), cluster);
+    const editor = (/** @type {string} */ name) => page.getByRole("textbox", { name });
+    await timed(page, "paste", () => editor("Cluster").press("ControlOrMeta+v"));
+    await editor("Config").getByText("weight").click();
+    for (let run = 0; run < times; run++) {
+      await page.keyboard.press("End");
+      await page.keyboard.press("Shift+ArrowLeft");
+      await report(await timed(page, "keydown", () => page.keyboard.press(`${2 + (run % 8)}`)));
+    }
+  });
+}
+
+const [name, site, file, times] = process.argv.slice(2);
+const action = { open, edit }[name];
+if (!action || !times) throw new Error("Usage: node page.js open|edit SITE FILE TIMES");
+const server = await serve(site);
+try {
+  await action(server.url, file, Number(times));
+} finally {
+  server.close();
+}
