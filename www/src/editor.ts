@@ -5,7 +5,13 @@ import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import {
+  EditorSelection,
+  EditorState,
+  type Extension,
+  StateEffect,
+  StateField,
+} from "@codemirror/state";
 import {
   Decoration,
   type DecorationSet,
@@ -103,16 +109,32 @@ export class Editor {
     this.#view.scrollDOM.scrollTo(0, 0);
   }
 
+  /** Shows what it changed, which may be far from the lines in view. */
   edit(changes: (Range & { insert: string })[]): void {
     this.#view.dispatch({ changes, userEvent: "input.fix" });
+    const [first] = changes
+      .filter((it) => it.insert || it.from < it.to)
+      .sort((a, b) => a.from - b.from);
+    if (!first) return;
+    const to = Math.min(first.from + first.insert.length, this.#view.state.doc.length);
+    const from = Math.min(first.from + first.insert.search(/\S|$/), to);
+    this.#show({ from, to }, "nearest");
   }
 
   light(range?: Range): void {
-    const effects: StateEffect<unknown>[] = [light.of(range ?? null)];
+    if (range) this.#show(range, "start");
+    else this.#view.dispatch({ effects: light.of(null) });
+  }
+
+  #show(range: Range, y: "start" | "nearest"): void {
+    const effects: StateEffect<unknown>[] = [light.of(range)];
     // When the editors are below the results, as on a phone, the page must not jump to them.
-    const paneTop = this.#view.dom.closest(".pane")?.getBoundingClientRect().top ?? 0;
-    if (range && paneTop < innerHeight) {
-      effects.push(EditorView.scrollIntoView(range.from, { y: "start", yMargin: 40 }));
+    const isBeside = (document.querySelector(".results")?.getBoundingClientRect().left ?? 0) > 0;
+    const isReached =
+      (this.#view.dom.closest(".pane")?.getBoundingClientRect().top ?? 0) < innerHeight / 3;
+    if (isBeside || isReached) {
+      const target = EditorSelection.range(y === "start" ? range.from : range.to, range.from);
+      effects.push(EditorView.scrollIntoView(target, { y, yMargin: 40 }));
     }
     this.#view.dispatch({ effects });
   }
