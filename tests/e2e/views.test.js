@@ -127,3 +127,23 @@ journey("no view is wider than a phone", async (page, { url }) => {
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375, tab);
   }
 });
+
+journey(
+  "a phone shows every point and both sides, and stays where it is",
+  async (page, { url }) => {
+    const isInView = async (/** @type {string} */ selector) => {
+      const box = await page.locator(selector).last().boundingBox();
+      assert(box && box.x + box.width <= 375, selector);
+    };
+    await page.setViewportSize({ width: 375, height: 1500 });
+    await visit(page, url);
+    await page.locator(".arithmetic button", { hasText: "NodeResourcesFit" }).click();
+    await sees(page, ".lit", "NodeResourcesFit");
+    await press(page, "Profile");
+    assert.equal(await page.evaluate(() => scrollY), 0);
+    await isInView(".grid thead th");
+    await press(page, "Compare");
+    await press(page, "The default config");
+    await isInView(".sides.head b");
+  },
+);

@@ -9,7 +9,7 @@ use crate::compare::{Comparison, Difference, Figure, NodeLoad, Setting};
 use crate::explain::Variations;
 use crate::ui::widgets::{LongList, counted, cut_in_the_middle, percent, remark, short_name};
 
-const ROW_PX: usize = 28;
+const ROW_PX: usize = 32;
 const SIDES: [&str; 2] = ["A", "B"];
 
 pub fn compare(variations: &Variations) -> AnyView {
