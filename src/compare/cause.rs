@@ -143,6 +143,13 @@ fn explain(attempts: [&Attempt; 2], details: [&AttemptDetail; 2]) -> String {
         .max_by_key(|&plugin| swing(plugin))
         .filter(|&plugin| swing(plugin) > 0)
     {
+        // The plugin has not changed sides; the others now outvote it, or no longer do.
+        Some(plugin) if lead(0, plugin).signum() == lead(1, plugin).signum() => format!(
+            "it goes to {x} on A and to {y} on B, and {plugin} made the most difference: it favours {} on A, but by {}{} on B",
+            favours(lead(0, plugin)),
+            if lead(0, plugin) > 0 { "only " } else { "" },
+            lead(1, plugin).unsigned_abs()
+        ),
         Some(plugin) => format!(
             "it goes to {x} on A and to {y} on B, and {plugin} made the most difference: it favours {} on A, and {} on B",
             favours(lead(0, plugin)),

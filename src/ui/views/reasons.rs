@@ -22,7 +22,7 @@ pub fn causes_of_rejection(inspected: &Inspected) -> AnyView {
         let others = cause.iter().map(|it| it.node).filter(|&it| it != shown.node);
         let mut note = match listed(others) {
             none if none.is_empty() => none,
-            others => format!("{others} likewise"),
+            others => format!("same cause on {others}"),
         };
         if none_fit && rank == 0 && shown.node == cause[0].node {
             note.insert_str(0, if note.is_empty() { "the nearest miss" } else { "the nearest miss; " });
@@ -47,8 +47,9 @@ fn objection(objection: &Objection) -> Vec<AnyView> {
     } else {
         ", not called upstream: it stops at the first failure"
     };
+    let mut source = Some(format!("{}{mark}", objection.by));
     let line = |text: &str| {
-        view! { <p>{text.to_owned()} <small>{format!("{}{mark}", objection.by)}</small></p> }
+        view! { <p>{text.to_owned()} <small>{source.take().unwrap_or_default()}</small></p> }
             .into_any()
     };
     objection_lines(objection).into_iter().map(line).collect()
