@@ -103,6 +103,8 @@ test("the words depend on the kind, the keys above and the plugin", () => {
     ['{"kind": "Node", "spec": {"taints": [{"effect": "No^"}]}}', "NoSchedule", "key"],
     ["kind: Comparison\nconfig:\n  p^", "profiles", "seeds"],
     [`kind: ConfigMap\ndata:\n  a: |\n    ${config}    profiles:\n    - p^`, "plugins", "profiles"],
+    ["kind: K^", "KubeSchedulerConfiguration", "kind"],
+    ["kind: Plugin\nname: Mine\nn^", "normalizeScore", "weight"],
     ["kind: Service\nspec:\n  t^", undefined, "tolerations"],
     ["kind: Pod\nconstructor:\n  n^", undefined, "name"],
     [`${config}# pro^`, undefined, "profiles"],

@@ -31,9 +31,10 @@ function textOf(node: SyntaxNode | null | undefined, read: Read): string {
   return node ? read(node.from, node.to).replace(/^["']|["']$/g, "") : "";
 }
 
-function valueIn(mapping: SyntaxNode | null, key: string, read: Read): string {
+/** Empty if the value is the one being typed. */
+function valueIn(mapping: SyntaxNode | null, key: string, read: Read, at: number): string {
   const pair = mapping?.getChildren("Pair").find((it) => textOf(it.firstChild, read) === key);
-  return textOf(pair?.lastChild, read);
+  return pair?.lastChild?.from === at ? "" : textOf(pair?.lastChild, read);
 }
 
 /** The shape that the position is in, and the field if it is in one's value. */
@@ -46,13 +47,13 @@ function descend(top: SyntaxNode, at: number, read: Read): [shape: unknown, Fiel
   let field: Field | undefined;
   for (const node of above) {
     if (node.name.endsWith("Mapping")) {
-      const kind = valueIn(node, "kind", read);
+      const kind = valueIn(node, "kind", read, at);
       // Arguments may state a kind of their own.
       if (kind && !kind.endsWith("Args")) shape = own(KINDS, kind);
     } else if (node.name === "Pair" && node.firstChild && node.firstChild.to < at) {
       field = own(own(SHAPES, shape), textOf(node.firstChild, read));
       shape = innerOf(field);
-      if (shape === PLUGIN_ARGS) shape = `${valueIn(node.parent, "name", read)}Args`;
+      if (shape === PLUGIN_ARGS) shape = `${valueIn(node.parent, "name", read, at)}Args`;
     }
   }
   return [shape, field];

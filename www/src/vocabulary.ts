@@ -27,8 +27,8 @@ const selectorTerm: Shape = {
 
 const config: Record<string, Shape> = {
   KubeSchedulerConfiguration: {
-    apiVersion: "kubescheduler.config.k8s.io/v1, or a beta version on an older release.",
-    kind: "KubeSchedulerConfiguration.",
+    apiVersion: ["Older releases also take beta versions.", ["kubescheduler.config.k8s.io/v1"]],
+    kind: ["What this document is.", ["KubeSchedulerConfiguration"]],
     profiles: ["Each is a scheduler with its own name and plugins.", "KubeSchedulerProfile"],
     extenders: ["HTTP services that filter, score or bind after the plugins.", "Extender"],
     percentageOfNodesToScore,
@@ -384,12 +384,33 @@ const nodes: Record<string, Shape> = {
   },
 };
 
-export const SHAPES: Record<string, Shape> = {
-  ...config,
-  ...args,
-  ...pods,
-  ...affinity,
-  ...nodes,
+const schedlab: Record<string, Shape> = {
+  ScriptedPlugin: {
+    name: "What a profile enables it by.",
+    description: "Shown beside its name.",
+    standIn: ["It only holds the place of a plugin that schedlab lacks.", BOOL],
+    events: "What wakes a pod that it rejected, such as Node/Add. Default every event.",
+    preEnqueue: "CEL over pod. False or a reason keeps it out of the queue.",
+    queueSort: "CEL over the pods a and b: true if a goes first.",
+    preFilter: "CEL over pod and nodes: a verdict, skip(), only(nodes) or a map for state.",
+    filter: "CEL over pod, node and state: true, false, a reason or unresolvable(reason).",
+    postFilter: "CEL over pod and nodes: a verdict or nominate(node, victims).",
+    preScore: "CEL over pod and feasible: a verdict, skip() or a map for state.",
+    score: "CEL over pod, node and state: a number, from 0 to 100 once normalised.",
+    normalizeScore: "CEL over score and scores: the node's score from 0 to 100.",
+    reserve: "CEL over pod and node: a verdict or a map for state.",
+    permit: "CEL over pod and node: a verdict, wait(timeout) or allow(pods).",
+    preBind: "CEL over pod and node: a verdict or a map for state.",
+    bind: "CEL over pod and node: a verdict, or skip() for the next binder.",
+    postBind: "CEL over pod and node. Its value is shown in Calls.",
+  },
+  ExtenderStub: {
+    urlPrefix: "The extender that it answers for.",
+    filter: "CEL over pod and node, or a map with failedNodes or an error.",
+    prioritize: "CEL over pod and node, or a map of nodes to scores from 0 to 10.",
+    preempt: "CEL over pod and node, or a map with dropNodes or an error.",
+    bind: "CEL over pod and node, or a map with an error.",
+  },
   Comparison: {
     kubernetes: "Side B's release. Default side A's.",
     config: ["Side B's config; {} is the default one.", "KubeSchedulerConfiguration"],
@@ -397,10 +418,21 @@ export const SHAPES: Record<string, Shape> = {
   },
 };
 
+export const SHAPES: Record<string, Shape> = {
+  ...config,
+  ...args,
+  ...pods,
+  ...affinity,
+  ...nodes,
+  ...schedlab,
+};
+
 /** The shape of an object, by its `kind`. */
 export const KINDS: Record<string, string> = {
   KubeSchedulerConfiguration: "KubeSchedulerConfiguration",
   Comparison: "Comparison",
+  Plugin: "ScriptedPlugin",
+  ExtenderStub: "ExtenderStub",
   Pod: "Pod",
   Node: "Node",
   NodeTemplate: "Node",
