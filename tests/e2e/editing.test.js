@@ -54,6 +54,37 @@ journey("a mistake is underlined, dims the last result, and has a fix", async (p
   await sees(page, '[data-pane="Config"] .cm-line', /- name: NodeAffinity$/);
 });
 
+journey("objects are added, and the config is explained and completed", async (page, { url }) => {
+  await visit(page, url);
+  await press(page, "Add a node");
+  await sees(page, ".facts", "7 nodes");
+  await press(page, "Add a Deployment");
+  await sees(page, ".pod", "new-deployment-1");
+  await page.locator('[data-pane="Config"] .yaml-key', { hasText: "multiPoint" }).hover();
+  await sees(page, ".help", "every point");
+  await page.locator('[data-pane="Config"] .cm-line', { hasText: "ImageLocality" }).click();
+  await page.keyboard.press("End");
+  await page.keyboard.type("\n- name: Cosch");
+  await sees(page, ".cm-tooltip-autocomplete", "Coscheduling");
+});
+
+journey(
+  "a config in a ConfigMap is edited from the grid, and copied to side B",
+  async (page, { url }) => {
+    const block = scoring("NodeAffinity").replace(/^(?=.)/gm, "    ");
+    await visit(page, url);
+    await paste(page, "Config", `kind: ConfigMap\ndata:\n  config.yaml: |\n${block}`);
+    await press(page, "Profile");
+    await page.locator(".grid th button", { hasText: "NodeAffinity" }).click();
+    await page.getByRole("slider", { name: "weight 50" }).press("ArrowRight");
+    await sees(page, '[data-pane="Config"] .cm-content', /größer 🚀.*weight: 51/);
+    await page.getByRole("slider", { name: "weight 51" }).waitFor();
+    await press(page, "Compare");
+    await press(page, "A copy of the config, to edit");
+    await sees(page, ".compare h3", "Every pod ends alike");
+  },
+);
+
 journey("a file opens into its panes, and downloads with its comments", async (page, { url }) => {
   const text = `${scoring("NodeAffinity")}---\n# mine\n${documents([node("only"), pod("solo")])}\n`;
   await visit(page, url);

@@ -57,16 +57,39 @@ journey("writing a plugin: the calls are stepped through by keyboard", async (pa
   await sees(page, ".stepper", /DefaultBinder at Bind.*nodes left\s*east-1: \d+/);
 });
 
-journey("planning a change: objects are added, and the config completed", async (page, { url }) => {
-  await visit(page, url);
-  await press(page, "Add a node");
-  await sees(page, ".facts", "7 nodes");
-  await press(page, "Add a Deployment");
-  await sees(page, ".pod", "new-deployment-1");
-  await page.locator('[data-pane="Config"] .yaml-key', { hasText: "multiPoint" }).hover();
-  await sees(page, ".help", "every point");
-  await page.locator('[data-pane="Config"] .cm-line', { hasText: "ImageLocality" }).click();
+journey("planning a change: a copy of the config is edited, and compared", async (page, site) => {
+  await visit(page, site.url);
+  await press(page, "Compare");
+  await press(page, "A copy of the config, to edit");
+  await sees(page, ".compare h3", "Every pod ends alike");
+  await sees(page, '[data-pane="Config"] .lit', "kind: Comparison");
+  await page.locator('[data-pane="Config"] .lit', { hasText: "weight: 3" }).click();
   await page.keyboard.press("End");
-  await page.keyboard.type("\n- name: NodePor");
-  await sees(page, ".cm-tooltip-autocomplete", "NodePorts");
+  await page.keyboard.press("Backspace");
+  await page.keyboard.type("1");
+  await sees(page, ".compare h3", "1 pod moved");
+  await sees(
+    page,
+    ".compare p",
+    /NodeResourcesFit.*favours east-1 by 177 on A, but by only 59 on B/,
+  );
+  await sees(page, ".sides", /web-1\s*moved\s*east-1\s*east-2/);
+  await page.getByLabel("Another release").selectOption("1.29");
+  await sees(page, ".compare summary", "The releases differ");
+  await press(page, "Share");
+  await page.waitForURL(/#v1\./);
+  const colleague = await site.freshPage();
+  await visit(colleague, page.url());
+  await sees(colleague, ".sides.head", "B · 1.29");
+  await sees(colleague, ".compare h3", "1 pod moved");
+});
+
+journey("on call: a claim with no volume is named, and given one", async (page, { url }) => {
+  await visit(page, url);
+  await openExample(page, "The volume picks the node");
+  await page.locator(".pod", { hasText: "db-1" }).click();
+  await sees(page, ".cause", /claim data-1 needs 50Gi.*disk-on-large, with 20Gi/);
+  await press(page, "Add a 50Gi volume on large for claim data-1");
+  await sees(page, ".summary .verdict", "2 pods scheduled");
+  await sees(page, '[data-pane="Cluster"] .lit', "data-1-on-large");
 });
