@@ -41,7 +41,8 @@ function watch({ trigger, newVerdict, patience }) {
       const results = document.querySelector(".results");
       const busy = results?.getAttribute("aria-busy") !== "false";
       wasBusy ||= busy;
-      const refusal = text(".banner.bad") ?? (wasBusy && !busy && text(".problems .bad"));
+      const refusal =
+        text(".banner.bad, .banner.warn") ?? (wasBusy && !busy && text(".problems .bad"));
       if (refusal) reject(new Error(refusal));
       const verdict = text(".summary .verdict");
       if (busy || !wasBusy || !verdict || (newVerdict && verdict === before)) return;
