@@ -30,7 +30,13 @@ def attempt_each(
     """Run a scheduler until `done`. The metrics are from when it had made `pending` attempts."""
     config = CONFIG_HEAD | {"clientConnection": {"qps": qps, "burst": max(qps, 50)}}
     server, metrics = Api(free_port(), ""), Metrics("")
-    with plane.scheduler(config, verbosity=0, metrics_port=server.port):
+    flags = [
+        f"--secure-port={server.port}",
+        "--authorization-always-allow-paths=/metrics",
+        # Or a slow machine would try the first pods again, after five minutes.
+        f"--pod-max-in-unschedulable-pods-duration={2 * PATIENCE_SECONDS}s",
+    ]
+    with plane.scheduler(config, verbosity=0, flags=flags):
         server.wait_for("/metrics")
         for _ in range(PATIENCE_SECONDS):
             time.sleep(1)
@@ -56,6 +62,7 @@ def preempting_seconds(plane: ControlPlane, pending: int) -> float:
     """Let every pod preempt, and then remove the victims as their kubelets would."""
 
     def victims() -> list[Json]:
+        plane.api.connection.close()  # The server drops one that has been idle for long.
         pods = plane.api.get("/api/v1/pods")["items"]
         return [pod | {"kind": "Pod"} for pod in pods if "deletionTimestamp" in pod["metadata"]]
 
