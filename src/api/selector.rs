@@ -180,6 +180,17 @@ pub struct LabelSelector {
 }
 
 impl LabelSelector {
+    /// Labels that everything it selects has.
+    pub fn required_labels(&self) -> impl Iterator<Item = (Sym, Sym)> {
+        let rules = self.match_expressions.iter();
+        let single = rules.filter_map(|rule| match (rule.operator, rule.values()) {
+            (Operator::In, &[value]) => Some((rule.key, value)),
+            _ => None,
+        });
+        let labels = self.match_labels.iter();
+        labels.map(|(key, &value)| (key, value)).chain(single)
+    }
+
     pub fn matches(&self, labels: &Labels) -> bool {
         labels.includes(&self.match_labels)
             && self

@@ -2,6 +2,8 @@
 //! Knows no plugin.
 
 mod change;
+mod compute;
+mod movements;
 mod node_info;
 mod node_tree;
 mod pod_info;
@@ -9,6 +11,7 @@ mod state;
 mod tally;
 
 pub use change::{Action, Change};
+pub use compute::{Compute, EXACT_BELOW, Pair, floor};
 pub use node_info::{NodeId, NodeInfo};
 pub use pod_info::{AffinityTerm, HostPort, PodInfo, PodMatcher, TermKind};
 pub use state::{Cluster, ImageState};

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{HostPort, PodInfo};
+use super::{Compute, HostPort, PodInfo};
 use crate::api::{Node, Resources};
 use crate::base::Sym;
 use crate::sym;
@@ -17,9 +17,19 @@ impl NodeId {
     }
 }
 
+/// What the per-node loops read comes first, and fills one cache line.
 #[derive(Clone, Debug)]
+#[repr(C, align(64))]
 pub struct NodeInfo {
+    /// `None` for a node that the resource plugins must look at more closely: one that has no
+    /// room for another pod, is short of disk, lacks cpu or memory, or has a vast amount.
+    pub compute: Option<Compute>,
     pub id: NodeId,
+    /// Copies of what the hottest filters ask, to spare them a visit to `node`.
+    pub tainted: bool,
+    pub unschedulable: bool,
+    /// Rebuilt from an extender's reply, which carries neither pods nor image states.
+    pub emptied: bool,
     pub node: Rc<Node>,
     pub allocatable: Resources,
     pub allowed_pods: i64,
@@ -28,16 +38,12 @@ pub struct NodeInfo {
     pub non_zero_requested: (i64, i64),
     pub pods: Vec<Rc<PodInfo>>,
     pub used_ports: Vec<HostPort>,
-    /// Copies of what the hottest filters ask, to spare them a visit to `node`.
-    pub tainted: bool,
-    pub unschedulable: bool,
-    /// Rebuilt from an extender's reply, which carries neither pods nor image states.
-    pub emptied: bool,
 }
 
 impl NodeInfo {
     pub(super) fn new(id: NodeId, node: Rc<Node>) -> Self {
-        Self {
+        let mut info = Self {
+            compute: None,
             id,
             allocatable: Resources::from_list(&node.status.allocatable),
             allowed_pods: node
@@ -53,7 +59,25 @@ impl NodeInfo {
             unschedulable: node.spec.unschedulable,
             emptied: false,
             node,
-        }
+        };
+        info.compute = info.as_compute();
+        info
+    }
+
+    fn as_compute(&self) -> Option<Compute> {
+        let (all, held) = (&self.allocatable, &self.requested);
+        let is_ordinary = (self.pods.len() as i64) < self.allowed_pods
+            && held.ephemeral_storage <= all.ephemeral_storage
+            && all.milli_cpu > 0
+            && all.memory > 0;
+        Some(Compute {
+            allocatable: Compute::pair(all.milli_cpu, all.memory).filter(|_| is_ordinary)?,
+            requested: Compute::pair(held.milli_cpu, held.memory)?,
+            non_zero_requested: Compute::pair(
+                self.non_zero_requested.0,
+                self.non_zero_requested.1,
+            )?,
+        })
     }
 
     /// A node outside the cluster's lists, with no pods.
@@ -80,7 +104,8 @@ impl NodeInfo {
             used_ports: Vec::new(),
             ..*self
         };
-        pods.into_iter().for_each(|pod| copy.add_pod(pod));
+        pods.into_iter().for_each(|pod| copy.count_pod(pod));
+        copy.compute = copy.as_compute();
         copy
     }
 
@@ -93,6 +118,11 @@ impl NodeInfo {
     }
 
     pub fn add_pod(&mut self, pod: Rc<PodInfo>) {
+        self.count_pod(pod);
+        self.compute = self.as_compute();
+    }
+
+    fn count_pod(&mut self, pod: Rc<PodInfo>) {
         let (cpu, memory) = self.non_zero_requested;
         self.non_zero_requested = (
             cpu.saturating_add(pod.non_zero_requests.0),
@@ -105,7 +135,12 @@ impl NodeInfo {
 
     /// Sums again instead of subtracting, since a sum that has saturated cannot be undone.
     pub fn remove_pod(&mut self, name: Sym) {
-        let pods = std::mem::take(&mut self.pods);
-        *self = self.with_pods(pods.into_iter().filter(|pod| pod.name != name));
+        let mut pods = std::mem::take(&mut self.pods);
+        pods.retain(|pod| pod.name != name);
+        (self.requested, self.non_zero_requested) = Default::default();
+        self.used_ports.clear();
+        self.pods.reserve(pods.len() + 1);
+        pods.into_iter().for_each(|pod| self.count_pod(pod));
+        self.compute = self.as_compute();
     }
 }

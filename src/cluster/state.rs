@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::node_tree::{NodeTree, zone_key};
 use super::tally::{Census, Domains, Tallies, Tally};
 use super::{AffinityTerm, NodeId, NodeInfo, PodInfo};
-use crate::api::{Key, Kind, Node, Object, Store};
+use crate::api::{Key, Kind, Node, Object, Store, TaintEffect};
 use crate::base::{Sym, sym};
 use crate::release::Release;
 
@@ -42,6 +42,7 @@ pub struct Cluster {
     revision: u64,
     tainted_nodes: i32,
     cordoned_nodes: i32,
+    soft_taints: i32,
     tallies: RefCell<Tallies>,
 }
 
@@ -62,7 +63,7 @@ impl Cluster {
         self.order().iter().map(|&id| self.node(id))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn node(&self, id: NodeId) -> &NodeInfo {
         &self.nodes[id.index()]
     }
@@ -83,6 +84,15 @@ impl Cluster {
 
     pub fn has_tainted_nodes(&self) -> bool {
         self.tainted_nodes > 0
+    }
+
+    /// Whether any node has a PreferNoSchedule taint.
+    pub fn has_soft_taints(&self) -> bool {
+        self.soft_taints > 0
+    }
+
+    pub fn has_images(&self) -> bool {
+        !self.images.is_empty()
     }
 
     pub fn has_cordoned_nodes(&self) -> bool {
@@ -267,6 +277,9 @@ impl Cluster {
         let info = &self.nodes[id.index()];
         self.tainted_nodes += step * i32::from(info.tainted);
         self.cordoned_nodes += step * i32::from(info.unschedulable);
+        for taint in &info.node.spec.taints {
+            self.soft_taints += step * i32::from(taint.effect == TaintEffect::PreferNoSchedule);
+        }
         for image in &info.node.status.images {
             for &name in &image.names {
                 let state = self.images.entry(name).or_default();
@@ -285,5 +298,5 @@ impl Cluster {
 }
 
 fn pod_name((namespace, name): Key) -> Sym {
-    sym(&format!("{namespace}/{name}"))
+    sym(&[&namespace, "/", &name].concat())
 }

@@ -4,16 +4,18 @@
 //! next wanted it catches up on the pods that came and went meanwhile.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::movements::{Movements, Topic};
 use super::{AffinityTerm, Cluster, NodeId, PodInfo, PodMatcher};
-use crate::api::{Labels, Node, NodeSelector, Store, Toleration};
+use crate::api::{LabelSelector, Labels, Node, NodeSelector, Store, Toleration};
 use crate::base::Sym;
 
 /// Beyond this many tallies, all are dropped and made again on demand.
-const CAPACITY: usize = 1024;
+const CAPACITY: usize = 2048;
 
 /// Which pods count.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +29,20 @@ pub enum Census {
 }
 
 impl Census {
+    /// Each of these has all the pods that count, among others.
+    fn topics(&self) -> Vec<Topic> {
+        let matchers = match self {
+            Census::Matching(matchers) => matchers.as_slice(),
+            Census::Spreading(matcher) => std::slice::from_ref(matcher),
+            Census::Holding(term) => return vec![Topic::term(term)],
+        };
+        let selectors = matchers.iter().filter_map(|it| it.selector.as_ref());
+        let labels = selectors.flat_map(LabelSelector::required_labels);
+        labels
+            .map(|(key, value)| Topic::label(key, value))
+            .collect()
+    }
+
     pub fn count(&self, info: &PodInfo, store: &Store) -> i32 {
         match self {
             Census::Matching(matchers) => matchers
@@ -180,7 +196,7 @@ impl Tally {
     }
 
     /// The count in the node's domain, or `None` if the node lacks the label.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, node: NodeId) -> Option<i32> {
         let member = self.topology.members[node.index()];
         member.labelled.then(|| self.counts[member.domain as usize])
@@ -202,15 +218,15 @@ impl Tally {
 
     /// How many different domains these nodes are in.
     pub fn domains_among(&self, nodes: impl Iterator<Item = NodeId>) -> usize {
-        let mut seen = vec![false; self.counts.len()];
-        nodes
-            .filter(|node| {
-                !std::mem::replace(
-                    &mut seen[self.topology.members[node.index()].domain as usize],
-                    true,
-                )
-            })
-            .count()
+        let (mut seen, mut found) = (vec![false; self.counts.len()], 0);
+        for node in nodes {
+            let domain = self.topology.members[node.index()].domain as usize;
+            found += usize::from(!std::mem::replace(&mut seen[domain], true));
+            if found == seen.len() {
+                break;
+            }
+        }
+        found
     }
 
     /// The lowest count of any domain.
@@ -229,56 +245,70 @@ impl Tally {
     }
 }
 
-#[derive(Debug, Default)]
+struct Kept {
+    tally: Rc<Tally>,
+    topic: Topic,
+    /// How many of the topic's movements it has counted.
+    seen: usize,
+}
+
+#[derive(Default)]
 pub(super) struct Tallies {
     topologies: FxHashMap<Domains, Rc<Topology>>,
-    /// Each with how much of `log` it has seen.
-    tallies: FxHashMap<(Census, Domains), (Rc<Tally>, usize)>,
-    log: Vec<(Rc<PodInfo>, NodeId, i32)>,
+    tallies: FxHashMap<(Census, Domains), Kept>,
+    movements: Movements,
+}
+
+impl fmt::Debug for Tallies {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} tallies", self.tallies.len())
+    }
 }
 
 impl Tallies {
     pub fn clear(&mut self) {
-        self.topologies.clear();
-        self.tallies.clear();
-        self.log.clear();
+        *self = Self::default();
     }
 
     pub fn note(&mut self, pod: &Rc<PodInfo>, node: NodeId, step: i32) {
-        if !self.tallies.is_empty() {
-            self.log.push((pod.clone(), node, step));
-        }
+        self.movements.note(pod, node, step);
     }
 
     pub fn get(&mut self, cluster: &Cluster, census: Census, domains: Domains) -> Rc<Tally> {
         let key = (census, domains);
-        let (census, domains) = &key;
-        if let Some((tally, seen)) = self.tallies.get_mut(&key) {
-            for (pod, node, step) in &self.log[*seen..] {
-                Rc::make_mut(tally).add(*node, step * census.count(pod, &cluster.store));
-            }
-            *seen = self.log.len();
-            return tally.clone();
+        if let Some(kept) = self.tallies.get_mut(&key) {
+            return kept.catch_up(&key.0, &mut self.movements, cluster);
         }
         if self.tallies.len() >= CAPACITY {
-            self.clear();
+            self.tallies.clear();
+            self.topologies.clear();
         }
+        let (census, domains) = &key;
         let topology = self
             .topologies
             .entry(domains.clone())
             .or_insert_with(|| Rc::new(Topology::new(cluster, domains)));
-        let mut tally = Tally::new(topology.clone());
-        for info in cluster.nodes() {
-            tally.add(
-                info.id,
-                info.pods
-                    .iter()
-                    .map(|pod| census.count(pod, &cluster.store))
-                    .sum(),
-            );
-        }
-        let tally = Rc::new(tally);
-        self.tallies.insert(key, (tally.clone(), self.log.len()));
+        let topics = census.topics().into_iter();
+        let shortest = topics.min_by_key(|&topic| self.movements.about(topic, cluster).len());
+        let mut kept = Kept {
+            tally: Rc::new(Tally::new(topology.clone())),
+            topic: shortest.unwrap_or(Topic::EVERY_POD),
+            seen: 0,
+        };
+        let tally = kept.catch_up(census, &mut self.movements, cluster);
+        self.tallies.insert(key, kept);
         tally
+    }
+}
+
+impl Kept {
+    fn catch_up(&mut self, census: &Census, all: &mut Movements, cluster: &Cluster) -> Rc<Tally> {
+        let movements = all.about(self.topic, cluster);
+        for it in &movements[self.seen..] {
+            let step = it.step * census.count(&it.pod, &cluster.store);
+            Rc::make_mut(&mut self.tally).add(it.node, step);
+        }
+        self.seen = movements.len();
+        self.tally.clone()
     }
 }

@@ -34,6 +34,9 @@ pub trait Running {
     ) -> Result<(), Sym>;
     fn post_filter(&self, cx: &Cx, failed: &mut Failed, effects: &mut Effects) -> PostFiltered;
     fn pre_score(&mut self, cx: &Cx, nodes: &[&NodeInfo]) -> Result<Prepared, Failure>;
+    fn scores_nodes_alike(&self, _cx: &Cx) -> bool {
+        false
+    }
     fn score(&self, cx: &Cx, nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict;
     fn normalize_score(&self, cx: &Cx, nodes: &[&NodeInfo], scores: &mut [i64]) -> Option<Verdict>;
     fn reserve(&mut self, cx: &Cx, node: &NodeInfo, effects: &mut Effects) -> Verdict;
@@ -78,12 +81,12 @@ impl<P: Plugin> Running for (Rc<P>, P::State) {
         nodes: &mut Vec<&NodeInfo>,
         rejections: &mut Vec<NodeRejection>,
     ) -> Result<(), Sym> {
-        let mut kept = 0;
-        for index in 0..nodes.len() {
-            let node = nodes[index];
-            match self.0.filter(cx, &self.1, &NodeView::of(node)) {
+        let (plugin, block, mut kept) = (&*self.0, nodes.as_mut_slice(), 0);
+        for index in 0..block.len() {
+            let node = block[index];
+            match plugin.filter(cx, &self.1, &NodeView::of(node)) {
                 Ok(()) => {
-                    nodes[kept] = node;
+                    block[kept] = node;
                     kept += 1;
                 }
                 Err(Failure::Rejected(rejection)) => rejections.push(NodeRejection {
@@ -104,6 +107,10 @@ impl<P: Plugin> Running for (Rc<P>, P::State) {
 
     fn pre_score(&mut self, cx: &Cx, nodes: &[&NodeInfo]) -> Result<Prepared, Failure> {
         self.0.pre_score(cx, &mut self.1, nodes)
+    }
+
+    fn scores_nodes_alike(&self, cx: &Cx) -> bool {
+        self.0.scores_nodes_alike(cx, &self.1)
     }
 
     fn score(&self, cx: &Cx, nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict {

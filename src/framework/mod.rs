@@ -22,5 +22,5 @@ pub use plugin::*;
 pub use profile::Framework;
 pub use random::Random;
 pub use reasons::ScoredNode;
-pub use scoring::{MAX_NODE_SCORE, ScoreTable, normalize_by_maximum};
+pub use scoring::{MAX_NODE_SCORE, ScoreTable, normalize_by_maximum, share_of};
 pub use status::*;

@@ -267,6 +267,11 @@ pub trait Plugin: QueuePlugin + 'static {
         Ok(Prepared::Run)
     }
 
+    /// A promise that every node would get the same score, which is then worked out for one.
+    fn scores_nodes_alike(&self, _cx: &Cx, _state: &Self::State) -> bool {
+        false
+    }
+
     /// Writes each node's raw score into `scores`, which starts as zeros. Any failure is an error.
     fn score(
         &self,

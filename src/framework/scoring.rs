@@ -3,7 +3,7 @@
 use super::cycle::describe_prepared;
 use super::{Cx, Cycle, Failure, Lens, Prepared};
 use crate::base::{Point, Sym};
-use crate::cluster::NodeInfo;
+use crate::cluster::{EXACT_BELOW, NodeInfo, floor};
 use crate::trace::{Answer, Role, Score, Scorer};
 
 pub const MAX_NODE_SCORE: i64 = 100;
@@ -22,17 +22,59 @@ pub struct Column {
     pub scorer: Scorer,
     /// Kept only under a lens.
     raw: Vec<i64>,
+    /// One for each node, or a single one that stands for all.
     normalized: Vec<i64>,
 }
 
 impl Column {
     pub fn score(&self, row: usize) -> Score {
+        let row = row.min(self.normalized.len() - 1);
         let normalized = self.normalized[row];
         Score {
             raw: self.raw.get(row).copied().unwrap_or(normalized),
             normalized,
             weighted: normalized.wrapping_mul(self.scorer.weight),
         }
+    }
+
+    fn out_of_range(&self) -> Option<i64> {
+        // With no early exit, this first pass takes several scores at a step.
+        let sign = |bits, &score: &i64| bits | score | MAX_NODE_SCORE.wrapping_sub(score);
+        if self.normalized.iter().fold(0, sign) >= 0 {
+            return None;
+        }
+        let mut scores = self.normalized.iter().copied();
+        scores.find(|score| !(0..=MAX_NODE_SCORE).contains(score))
+    }
+}
+
+fn totals(columns: &[Column], nodes: usize) -> Vec<i64> {
+    let is_shared = |column: &&Column| column.normalized.len() == 1;
+    let shared = columns
+        .iter()
+        .filter(is_shared)
+        .map(|it| it.score(0).weighted);
+    let mut totals = vec![shared.fold(0, i64::wrapping_add); nodes];
+    for column in columns.iter().filter(|column| !is_shared(column)) {
+        let rows = totals.iter_mut().zip(&column.normalized);
+        match column.scorer.weight {
+            1 => rows.for_each(|(total, score)| *total = total.wrapping_add(*score)),
+            weight => rows
+                .for_each(|(total, score)| *total = total.wrapping_add(score.wrapping_mul(weight))),
+        }
+    }
+    totals
+}
+
+/// `100 * part / whole`, for a positive `whole`. Dividing doubles is several times faster.
+#[inline(always)]
+pub fn share_of(part: i64, whole: i64) -> i64 {
+    // From 82 PiB on the product wraps around, as it does upstream.
+    let product = part.wrapping_mul(MAX_NODE_SCORE);
+    if (0..=whole).contains(&part) && whole < EXACT_BELOW {
+        floor(product as f64 / whole as f64)
+    } else {
+        product / whole
     }
 }
 
@@ -42,7 +84,7 @@ pub fn normalize_by_maximum(scores: &mut [i64], reverse: bool) {
     if highest > 0 {
         scores
             .iter_mut()
-            .for_each(|score| *score = MAX_NODE_SCORE * *score / highest);
+            .for_each(|score| *score = share_of(*score, highest));
     }
     if reverse {
         scores
@@ -59,12 +101,7 @@ impl Cycle {
         self.normalize(cx, nodes, &mut columns)?;
         self.check_ranges(&mut columns)?;
         columns.extend(self.ask_extenders(cx, nodes));
-        let mut totals = vec![0i64; nodes.len()];
-        for column in &columns {
-            for (total, score) in totals.iter_mut().zip(&column.normalized) {
-                *total = total.wrapping_add(score.wrapping_mul(column.scorer.weight));
-            }
-        }
+        let totals = totals(&columns, nodes.len());
         let table = ScoreTable { columns, totals };
         self.record_workings(cx, nodes, &table);
         Ok(table)
@@ -101,7 +138,7 @@ impl Cycle {
         nodes: &[&NodeInfo],
         skipped: &[Sym],
     ) -> Result<Vec<Column>, String> {
-        let mut columns: Vec<Column> = Vec::new();
+        let mut columns: Vec<Column> = Vec::with_capacity(self.framework.at(Point::Score).len());
         for enabled in self.framework.at(Point::Score) {
             if skipped.contains(&enabled.name) {
                 self.lens.missed(
@@ -113,8 +150,14 @@ impl Cycle {
                 );
                 continue;
             }
-            let mut scores = vec![0; nodes.len()];
-            let verdict = self.plugin(enabled).score(cx, nodes, &mut scores);
+            let plugin = self.plugin(enabled);
+            let scored = if plugin.scores_nodes_alike(cx) {
+                &nodes[..nodes.len().min(1)]
+            } else {
+                nodes
+            };
+            let mut scores = vec![0; scored.len()];
+            let verdict = plugin.score(cx, scored, &mut scores);
             self.record(cx, Role::Plugin, enabled.name, nodes.len(), verdict)
                 .map_err(|error| format!("running Score plugins: {error}"))?;
             if columns
@@ -150,9 +193,10 @@ impl Cycle {
             else {
                 continue;
             };
+            let scored = &nodes[..column.normalized.len()];
             if let Some(verdict) =
                 self.plugin(enabled)
-                    .normalize_score(cx, nodes, &mut column.normalized)
+                    .normalize_score(cx, scored, &mut column.normalized)
             {
                 self.record(cx, Role::Normalize, enabled.name, 1, verdict)
                     .map_err(|error| format!("running Normalize on Score plugins: {error}"))?;
@@ -172,11 +216,7 @@ impl Cycle {
                 .filter(|enabled| enabled.name == name)
                 .count();
             for load in 1..=loads {
-                if let Some(score) = column
-                    .normalized
-                    .iter()
-                    .find(|score| !(0..=MAX_NODE_SCORE).contains(score))
-                {
+                if let Some(score) = column.out_of_range() {
                     self.lens.called(Point::Score, Role::Plugin, name, 0, || {
                         (Answer::Error, format!("{score} is outside 0 to 100"))
                     });

@@ -34,6 +34,7 @@ fn wanted_images<'a>(cx: &Cx<'a>) -> (Vec<(Sym, &'a ImageState)>, i64) {
     let images = init
         .iter()
         .chain(&spec.containers)
+        .filter(|_| cx.cluster.has_images())
         .filter_map(|container| {
             Some((
                 container.image,
@@ -65,6 +66,10 @@ impl QueuePlugin for ImageLocality {}
 impl Plugin for ImageLocality {
     type State = ();
 
+    fn scores_nodes_alike(&self, cx: &Cx, (): &()) -> bool {
+        wanted_images(cx).0.is_empty()
+    }
+
     fn score(&self, cx: &Cx, (): &(), nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict {
         let (images, max_threshold) = wanted_images(cx);
         if images.is_empty() {
@@ -76,7 +81,7 @@ impl Plugin for ImageLocality {
                 .filter_map(|(_, image)| held(cx, image, info))
                 .fold(0i64, |sum, (_, size)| sum.saturating_add(size))
                 .clamp(MIN_THRESHOLD, max_threshold);
-            *score = MAX_NODE_SCORE * (sum - MIN_THRESHOLD) / (max_threshold - MIN_THRESHOLD);
+            *score = share_of(sum - MIN_THRESHOLD, max_threshold - MIN_THRESHOLD);
         }
         Ok(())
     }

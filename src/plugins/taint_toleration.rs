@@ -61,6 +61,7 @@ impl Plugin for TaintToleration {
         !cx.cluster.has_tainted_nodes()
     }
 
+    #[inline(always)]
     fn filter(&self, cx: &Cx, _: &State, node: &NodeView) -> Verdict {
         match node
             .info
@@ -87,16 +88,18 @@ impl Plugin for TaintToleration {
         Ok(Prepared::Run)
     }
 
+    fn scores_nodes_alike(&self, cx: &Cx, _: &State) -> bool {
+        !cx.cluster.has_soft_taints()
+    }
+
     fn score(&self, cx: &Cx, state: &State, nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict {
         if !state.pre_scored {
             return Err(Failure::error(
                 "failed to read \"PreScoreTaintToleration\" from cycleState: not found",
             ));
         }
-        if cx.cluster.has_tainted_nodes() {
-            for (info, score) in nodes.iter().zip(scores).filter(|(info, _)| info.tainted) {
-                *score = untolerated(cx, info, &[TaintEffect::PreferNoSchedule]).count() as i64;
-            }
+        for (info, score) in nodes.iter().zip(scores).filter(|(info, _)| info.tainted) {
+            *score = untolerated(cx, info, &[TaintEffect::PreferNoSchedule]).count() as i64;
         }
         Ok(())
     }

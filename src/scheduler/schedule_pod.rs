@@ -172,10 +172,16 @@ fn select_host<'a>(
     scores: &ScoreTable,
     random: &mut Random,
 ) -> (&'a NodeInfo, usize) {
-    let Some(&best) = scores.totals.iter().max() else {
+    if scores.totals.is_empty() {
         return (nodes[random.below(nodes.len())], nodes.len());
-    };
-    let tied = scores.totals.iter().filter(|&&total| total == best).count();
+    }
+    let (mut best, mut tied) = (i64::MIN, 0);
+    for &total in &scores.totals {
+        if total > best {
+            (best, tied) = (total, 0);
+        }
+        tied += usize::from(total == best);
+    }
     let mut winners = nodes
         .iter()
         .zip(&scores.totals)

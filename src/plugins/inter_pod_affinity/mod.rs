@@ -49,7 +49,7 @@ impl Plugin for InterPodAffinity {
         ))
     }
 
-    #[inline]
+    #[inline(always)]
     fn filter(&self, cx: &Cx, state: &State, node: &NodeView) -> Verdict {
         let missing = || {
             Failure::error("error reading \"PreFilterInterPodAffinity\" from cycleState: not found")

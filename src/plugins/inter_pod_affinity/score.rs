@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{holders_of, matched_by};
-use crate::cluster::{Tally, TermKind};
+use crate::cluster::{Tally, TermKind, floor};
 use crate::config::InterPodAffinityArgs;
 use crate::plugins::prelude::*;
 
@@ -57,7 +57,7 @@ pub fn normalize(scores: &mut [i64]) {
         });
     for score in scores {
         *score = if highest > lowest {
-            (MAX_NODE_SCORE as f64 * ((*score - lowest) as f64 / (highest - lowest) as f64)) as i64
+            floor(MAX_NODE_SCORE as f64 * ((*score - lowest) as f64 / (highest - lowest) as f64))
         } else {
             0
         };

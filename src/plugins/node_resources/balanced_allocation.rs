@@ -2,6 +2,7 @@
 //! resources would be. It counts real requests, with no stand-ins.
 
 use super::usage::{Gauge, Gauges};
+use crate::cluster::floor;
 use crate::config::NodeResourcesBalancedAllocationArgs;
 use crate::plugins::prelude::*;
 use crate::plugins::wording::{amount, resource};
@@ -26,10 +27,29 @@ fn fraction(used: i64, all: i64) -> f64 {
     used.min(all) as f64 / all as f64
 }
 
+/// `fractions` is room to work in.
+#[inline(never)]
+fn score_of(node: &NodeInfo, gauges: &[Gauge], fractions: &mut Vec<f64>) -> i64 {
+    fractions.clear();
+    let readings = gauges.iter().filter_map(|gauge| gauge.read(node, false));
+    fractions.extend(readings.map(|(used, all)| fraction(used, all)));
+    balance(deviation(fractions)) as i64
+}
+
+#[inline(always)]
+fn balance(deviation: f64) -> f64 {
+    (1.0 - deviation) * MAX_NODE_SCORE as f64
+}
+
+#[inline(always)]
+fn deviation_of_two(a: f64, b: f64) -> f64 {
+    ((a - b) / 2.0).abs()
+}
+
 fn deviation(fractions: &[f64]) -> f64 {
     match fractions {
         [] | [_] => 0.0,
-        [a, b] => ((a - b) / 2.0).abs(),
+        &[a, b] => deviation_of_two(a, b),
         _ => {
             let count = fractions.len() as f64;
             let mean = fractions.iter().sum::<f64>() / count;
@@ -68,14 +88,21 @@ impl Plugin for BalancedAllocation {
         let Some(gauges) = state.clone().or_else(|| self.gauges(cx)) else {
             return Ok(());
         };
-        let mut fractions = vec![0.0; gauges.len()];
+        let (request, mut fractions) = (Gauge::as_pair(&gauges), Vec::new());
         for (node, score) in nodes.iter().zip(scores) {
-            let mut count = 0;
-            for (used, all) in gauges.iter().filter_map(|gauge| gauge.read(node, false)) {
-                fractions[count] = fraction(used, all);
-                count += 1;
-            }
-            *score = ((1.0 - deviation(&fractions[..count])) * MAX_NODE_SCORE as f64) as i64;
+            *score = match (request, &node.compute) {
+                (Some(request), Some(compute)) => {
+                    let (used, all) = (
+                        compute.used(compute.requested, request),
+                        compute.allocatable,
+                    );
+                    floor(balance(deviation_of_two(
+                        used[0] / all[0],
+                        used[1] / all[1],
+                    )))
+                }
+                _ => score_of(node, &gauges, &mut fractions),
+            };
         }
         Ok(())
     }

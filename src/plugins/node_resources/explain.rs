@@ -1,7 +1,7 @@
 //! NodeResourcesFit's figures: what is short on a node, and how its score came about.
 
 use super::fit::requested_names;
-use super::strategy::{Strategy, percent};
+use super::strategy::Strategy;
 use super::usage::Gauge;
 use crate::api::{ResourceName, Resources};
 use crate::base::listed;
@@ -94,7 +94,7 @@ pub fn steps(cx: &Cx, strategy: &Strategy, gauges: &[Gauge], scored: &ScoredNode
             Strategy::LeastAllocated => (format!("({whole} − {counted}) × 100 / {whole} ="), true),
             Strategy::MostAllocated => (format!("{counted} × 100 / {whole} ="), true),
             Strategy::RequestedToCapacityRatio(_) => {
-                let share = percent(used.min(all), all);
+                let share = share_of(used.min(all), all);
                 let formula = format!("{counted} of {whole} is {share}%, where the curve gives");
                 (formula, rating > 0)
             }
@@ -166,7 +166,7 @@ pub fn curve(strategy: &Strategy, gauges: &[Gauge], nodes: &[&NodeInfo]) -> Opti
         let (used, all) = gauge.read(node, true)?;
         Some(CurvePoint {
             label: format!("{} {}", node.name(), resource(gauge.name)),
-            utilization: percent(used.min(all), all),
+            utilization: share_of(used.min(all), all),
             score: rating(strategy, gauge, node),
         })
     };

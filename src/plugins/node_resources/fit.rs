@@ -5,6 +5,7 @@ use super::explain;
 use super::strategy::Strategy;
 use super::usage::{Gauge, Gauges};
 use crate::api::{Pod, ResourceName, Resources, is_extended_resource};
+use crate::cluster::{Compute, Pair};
 use crate::config::NodeResourcesFitArgs;
 use crate::plugins::prelude::*;
 use crate::trace::Curve;
@@ -16,9 +17,13 @@ pub struct Fit {
     strategy: Strategy,
 }
 
-/// The requests that must fit. Ignored ones are zero, so that each keeps its bit in a rejection.
 #[derive(Default)]
-pub struct State(Option<Resources>);
+pub struct State {
+    /// What must fit. Ignored requests are zero, so that each keeps its bit in a rejection.
+    requests: Option<Resources>,
+    /// The same, if that is only cpu and memory.
+    pair: Option<Pair>,
+}
 
 impl Fit {
     pub fn new(args: &NodeResourcesFitArgs) -> Self {
@@ -43,7 +48,7 @@ impl Fit {
 }
 
 /// The bits of [`Reason::Insufficient`], counting what the node's pods hold only if `occupied`.
-#[inline]
+#[inline(always)]
 fn shortages(requests: &Resources, node: &NodeInfo, occupied: bool) -> u64 {
     let lacks = |name| {
         let (wanted, held) = (
@@ -81,6 +86,27 @@ fn overcommitments(requests: &Resources, node: &NodeInfo) -> u64 {
         0
     } else {
         over.map(|(_, bit)| 1 << bit).sum()
+    }
+}
+
+#[inline(never)]
+fn check(cx: &Cx, state: &State, node: &NodeInfo) -> Verdict {
+    let Some(requests) = &state.requests else {
+        return Err(Failure::error(
+            "error reading \"PreFilterNodeResourcesFit\" from cycleState: not found",
+        ));
+    };
+    let mut bits = shortages(requests, node, true);
+    if cx.has(Behaviour::ZeroRequestMustFit) {
+        bits |= overcommitments(requests, node);
+    }
+    match bits {
+        0 => Ok(()),
+        bits => Err(Failure::Rejected(Rejection {
+            reason: Reason::Insufficient(bits),
+            unresolvable: cx.has(Behaviour::OversizedPodUnresolvable)
+                && shortages(requests, node, false) != 0,
+        })),
     }
 }
 
@@ -156,28 +182,17 @@ impl Plugin for Fit {
             .iter_mut()
             .filter(|(name, _)| self.ignores(*name))
             .for_each(|(_, amount)| *amount = 0);
-        state.0 = Some(requests);
+        let is_plain = requests.ephemeral_storage == 0 && requests.scalars.is_empty();
+        state.pair = Compute::pair(requests.milli_cpu, requests.memory).filter(|_| is_plain);
+        state.requests = Some(requests);
         Ok(Prepared::Run)
     }
 
-    #[inline]
+    #[inline(always)]
     fn filter(&self, cx: &Cx, state: &State, node: &NodeView) -> Verdict {
-        let Some(requests) = &state.0 else {
-            return Err(Failure::error(
-                "error reading \"PreFilterNodeResourcesFit\" from cycleState: not found",
-            ));
-        };
-        let mut bits = shortages(requests, node.info, true);
-        if cx.has(Behaviour::ZeroRequestMustFit) {
-            bits |= overcommitments(requests, node.info);
-        }
-        match bits {
-            0 => Ok(()),
-            bits => Err(Failure::Rejected(Rejection {
-                reason: Reason::Insufficient(bits),
-                unresolvable: cx.has(Behaviour::OversizedPodUnresolvable)
-                    && shortages(requests, node.info, false) != 0,
-            })),
+        match (state.pair, &node.info.compute) {
+            (Some(request), Some(compute)) if compute.has_room_for(request) => Ok(()),
+            _ => check(cx, state, node.info),
         }
     }
 
@@ -188,7 +203,7 @@ impl Plugin for Fit {
 
     fn explain_rejection(&self, _: &Cx, state: &State, node: &NodeView) -> Vec<Finding> {
         state
-            .0
+            .requests
             .iter()
             .flat_map(|requests| explain::findings(requests, node))
             .collect()
@@ -196,7 +211,7 @@ impl Plugin for Fit {
 
     fn shortfall(&self, _: &Cx, state: &State, node: &NodeView) -> f64 {
         state
-            .0
+            .requests
             .as_ref()
             .map_or(1.0, |requests| explain::shortfall(requests, node.info))
     }

@@ -1,8 +1,9 @@
 //! NodeResourcesFit's three ways of turning usage into a score, in upstream's integer arithmetic.
 
 use super::usage::Gauge;
-use crate::cluster::NodeInfo;
+use crate::cluster::{NodeInfo, floor};
 use crate::config::ScoringStrategy;
+use crate::framework::share_of;
 
 pub enum Strategy {
     LeastAllocated,
@@ -38,69 +39,55 @@ impl Strategy {
     }
 
     pub fn score(&self, gauges: &[Gauge], nodes: &[&NodeInfo], scores: &mut [i64]) {
-        let truncated = |sum, weights| if weights == 2 { sum / 2 } else { sum / weights };
-        match self {
-            Self::LeastAllocated => weighted_mean(
-                gauges,
-                nodes,
-                scores,
-                |used, all| Some(percent(all - used, all)),
-                truncated,
-            ),
-            Self::MostAllocated => weighted_mean(
-                gauges,
-                nodes,
-                scores,
-                |used, all| Some(percent(used, all)),
-                truncated,
-            ),
-            Self::RequestedToCapacityRatio(shape) => weighted_mean(
-                gauges,
-                nodes,
-                scores,
-                // A resource that scores 0 drops out of the mean, weight and all.
-                |used, all| Some(broken_line(shape, percent(used, all))).filter(|&score| score > 0),
-                |sum, weights| (sum as f64 / weights as f64).round() as i64,
-            ),
+        let is_line = !matches!(self, Self::RequestedToCapacityRatio(_));
+        // Equal weights cancel out.
+        let request = Gauge::as_pair(gauges)
+            .filter(|_| is_line && gauges[0].weight == gauges[1].weight && gauges[0].weight > 0);
+        let counts_free = matches!(self, Self::LeastAllocated);
+        for (node, score) in nodes.iter().zip(scores) {
+            let (Some(request), Some(compute)) = (request, &node.compute) else {
+                *score = self.weighted_mean(gauges, node);
+                continue;
+            };
+            let (all, mut part) = (
+                compute.allocatable,
+                compute.used(compute.non_zero_requested, request),
+            );
+            if counts_free {
+                part = [all[0] - part[0], all[1] - part[1]];
+            }
+            let [cpu, memory] = [part[0] * 100.0 / all[0], part[1] * 100.0 / all[1]];
+            *score = (floor(cpu) + floor(memory)) >> 1;
         }
     }
-}
 
-fn weighted_mean(
-    gauges: &[Gauge],
-    nodes: &[&NodeInfo],
-    scores: &mut [i64],
-    rate: impl Fn(i64, i64) -> Option<i64>,
-    divide: impl Fn(i64, i64) -> i64,
-) {
-    for (node, score) in nodes.iter().zip(scores) {
+    #[inline(never)]
+    fn weighted_mean(&self, gauges: &[Gauge], node: &NodeInfo) -> i64 {
         let (mut sum, mut weights) = (0, 0);
         for gauge in gauges {
-            if let Some(rating) = gauge
-                .read(node, true)
-                .and_then(|(used, all)| rate(used.min(all), all))
-            {
-                sum += rating * gauge.weight;
-                weights += gauge.weight;
-            }
+            let Some((used, all)) = gauge.read(node, true) else {
+                continue;
+            };
+            let used = used.min(all);
+            let rating = match self {
+                Self::LeastAllocated => share_of(all - used, all),
+                Self::MostAllocated => share_of(used, all),
+                Self::RequestedToCapacityRatio(shape) => {
+                    match broken_line(shape, share_of(used, all)) {
+                        // A resource that scores 0 drops out of the mean, weight and all.
+                        ..=0 => continue,
+                        rating => rating,
+                    }
+                }
+            };
+            sum += rating * gauge.weight;
+            weights += gauge.weight;
         }
-        *score = if weights == 0 {
-            0
-        } else {
-            divide(sum, weights)
-        };
-    }
-}
-
-/// `part * 100 / whole`, rounded down, for `0 <= part <= whole`.
-#[inline]
-pub fn percent(part: i64, whole: i64) -> i64 {
-    // Below 2^46 the quotient of doubles cannot round across a whole number, and is much faster.
-    // From 82 PiB on the product wraps around, as it does upstream.
-    if whole < 1 << 46 {
-        ((part * 100) as f64 / whole as f64) as i64
-    } else {
-        part.wrapping_mul(100) / whole
+        match self {
+            _ if weights == 0 => 0,
+            Self::RequestedToCapacityRatio(_) => (sum as f64 / weights as f64).round() as i64,
+            _ => sum / weights,
+        }
     }
 }
 

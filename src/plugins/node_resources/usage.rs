@@ -1,7 +1,7 @@
 //! How full each scored resource of a node would be with the pod on it.
 
 use crate::api::{ResourceName, Resources};
-use crate::cluster::NodeInfo;
+use crate::cluster::{Compute, NodeInfo, Pair};
 use crate::config::ResourceSpec;
 use crate::framework::Cx;
 use crate::release::Behaviour;
@@ -57,6 +57,18 @@ impl Gauges {
 }
 
 impl Gauge {
+    /// The pod's request, if the gauges are the usual two, which a [`Compute`] can answer.
+    pub fn as_pair(gauges: &[Gauge]) -> Option<Pair> {
+        match gauges {
+            [cpu, memory]
+                if (cpu.name, memory.name) == (ResourceName::Cpu, ResourceName::Memory) =>
+            {
+                Compute::pair(cpu.request, memory.request)
+            }
+            _ => None,
+        }
+    }
+
     /// Requested and allocatable, unless the node has none of the resource.
     #[inline]
     pub fn read(&self, node: &NodeInfo, with_stand_ins: bool) -> Option<(i64, i64)> {

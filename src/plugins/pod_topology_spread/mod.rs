@@ -67,7 +67,7 @@ impl Plugin for PodTopologySpread {
         Ok(Prepared::skip_if(hard.is_empty(), cx))
     }
 
-    #[inline]
+    #[inline(always)]
     fn filter(&self, cx: &Cx, state: &State, node: &NodeView) -> Verdict {
         let hard = state.hard.as_ref().ok_or_else(|| {
             Failure::error("reading \"PreFilterPodTopologySpread\" from cycleState: not found")

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::constraints::Constraint;
 use crate::api::hostname_label;
-use crate::cluster::{Domains, NodeScope, Tally};
+use crate::cluster::{Domains, NodeScope, Tally, floor};
 use crate::plugins::prelude::*;
 
 pub struct Soft {
@@ -134,7 +134,7 @@ impl Soft {
             *score = match (ignored, highest) {
                 (true, _) => 0,
                 (false, 0) => MAX_NODE_SCORE,
-                (false, _) => MAX_NODE_SCORE * (highest + lowest - *score) / highest,
+                (false, _) => share_of(highest + lowest - *score, highest),
             };
         }
     }
@@ -143,6 +143,6 @@ impl Soft {
 /// Go's `math.Round` for a number that is not negative, without a call into the maths library.
 #[inline]
 fn round(value: f64) -> i64 {
-    let whole = value as i64;
+    let whole = floor(value);
     whole + i64::from(value - whole as f64 >= 0.5)
 }

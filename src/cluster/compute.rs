@@ -1,0 +1,65 @@
+//! A node's cpu and memory as pairs of doubles. The resource plugins read them for every node of
+//! every attempt, and a processor divides such a pair in one step.
+
+/// Below this, sums and hundredfolds are exact in a double, and a quotient cannot round across a
+/// whole number. So the results are those of upstream's integers.
+pub const EXACT_BELOW: i64 = 1 << 46;
+
+/// Millicores and bytes.
+pub type Pair = [f64; 2];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Compute {
+    /// Never zero.
+    pub allocatable: Pair,
+    pub requested: Pair,
+    pub non_zero_requested: Pair,
+}
+
+impl Compute {
+    /// `None` for amounts that must be counted in integers.
+    pub fn pair(milli_cpu: i64, memory: i64) -> Option<Pair> {
+        let exact = 0..EXACT_BELOW;
+        (exact.contains(&milli_cpu) && exact.contains(&memory))
+            .then_some([milli_cpu as f64, memory as f64])
+    }
+
+    #[inline(always)]
+    pub fn has_room_for(&self, [cpu, memory]: Pair) -> bool {
+        (self.requested[0] + cpu <= self.allocatable[0])
+            & (self.requested[1] + memory <= self.allocatable[1])
+    }
+
+    /// `held` and `request` together, but no more than the node has.
+    #[inline(always)]
+    pub fn used(&self, held: Pair, request: Pair) -> Pair {
+        // `f64::min` would also look for NaN.
+        let least = |a: f64, b: f64| if a < b { a } else { b };
+        [
+            least(held[0] + request[0], self.allocatable[0]),
+            least(held[1] + request[1], self.allocatable[1]),
+        ]
+    }
+}
+
+/// `value as i64` for a value from 0 to 2^51, without the cast's checks for other values.
+#[inline(always)]
+pub fn floor(value: f64) -> i64 {
+    // From here on doubles are whole numbers, so the sum is rounded to one, and its bits count up.
+    const WHOLE: f64 = (1u64 << 52) as f64;
+    let rounded = value + WHOLE;
+    rounded.to_bits().wrapping_sub(WHOLE.to_bits()) as i64 - i64::from(rounded - WHOLE > value)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn floor_agrees_with_the_cast_on_both_sides_of_whole_numbers_and_halves() {
+        for halves in (0..=202_i64).chain([1 << 32, 1 << 52]) {
+            let value = halves as f64 / 2.0;
+            for near in [value.next_down().max(0.0), value, value.next_up()] {
+                assert_eq!(super::floor(near), near as i64, "{near}");
+            }
+        }
+    }
+}
