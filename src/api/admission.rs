@@ -9,6 +9,17 @@ use crate::sym;
 
 /// Makes a new `object` what the API server would store, given the objects that it already has.
 pub fn admit(object: &mut Object, store: &Store, release: Release) -> Result<(), FieldError> {
+    if let Object::Pod(shared) = object
+        && Rc::strong_count(shared) > 1
+    {
+        // A pod from a cluster seldom changes here, and a large dump should be in memory only once.
+        let mut copy = Object::Pod(Rc::new(Pod::clone(shared)));
+        let result = admit(&mut copy, store, release);
+        if copy != *object {
+            *object = copy;
+        }
+        return result;
+    }
     set_defaults(object, release);
     match object {
         Object::Pod(pod) => return admit_pod(Rc::make_mut(pod), store, release),

@@ -52,10 +52,27 @@ impl Quantity {
     }
 }
 
+/// The forms that nearly every quantity has, such as `4`, `250m` and `32Gi`, read quickly.
+fn usual(text: &str) -> Option<Quantity> {
+    let (digits, suffix) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    let unit: i128 = match suffix {
+        "m" => 1,
+        "" => 1000,
+        "Ki" => 1000 << 10,
+        "Mi" => 1000 << 20,
+        "Gi" => 1000 << 30,
+        _ => return None,
+    };
+    Some(Quantity(i128::from(digits.parse::<u32>().ok()?) * unit))
+}
+
 impl FromStr for Quantity {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        if let Some(quantity) = usual(text) {
+            return Ok(quantity);
+        }
         let invalid =
             || format!("{text:?} is not a quantity; write one like 500m, 2, 1.5Gi or 1e9");
         let trimmed = text.trim();

@@ -2,7 +2,7 @@
 //! 150,000 pods. docs/inputs.md lists them.
 
 /// For one file. Positions are 32-bit offsets.
-pub const MAX_FILE_BYTES: usize = 1 << 30;
+pub const MAX_FILE_BYTES: usize = 3 << 30;
 /// For all node templates together.
 pub const MAX_TEMPLATE_NODES: usize = 50_000;
 /// For all workloads together, over a whole run.

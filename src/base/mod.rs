@@ -9,7 +9,7 @@ mod time;
 
 pub use diagnostic::{Diagnostic, Edit, Fix, Severity};
 pub use point::{Point, PointSet};
-pub use source::{SourceFile, Span, decode_text};
+pub use source::{SourceFile, Span, decode_text, into_text};
 pub use text::{counted, listed, nearest};
 pub use time::{SimTime, parse_go_duration};
 

@@ -37,6 +37,14 @@ pub struct Span {
     pub end: u32,
 }
 
+/// As [`decode_text`], but a file in plain UTF-8 is not copied.
+pub fn into_text(bytes: Vec<u8>) -> Result<String, String> {
+    if matches!(bytes[..], [0xef, 0xbb, 0xbf, ..] | [_, 0, ..]) {
+        return decode_text(&bytes);
+    }
+    String::from_utf8(bytes).or_else(|error| decode_text(error.as_bytes()))
+}
+
 /// The text of a file in UTF-8, or in the UTF-16 that PowerShell's `>` writes.
 pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {

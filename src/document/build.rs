@@ -14,7 +14,7 @@ use super::{Data, Entry, Value};
 use crate::base::Span;
 
 /// Aliases may add this many values beyond what the text could hold without them.
-const ALIAS_ALLOWANCE: usize = 1_000_000;
+pub const ALIAS_ALLOWANCE: usize = 1_000_000;
 
 /// Receives each document, or each item of a List with the kind that the List implies for it.
 pub type Sink<'s, 'a> = dyn FnMut(Value<'a>, Option<&str>) + 's;
@@ -40,6 +40,17 @@ impl<'s, 'a> Builder<'s, 'a> {
             budget: text.len() + ALIAS_ALLOWANCE,
             sink,
         }
+    }
+
+    /// For one piece of the text, with the budget that the earlier pieces left.
+    pub fn within(mut self, piece: &str, budget: usize) -> Self {
+        self.lent(&piece[..0]);
+        self.budget = budget;
+        self
+    }
+
+    pub fn budget(&self) -> usize {
+        self.budget
     }
 
     /// Reads one document. A List's items go to the sink one by one, and are never all in memory.
@@ -84,6 +95,7 @@ impl<'s, 'a> Builder<'s, 'a> {
         }
     }
 
+    #[inline]
     fn lent(&mut self, slice: &str) -> Option<Span> {
         let start = (slice.as_ptr() as usize).checked_sub(self.text.as_ptr() as usize)?;
         let end = start + slice.len();
@@ -113,6 +125,7 @@ impl<'s, 'a> Builder<'s, 'a> {
         self.span(start, self.cursor)
     }
 
+    #[inline]
     fn spend<E: de::Error>(&mut self, cost: usize) -> Result<(), E> {
         self.budget = self.budget.checked_sub(cost).ok_or_else(|| {
             E::custom(format!(
@@ -155,7 +168,6 @@ fn yaml_1_1(word: &str) -> Option<Data<'static>> {
 
 enum Place {
     Root,
-    Key,
     Inside,
     /// The root's `items`, with the kind that the root implies if that has been read yet.
     Items(Option<String>),
@@ -191,11 +203,7 @@ impl<'a> DeserializeSeed<'a> for Seed<'_, '_, 'a> {
 
     fn deserialize<D: Deserializer<'a>>(self, parser: D) -> Result<Value<'a>, D::Error> {
         self.builder.spend(1)?;
-        if matches!(self.place, Place::Key) {
-            parser.deserialize_str(self)
-        } else {
-            parser.deserialize_any(self)
-        }
+        parser.deserialize_any(self)
     }
 }
 
@@ -203,7 +211,7 @@ impl<'a> Visitor<'a> for Seed<'_, '_, 'a> {
     type Value = Value<'a>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a plain key (a Helm template must be rendered first)")
+        f.write_str("a value")
     }
 
     fn visit_unit<E>(self) -> Result<Value<'a>, E> {
@@ -256,18 +264,18 @@ impl<'a> Visitor<'a> for Seed<'_, '_, 'a> {
         self.scalar(Data::Text(text.to_owned().into()))
     }
 
+    #[inline]
     fn visit_borrowed_str<E: de::Error>(self, text: &'a str) -> Result<Value<'a>, E> {
         let Some(span) = self.builder.lent(text) else {
             return self.visit_str(text);
         };
-        self.builder.spend(text.len() / 16)?;
-        let before = &self.builder.text[..span.start as usize];
-        let literal = before.ends_with(['"', '\'']) || before.ends_with("!!str ");
-        let resolved = if literal || matches!(self.place, Place::Key) {
-            None
-        } else {
-            yaml_1_1(text)
-        };
+        let mut resolved = None;
+        if self.builder.is_yaml {
+            self.builder.spend(text.len() / 16)?;
+            let before = &self.builder.text[..span.start as usize];
+            let literal = before.ends_with(['"', '\'']) || before.ends_with("!!str ");
+            resolved = yaml_1_1(text).filter(|_| !literal);
+        }
         Ok(Value {
             data: resolved.unwrap_or(Data::Text(text.into())),
             span,
@@ -300,16 +308,7 @@ impl<'a> Visitor<'a> for Seed<'_, '_, 'a> {
 
     fn visit_map<A: MapAccess<'a>>(mut self, mut access: A) -> Result<Value<'a>, A::Error> {
         let (here, mut entries, mut merged) = (self.here(), Vec::new(), Vec::new());
-        while let Some(Value {
-            data,
-            span: key_span,
-        }) = access.next_key_seed(self.child(Place::Key))?
-        {
-            let key = if let Data::Text(key) = data {
-                key
-            } else {
-                Cow::default()
-            };
+        while let Some((key, key_span)) = access.next_key_seed(KeySeed(self.builder))? {
             let place = match self.place {
                 Place::Root if key == "items" => Place::Items(item_kind(&entries)),
                 _ => Place::Inside,
@@ -348,5 +347,39 @@ impl<'a> Visitor<'a> for Seed<'_, '_, 'a> {
             data: Data::Map(entries),
             span,
         })
+    }
+}
+
+/// Reads a map's key, and where it is.
+struct KeySeed<'b, 's, 'a>(&'b mut Builder<'s, 'a>);
+
+impl<'a> DeserializeSeed<'a> for KeySeed<'_, '_, 'a> {
+    type Value = (Cow<'a, str>, Span);
+
+    #[inline]
+    fn deserialize<D: Deserializer<'a>>(self, parser: D) -> Result<Self::Value, D::Error> {
+        parser.deserialize_str(self)
+    }
+}
+
+impl<'a> Visitor<'a> for KeySeed<'_, '_, 'a> {
+    type Value = (Cow<'a, str>, Span);
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a plain key (a Helm template must be rendered first)")
+    }
+
+    fn visit_str<E: de::Error>(self, key: &str) -> Result<Self::Value, E> {
+        self.0.spend(1 + key.len() / 16)?;
+        Ok((key.to_owned().into(), self.0.scanned()))
+    }
+
+    #[inline]
+    fn visit_borrowed_str<E: de::Error>(self, key: &'a str) -> Result<Self::Value, E> {
+        let Some(span) = self.0.lent(key) else {
+            return self.visit_str(key);
+        };
+        self.0.spend(1 + key.len() / 16)?;
+        Ok((key.into(), span))
     }
 }

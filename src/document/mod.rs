@@ -2,11 +2,13 @@
 //! Knows no Kubernetes kind.
 
 mod build;
+mod cutter;
 mod decode;
 mod read;
 mod value;
 mod yaml;
 
+pub use cutter::{Cut, Cutter};
 pub use decode::{DecodeError, Oddity, UnknownField, decode};
 pub use read::{Embedded, is_json, read};
 pub use value::{Data, Entry, Value, merge_patch};

@@ -1,12 +1,74 @@
 //! Chooses the parser for a text, and words its syntax errors.
 
-use super::Value;
-use super::build::{Builder, Sink};
+use super::build::{ALIAS_ALLOWANCE, Builder, Sink};
 use super::yaml::{self, SyntaxError};
+use super::{Cut, Cutter, Value};
 use crate::base::{Diagnostic, Span};
+
+/// serde_yaml holds some twenty times a document's size, so a longer text is given to it in pieces.
+const LONGEST_WHOLE_YAML: usize = 1 << 20;
 
 /// Gives each document of `text` to `sink`, up to the first syntax error.
 pub fn read<'s, 'a>(
+    text: &'a str,
+    file: u32,
+    sink: &'s mut Sink<'s, 'a>,
+) -> Result<(), Diagnostic> {
+    let mut given = 0_usize;
+    if text.len() > LONGEST_WHOLE_YAML && !is_json(text.trim_start_matches('\u{feff}')) {
+        let mut count = |document, implied_kind: Option<&str>| {
+            given += 1;
+            sink(document, implied_kind)
+        };
+        if read_in_pieces(text, file, &mut count).is_some() {
+            return Ok(());
+        }
+    }
+    read_whole(
+        text,
+        file,
+        &mut |document, implied_kind| match given.checked_sub(1) {
+            Some(fewer) => given = fewer,
+            None => sink(document, implied_kind),
+        },
+    )
+}
+
+/// Stops, with `None`, at a piece that cannot stand alone: one with an error, an alias to another
+/// piece, or no kind.
+fn read_in_pieces<'a>(text: &'a str, file: u32, sink: &mut Sink<'_, 'a>) -> Option<()> {
+    // The cutter passes over logs, which the caller is to hear of as an error.
+    if text.contains("==== START logs for ") {
+        return None;
+    }
+    let (mut cutter, mut rest, mut documents) = (Cutter::default(), text, Vec::new());
+    let mut allowance = ALIAS_ALLOWANCE + text.len();
+    while !rest.is_empty() {
+        let range = match cutter.cut(rest.as_bytes(), true) {
+            Cut::Piece(range) => range,
+            Cut::Skip(length) => length..length,
+            Cut::NeedsMore => return None,
+        };
+        let piece = rest.get(range.clone())?;
+        rest = &rest[range.end..];
+        if piece.is_empty() {
+            continue;
+        }
+        let mut keep =
+            |document, kind: Option<&str>| documents.push((document, kind.map(str::to_owned)));
+        let mut builder = Builder::new(text, file, true, &mut keep).within(piece, allowance);
+        yaml::parse(piece, &mut builder).ok()?;
+        allowance = builder.budget();
+        for (document, own_kind) in documents.drain(..) {
+            let implied_kind = own_kind.as_deref().or(cutter.implied_kind());
+            implied_kind.or(document.text_at("kind"))?;
+            sink(document, implied_kind);
+        }
+    }
+    cutter.is_complete().then_some(())
+}
+
+fn read_whole<'s, 'a>(
     text: &'a str,
     file: u32,
     sink: &'s mut Sink<'s, 'a>,
@@ -89,7 +151,8 @@ pub fn is_json(text: &str) -> bool {
         .trim_start_matches(|c: char| c == '[' || c.is_ascii_whitespace())
         .strip_prefix('{')
         .is_some_and(|rest| rest.trim_start().starts_with('"'));
-    opens_with_quoted_key && !text.contains("\n---") && !text.contains("\n#")
+    let has = |mark: &str| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some();
+    opens_with_quoted_key && !has("\n---") && !has("\n#")
 }
 
 fn parse_json<'a>(text: &'a str, builder: &mut Builder<'_, 'a>) -> Result<(), SyntaxError> {

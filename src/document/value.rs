@@ -63,6 +63,7 @@ impl<'a> Value<'a> {
         matches!(self.data, Data::Null)
     }
 
+    #[inline]
     pub fn entry(&self, key: &str) -> Option<&Entry<'a>> {
         self.entries().iter().rfind(|entry| entry.key == key)
     }

@@ -42,7 +42,8 @@ pub fn read_object(
         .map_err(|error| problems.push(error.to_diagnostic()))
         .ok()?;
     problems.extend(unknown.iter().filter_map(slips::unknown_field));
-    let span = document.span_of("metadata.name");
+    let name = metadata.and_then(|metadata| metadata.get("name"));
+    let span = name.map_or_else(|| document.span_of("metadata.name"), |name| name.span);
     let metadata = object.metadata_mut();
     metadata.span = Some(span);
     metadata.namespace = match metadata.namespace {

@@ -52,7 +52,7 @@ pub fn is_no_field(owner: &str, field: &str) -> bool {
         | "Requirement" => "",
         _ => return false,
     };
-    !unread.split(' ').any(|known| known == field)
+    !unread.split_ascii_whitespace().any(|known| known == field)
 }
 
 pub fn unknown_field(field: &UnknownField) -> Option<Diagnostic> {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, ValueEnum};
 use schedlab::base::limits::MAX_FILE_BYTES;
-use schedlab::base::{SourceFile, decode_text};
+use schedlab::base::{SourceFile, into_text};
 use schedlab::explain::{Session, check_expectations, json, traps};
 use schedlab::release::Release;
 use schedlab::scenario::redact::redact;
@@ -290,7 +290,7 @@ pub fn read_files(paths: &[PathBuf]) -> io::Result<Vec<SourceFile>> {
         };
         let text = read
             .map_err(|error| error.to_string())
-            .and_then(|_| decode_text(&bytes));
+            .and_then(|_| into_text(bytes));
         let name = if name == "-" {
             "<stdin>".to_owned()
         } else {

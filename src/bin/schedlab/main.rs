@@ -9,6 +9,11 @@ mod explain;
 #[cfg(not(target_arch = "wasm32"))]
 mod print;
 
+/// A large run makes millions of small objects, which this allocator does about twice as fast.
+#[cfg(not(target_arch = "wasm32"))]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[cfg(not(target_arch = "wasm32"))]
 fn main() -> std::process::ExitCode {
     command::main()

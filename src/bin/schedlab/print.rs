@@ -10,15 +10,15 @@ use schedlab::trace::{Ending, Held, PodTrace, Trace};
 
 /// Scenarios come from strangers, so their text must not steer the terminal or break a row.
 pub fn plain(text: &str) -> String {
-    text.chars()
-        .map(|c| {
-            if c.is_control() {
-                c.escape_default().to_string()
-            } else {
-                c.to_string()
-            }
-        })
-        .collect()
+    let mut plain = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() {
+            plain.extend(c.escape_default());
+        } else {
+            plain.push(c);
+        }
+    }
+    plain
 }
 
 pub fn diagnostics(diagnostics: &[Diagnostic], files: &[SourceFile]) {
