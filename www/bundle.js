@@ -21,14 +21,20 @@ const shared = {
   target: "es2022",
 };
 
-const worker = await build({ ...shared, entryPoints: ["src/worker.ts"], write: false });
+/** The script that starts one of the two programs as a worker. @param {string} program */
+const workerSource = async (program) => {
+  const alias = { "wasm-bindgen/engine.js": join(site, `${program}.js`) };
+  const built = await build({ ...shared, alias, entryPoints: ["src/worker.ts"], write: false });
+  return built.outputFiles[0].text;
+};
+
 const page = await build({
   ...shared,
   entryPoints: ["src/main.ts", "styles/style.css"],
   entryNames: "[name]-[hash]",
   loader: { ".wasm": "file" },
   define: {
-    WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text),
+    WORKER_SOURCES: JSON.stringify({ page: await workerSource("page"), worker: await workerSource("worker") }),
     GALLERY: JSON.stringify(await readGallery()),
   },
   outdir: site,

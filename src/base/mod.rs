@@ -2,12 +2,14 @@
 
 mod diagnostic;
 pub mod limits;
+mod pace;
 mod point;
 mod source;
 mod text;
 mod time;
 
 pub use diagnostic::{Diagnostic, Edit, Fix, Severity};
+pub use pace::{Pace, Progress, at_once};
 pub use point::{Point, PointSet};
 pub use source::{SourceFile, Span, decode_text, into_text};
 pub use text::{counted, listed, nearest};

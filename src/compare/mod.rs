@@ -12,7 +12,7 @@ pub use figures::{Figure, NodeLoad};
 pub use pods::{Difference, PodDifference};
 pub use settings::Setting;
 
-use crate::base::counted;
+use crate::base::{Pace, at_once, counted};
 use crate::scenario::Scenario;
 use crate::sim::Sim;
 
@@ -50,12 +50,12 @@ struct Side {
 }
 
 impl Side {
-    fn run(scenario: &Scenario, seeds: u32) -> Self {
+    async fn run(scenario: &Scenario, seeds: u32, pace: &Pace) -> Self {
         let mut side = Self::default();
         for offset in 0..seeds {
-            let sim = Sim::new(scenario)
-                .with_seed(scenario.header.seed.wrapping_add(offset.into()))
-                .run();
+            let mut sim =
+                Sim::new(scenario).with_seed(scenario.header.seed.wrapping_add(offset.into()));
+            sim.run_paced(pace).await;
             side.fates.add(sim.trace());
             side.measures.push(figures::measure(&sim));
             if offset == 0 {
@@ -76,7 +76,14 @@ impl Side {
 }
 
 pub fn compare(a: &Scenario, b: &Scenario, seeds: u32) -> Comparison {
-    let [ours, theirs] = [a, b].map(|scenario| Side::run(scenario, seeds));
+    at_once(compare_paced(a, b, seeds, &Pace::default()))
+}
+
+pub async fn compare_paced(a: &Scenario, b: &Scenario, seeds: u32, pace: &Pace) -> Comparison {
+    let (ours, theirs) = (
+        Side::run(a, seeds, pace).await,
+        Side::run(b, seeds, pace).await,
+    );
     let pods = pods::differences(&ours.fates, &theirs.fates);
     Comparison {
         kubernetes: [a, b].map(|scenario| scenario.header.release.patch_version()),

@@ -76,6 +76,7 @@ fn usage(info: &NodeInfo) -> Vec<Usage> {
             f64::from(used > 0)
         },
         text: format!("{} of {}", show(used), show(all)),
+        allocatable: show(all),
     };
     let of = |resource, name, show| {
         gauge(

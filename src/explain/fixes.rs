@@ -3,22 +3,25 @@
 use rustc_hash::FxHashMap;
 
 use super::remedies::Subjects;
-use super::rewrite::{Written, apply};
+use super::rewrite::apply;
+use super::texts::Texts;
 use super::verdict::destination;
-use super::{Fixes, TriedFix, causes};
-use crate::base::{Fix, SourceFile, Sym, listed, nearest};
-use crate::scenario::{Options, Scenario, load};
+use super::{Fixes, Input, TriedFix, causes};
+use crate::base::{Fix, Pace, Sym, listed, nearest};
+use crate::scenario::Scenario;
 use crate::sim::Sim;
 use crate::trace::{PodTrace, Trace};
 
 const MAX_OFFERED: usize = 5;
 /// Each trial reads the whole input again, so a large one gets fewer.
 const BYTES_FOR_TRIALS: usize = 16 << 20;
+/// What an object of a dump, which is not read again, counts as.
+const BYTES_PER_OBJECT: usize = 20;
 const TRIALS: std::ops::RangeInclusive<usize> = 3..=16;
 
 pub struct Trials<'a> {
-    pub files: &'a [SourceFile],
-    pub options: Options,
+    pub input: &'a Input,
+    pub pace: &'a Pace,
     pub scenario: &'a Scenario,
     pub trace: &'a Trace,
     /// The pod's index in `trace`.
@@ -26,21 +29,24 @@ pub struct Trials<'a> {
 }
 
 impl Trials<'_> {
-    pub fn run(&self) -> Option<Fixes> {
+    pub async fn run(&self) -> Option<Fixes> {
         let pod = self
             .trace
             .pods
             .get(self.pod)
             .filter(|pod| pod.is_pending())?;
-        let size: usize = self.files.iter().map(|file| file.text.len()).sum();
+        let written: usize = self.input.files.iter().map(|file| file.text.len()).sum();
+        let size = written.max(self.scenario.objects.len() * BYTES_PER_OBJECT);
         let budget = (BYTES_FOR_TRIALS / size.max(1)).clamp(*TRIALS.start(), *TRIALS.end());
         let mut fixes = Fixes::default();
-        for fix in self.candidates(pod, budget / 2) {
+        let texts = Texts::new(self.input);
+        let candidates = self.candidates(&texts, pod, budget / 2).await;
+        for fix in candidates.into_iter().filter_map(|fix| texts.settle(fix)) {
             if fixes.tried as usize == budget || fixes.working.len() == MAX_OFFERED {
                 break;
             }
             fixes.tried += 1;
-            let outcome = self.outcome(&fix);
+            let outcome = self.outcome(&fix).await;
             fixes
                 .working
                 .extend(outcome.map(|outcome| TriedFix { fix, outcome }));
@@ -49,10 +55,10 @@ impl Trials<'_> {
     }
 
     /// For the nearest miss of each of the first `cause_count` causes.
-    fn candidates(&self, pod: &PodTrace, cause_count: usize) -> Vec<Fix> {
-        let written = pod.span.and_then(|span| Written::object(self.files, span));
+    async fn candidates(&self, texts: &Texts<'_>, pod: &PodTrace, cause_count: usize) -> Vec<Fix> {
+        let written = pod.span.and_then(|span| texts.object(span));
         let subjects = Subjects {
-            files: self.files,
+            texts,
             pod: written.as_ref(),
             node: None,
         };
@@ -65,7 +71,8 @@ impl Trials<'_> {
         let mut sim = Sim::new(self.scenario);
         let last = pod.attempts.len().saturating_sub(1);
         let detail = sim
-            .inspect(self.pod as u32, last as u32)
+            .inspect_paced(self.pod as u32, last as u32, self.pace)
+            .await
             .unwrap_or_default();
         let (mut changes, mut additions) = (Vec::<Fix>::new(), Vec::new());
         for cause in causes(&detail).iter().take(cause_count) {
@@ -73,7 +80,7 @@ impl Trials<'_> {
             let span = cluster
                 .node_named(refusal.node)
                 .and_then(|it| it.node.metadata.span);
-            let node = span.and_then(|span| Written::object(self.files, span));
+            let node = span.and_then(|span| texts.object(span));
             let subjects = Subjects {
                 node: node.as_ref(),
                 ..subjects
@@ -93,9 +100,18 @@ impl Trials<'_> {
     }
 
     /// What happens with the fix, if the pod is then scheduled.
-    fn outcome(&self, fix: &Fix) -> Option<String> {
-        let scenario = load(&apply(self.files, &fix.edits)?, self.options).0?;
-        let sim = Sim::new(&scenario).run();
+    async fn outcome(&self, fix: &Fix) -> Option<String> {
+        let Input {
+            files,
+            options,
+            loader,
+        } = self.input;
+        let scenario = loader
+            .for_trials()
+            .load(&apply(files, &fix.edits)?, *options)
+            .0?;
+        let mut sim = Sim::new(&scenario);
+        sim.run_paced(self.pace).await;
         let (before, after) = (self.trace, sim.trace());
         let by_name: FxHashMap<Sym, &PodTrace> =
             after.pods.iter().map(|pod| (pod.name, pod)).collect();

@@ -45,6 +45,18 @@ impl<'a> Written<'a> {
         })
     }
 
+    /// The one object that `text` holds. Its edits name `file`.
+    pub fn whole(text: &'a str, file: u32) -> Option<Self> {
+        let mut root = None;
+        read(text, file, &mut |document, _| root = Some(document)).ok()?;
+        Some(Self {
+            root: root?,
+            text,
+            file,
+            offset: 0,
+        })
+    }
+
     /// The scheduler's config around `span`: a document, or a `|` block in a wrapper. Such a block
     /// is YAML as it stands in the file, which a quoted or folded string is not.
     pub fn config(files: &'a [SourceFile], span: Span) -> Option<Self> {

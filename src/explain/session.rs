@@ -1,15 +1,23 @@
 //! One scenario, run once, and replayed whenever someone looks closer.
 
 use super::*;
-use crate::base::{Fix, SimTime, SourceFile};
-use crate::scenario::{Options, Scenario, load};
+use crate::api::{Key, Kind};
+use crate::base::{Fix, Pace, SimTime, SourceFile, Span, Sym, at_once};
+use crate::scenario::{Loader, Options, Scenario};
 use crate::sim::Sim;
+
+/// All that a scenario is made from.
+#[derive(Clone, Default)]
+pub struct Input {
+    pub files: Vec<SourceFile>,
+    pub options: Options,
+    pub loader: Loader,
+}
 
 pub struct Session {
     scenario: Option<Scenario>,
     analysis: Analysis,
-    files: Vec<SourceFile>,
-    options: Options,
+    input: Input,
 }
 
 impl Session {
@@ -18,24 +26,34 @@ impl Session {
     }
 
     pub fn open_with(files: Vec<SourceFile>, options: Options) -> Self {
-        let (scenario, mut diagnostics) = load(&files, options);
-        let report = scenario.as_ref().map(|scenario| {
-            let sim = Sim::new(scenario).run();
-            diagnostics.extend(traps(scenario, &files));
-            diagnostics.extend_from_slice(sim.warnings());
-            let variations =
-                Variations::of(scenario, sim.trace(), &files, options, &mut diagnostics);
-            report(scenario, &sim, variations)
-        });
-        diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
-        Self {
-            scenario,
+        let input = Input {
             files,
             options,
-            analysis: Analysis {
-                diagnostics,
-                report,
-            },
+            loader: Loader::default(),
+        };
+        at_once(Self::open_paced(input, &Pace::default()))
+    }
+
+    pub async fn open_paced(input: Input, pace: &Pace) -> Self {
+        let (scenario, mut diagnostics) = input.loader.load(&input.files, input.options);
+        let mut result = None;
+        if let Some(scenario) = &scenario {
+            let mut sim = Sim::new(scenario);
+            sim.run_paced(pace).await;
+            diagnostics.extend(traps(scenario, &input.files));
+            diagnostics.extend_from_slice(sim.warnings());
+            let variations = Variations::of(scenario, sim.trace(), &input, &mut diagnostics, pace);
+            result = Some(report(scenario, &sim, variations.await));
+        }
+        diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
+        let analysis = Analysis {
+            diagnostics,
+            report: result,
+        };
+        Self {
+            scenario,
+            analysis,
+            input,
         }
     }
 
@@ -45,9 +63,20 @@ impl Session {
 
     /// `pod` and `attempt` index the trace. For a pod with no attempt, pass 0.
     pub fn inspect(&self, pod: usize, attempt: usize) -> Option<Inspection> {
+        at_once(self.inspect_paced(pod, attempt, None, &Pace::default()))
+    }
+
+    /// `focus` is a node that is to have its figures, however far it is from the best.
+    pub async fn inspect_paced(
+        &self,
+        pod: usize,
+        attempt: usize,
+        focus: Option<Sym>,
+        pace: &Pace,
+    ) -> Option<Inspection> {
         let traced = self.analysis.report.as_ref()?.trace.pods.get(pod)?;
-        let mut sim = Sim::new(self.scenario.as_ref()?);
-        let detail = sim.inspect(pod as u32, attempt as u32)?;
+        let mut sim = Sim::new(self.scenario.as_ref()?).focused_on(focus);
+        let detail = sim.inspect_paced(pod as u32, attempt as u32, pace).await?;
         let node_spans = detail
             .nodes
             .iter()
@@ -66,25 +95,39 @@ impl Session {
 
     /// `None` unless the pod ends Pending. Runs the scenario again for each change that it tries.
     pub fn fixes(&self, pod: usize) -> Option<Fixes> {
+        at_once(self.fixes_paced(pod, &Pace::default()))
+    }
+
+    pub async fn fixes_paced(&self, pod: usize, pace: &Pace) -> Option<Fixes> {
         let trials = fixes::Trials {
-            files: &self.files,
-            options: self.options,
+            input: &self.input,
             scenario: self.scenario.as_ref()?,
             trace: &self.analysis.report.as_ref()?.trace,
             pod,
+            pace,
         };
-        trials.run()
+        trials.run().await
+    }
+
+    /// Where the object that the run used is written.
+    pub fn span_of(&self, kind: Kind, key: Key) -> Option<Span> {
+        let mut objects = self.scenario.as_ref()?.objects.iter();
+        let object = objects.find(|it| it.kind() == kind && it.metadata().key() == key)?;
+        object.metadata().span
     }
 
     pub fn configure(&self, change: ProfileChange) -> Option<Fix> {
-        change.fix(&self.files, self.scenario.as_ref()?)
+        change.fix(&self.input.files, self.scenario.as_ref()?)
     }
 
     pub fn cluster_at(&self, time: SimTime) -> Option<ClusterView> {
-        Some(cluster::view(
-            &Sim::new(self.scenario.as_ref()?).run_until(time),
-            time,
-        ))
+        at_once(self.cluster_at_paced(time, &Pace::default()))
+    }
+
+    pub async fn cluster_at_paced(&self, time: SimTime, pace: &Pace) -> Option<ClusterView> {
+        let mut sim = Sim::new(self.scenario.as_ref()?);
+        sim.run_until_paced(time, pace).await;
+        Some(cluster::view(&sim, time))
     }
 }
 

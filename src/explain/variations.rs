@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Input;
 use crate::api::Object;
-use crate::base::{Diagnostic, SourceFile, Sym, sym};
-use crate::compare::{Comparison, compare};
-use crate::scenario::{Options, Scenario, load_other_side};
+use crate::base::{Diagnostic, Pace, Sym, sym};
+use crate::compare::{Comparison, compare_paced};
+use crate::scenario::{Options, Scenario};
 use crate::sim::Sim;
 use crate::trace::Trace;
 
@@ -28,20 +29,29 @@ pub struct Variations {
 
 impl Variations {
     /// Side B's refusal is added to `problems` as warnings, since side A still has its result.
-    pub(super) fn of(
+    pub(super) async fn of(
         scenario: &Scenario,
         trace: &Trace,
-        files: &[SourceFile],
-        options: Options,
+        input: &Input,
         problems: &mut Vec<Diagnostic>,
+        pace: &Pace,
     ) -> Self {
-        let comparison = scenario.other_side.as_ref().and_then(|side| {
+        let mut comparison = None;
+        if let Some(side) = &scenario.other_side {
             let release = Some(side.release.unwrap_or(scenario.header.release));
-            let (other, found) =
-                load_other_side(files, files.len(), Options { release, ..options });
+            let (files, options) = (
+                &input.files,
+                Options {
+                    release,
+                    ..input.options
+                },
+            );
+            let (other, found) = input.loader.load_other_side(files, files.len(), options);
             problems.extend(of_side_b(found, problems));
-            Some(compare(scenario, &other?, side.seeds))
-        });
+            if let Some(other) = other {
+                comparison = Some(compare_paced(scenario, &other, side.seeds, pace).await);
+            }
+        }
         let mut variations = Self {
             comparison,
             has_other_side: scenario.other_side.is_some(),

@@ -156,6 +156,8 @@ pub struct Usage {
     pub fraction: f64,
     /// Such as "1500m of 4".
     pub text: String,
+    /// The last part of `text`.
+    pub allocatable: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -14,6 +14,8 @@ use crate::trace::{Answer, Role};
 pub struct Cycle {
     pub framework: Rc<Framework>,
     pub lens: Lens,
+    /// A node that gets its figures under the lens, whatever its rank.
+    pub focus: Option<Sym>,
     running: Vec<Box<dyn Running>>,
     /// The filters whose PreFilter did not say Skip, and whether each passes every node.
     filters: Vec<(Enabled, bool)>,
@@ -44,6 +46,7 @@ impl Cycle {
         Self {
             framework,
             lens,
+            focus: None,
             running,
             filters: Vec::new(),
         }

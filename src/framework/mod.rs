@@ -21,6 +21,6 @@ pub use lens::Lens;
 pub use plugin::*;
 pub use profile::Framework;
 pub use random::Random;
-pub use reasons::ScoredNode;
+pub use reasons::{NODES_WITH_FIGURES, ScoredNode};
 pub use scoring::{MAX_NODE_SCORE, ScoreTable, normalize_by_maximum, share_of};
 pub use status::*;

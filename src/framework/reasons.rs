@@ -10,7 +10,7 @@ use crate::cluster::NodeInfo;
 use crate::trace::{Finding, NodeDetail, NodeVerdict, Objection, Refusal, Score, Working};
 
 /// Only this many of the nearest misses, and of the best nodes, are given figures.
-const NODES_WITH_FIGURES: usize = 500;
+pub const NODES_WITH_FIGURES: usize = 500;
 
 /// One node's score from one plugin, among the others.
 pub struct ScoredNode<'a> {
@@ -38,6 +38,10 @@ impl ScoredNode<'_> {
 }
 
 impl Cycle {
+    fn gets_figures(&self, rank: usize, node: Sym) -> bool {
+        rank < NODES_WITH_FIGURES || self.focus == Some(node)
+    }
+
     /// Runs every filter on each rejected node, where upstream stops at the first that fails.
     pub fn record_refusals(&self, cx: &Cx) {
         self.lens.with(|detail| {
@@ -48,8 +52,10 @@ impl Cycle {
                 .filter_map(|node| Some((node, refusal(node)?)))
                 .collect();
             ranked.sort_by(|(_, (_, a)), (_, (_, b))| a.total_cmp(b));
-            for (node, entry) in ranked.iter_mut().take(NODES_WITH_FIGURES) {
-                if let Some(with_figures) = self.refusal(cx, &filters, node, true) {
+            for (rank, (node, entry)) in ranked.iter_mut().enumerate() {
+                if self.gets_figures(rank, node.name)
+                    && let Some(with_figures) = self.refusal(cx, &filters, node, true)
+                {
                     *entry = with_figures;
                 }
             }
@@ -142,7 +148,12 @@ impl Cycle {
         self.lens.with(|detail| {
             let mut rows: Vec<usize> = (0..nodes.len()).collect();
             rows.sort_by_key(|&row| Reverse(table.totals[row]));
-            rows.truncate(NODES_WITH_FIGURES);
+            let mut ranks = 0..;
+            rows.retain(|&row| {
+                ranks
+                    .next()
+                    .is_some_and(|rank| self.gets_figures(rank, nodes[row].name()))
+            });
             let blank = |&row: &usize| Working {
                 node: nodes[row].name(),
                 steps: Vec::new(),

@@ -105,7 +105,8 @@ fn fail_with(error: Sym) -> Result<(), Sym> {
 
 impl StubbedExtender {
     fn expression(&self, verb: &str) -> Option<&Expression> {
-        self.stub.expressions[VERBS.iter().position(|known| *known == verb)?].as_ref()
+        let expression = &self.stub.expressions[VERBS.iter().position(|known| *known == verb)?];
+        expression.as_ref().filter(|_| cfg!(feature = "full"))
     }
 
     /// The verb's expression for each node, if it has one.

@@ -54,7 +54,7 @@ impl Extensions {
         let mut catalog = self.catalog(release, problems);
         let mut wanted = written.wanted_stand_ins(&catalog, release);
         let removed = note_removed(&wanted, release);
-        for (name, points) in wanted.extract_if(.., |_| stand_ins) {
+        for (name, points) in wanted.extract_if(.., |_| stand_ins && cfg!(feature = "full")) {
             let text = stand_in_document(&name, points);
             read(&text, 0, &mut |document, _| {
                 self.registry

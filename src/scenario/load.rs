@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use super::dump::{self, Reference};
 use super::extensions::Extensions;
 use super::header::Header;
-use super::objects::{generate_name, identify, read_object, refusal};
+use super::loader::{Item, Loader};
+use super::objects::{generate_name, identify, refusal};
 use super::other_side::{self, OtherSide, suggest_release};
 use super::upgrade::Upgrade;
 use super::what_if::{self, WhatIf};
@@ -16,13 +18,14 @@ use crate::api::{Kind, Object, Store, admit};
 use crate::base::limits::MAX_MADE_PODS;
 use crate::base::{Diagnostic, Edit, SourceFile, Span, counted, nearest};
 use crate::config::{Catalog, Config, Written};
-use crate::document::{Value, is_json, read};
+use crate::document::{Value, is_json};
 use crate::plugins::Registry;
 use crate::release::Release;
 
 /// Beyond this many, problems are only counted.
 const MAX_DIAGNOSTICS: usize = 200;
-pub(super) const OWN_KINDS: [&str; 7] = [
+pub(super) const OWN_KINDS: [&str; 8] = [
+    dump::KIND,
     CONFIG_KIND,
     "Scenario",
     "ExtenderStub",
@@ -31,6 +34,12 @@ pub(super) const OWN_KINDS: [&str; 7] = [
     other_side::KIND,
     what_if::KIND,
 ];
+
+/// The error of a build without the `full` feature.
+pub const NEEDS_SCRIPTS: &str = "this build of schedlab runs no Plugin or ExtenderStub";
+
+/// How many of each kind that scheduling does not read, and where the first is.
+pub(super) type Ignored = BTreeMap<String, (usize, Span)>;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -54,7 +63,7 @@ pub struct Scenario {
 
 /// The scenario, unless one of the diagnostics is an error. Errors come first.
 pub fn load(files: &[SourceFile], options: Options) -> (Option<Scenario>, Vec<Diagnostic>) {
-    load_side(files, None, options)
+    Loader::default().load(files, options)
 }
 
 /// Side B of a comparison. The first `shared` files are side A's; a config in a later one, or
@@ -64,15 +73,16 @@ pub fn load_other_side(
     shared: usize,
     options: Options,
 ) -> (Option<Scenario>, Vec<Diagnostic>) {
-    load_side(files, Some(shared), options)
+    Loader::default().load_other_side(files, shared, options)
 }
 
-fn load_side(
+pub(super) fn load_side(
+    loader: &Loader,
     files: &[SourceFile],
     shared: Option<usize>,
     options: Options,
 ) -> (Option<Scenario>, Vec<Diagnostic>) {
-    let as_written = load_documents(files, shared, options);
+    let as_written = load_documents(loader, files, shared, options);
     // Clutter never parses, so clean input is not searched for it.
     if as_written.0.is_some() {
         return as_written;
@@ -89,12 +99,13 @@ fn load_side(
     if notes.is_empty() {
         return as_written;
     }
-    let (scenario, mut problems) = load_documents(&cleared, shared, options);
+    let (scenario, mut problems) = load_documents(&loader.for_trials(), &cleared, shared, options);
     problems.extend(notes);
     (scenario, problems)
 }
 
 fn load_documents(
+    loader: &Loader,
     files: &[SourceFile],
     shared: Option<usize>,
     options: Options,
@@ -105,11 +116,16 @@ fn load_documents(
         if shared == Some(index) {
             shared_config = documents.take_config_of_side_b();
         }
-        let result = read(&file.text, index as u32, &mut |document, implied_kind| {
+        loader.read(&file.text, index, &mut |item| {
             is_empty = false;
-            documents.sort(&document, implied_kind, &file.text)
+            match item {
+                Item::Object(object) => documents.objects.push(object.clone()),
+                Item::Other(document, kind) => {
+                    documents.sort(document, kind.as_deref(), &file.text)
+                }
+                Item::Problem(problem) => documents.problems.push(problem.clone()),
+            }
         });
-        documents.problems.extend(result.err());
     }
     if is_empty && documents.problems.is_empty() {
         documents
@@ -123,7 +139,7 @@ fn load_documents(
         Some(_) => documents.config = documents.take_config_of_side_b(),
         None => {}
     }
-    let scenario = documents.assemble(files, options);
+    let scenario = documents.assemble(loader, files, options);
     let mut problems = documents.problems;
     problems.sort_by_key(|problem| problem.severity);
     if problems.len() > MAX_DIAGNOSTICS {
@@ -149,28 +165,17 @@ struct Documents {
     extensions: Extensions,
     objects: Vec<Object>,
     template_nodes: usize,
-    generated_names: usize,
-    /// How many of each kind, and where the first is.
-    ignored: BTreeMap<String, (usize, Span)>,
+    dumps: Vec<Reference>,
+    ignored: Ignored,
     problems: Vec<Diagnostic>,
 }
 
 impl Documents {
     fn sort(&mut self, document: &Value, implied_kind: Option<&str>, source: &str) {
-        let name = document
-            .text_at("kind")
-            .or(implied_kind.filter(|kind| !kind.is_empty()));
+        let name = document.text_at("kind").or(implied_kind);
         let ours = document
             .text_at("apiVersion")
             .is_none_or(|version| version.starts_with("schedlab"));
-        if let Some(kind) = name.and_then(|name| Kind::parse(name, document.text_at("apiVersion")))
-        {
-            if let Some(mut object) = read_object(kind, document, true, &mut self.problems) {
-                generate_name(&mut object, "g", &mut self.generated_names);
-                self.objects.push(object);
-            }
-            return;
-        }
         match name {
             None => match printed_config(document, source) {
                 Ok(Some(config)) => self.set_config(config, true),
@@ -207,6 +212,12 @@ impl Documents {
                     self.problems.push(second(what_if::KIND, document));
                 }
             }
+            Some(dump::KIND) if ours => self
+                .dumps
+                .extend(Reference::read(document, &mut self.problems)),
+            Some("ExtenderStub" | "Plugin") if ours && !cfg!(feature = "full") => self
+                .problems
+                .push(Diagnostic::error(NEEDS_SCRIPTS).at(document.span)),
             Some("ExtenderStub" | "Plugin") if ours => {
                 self.extensions.add(document, source, &mut self.problems)
             }
@@ -282,7 +293,30 @@ impl Documents {
         }
     }
 
-    fn assemble(&mut self, files: &[SourceFile], options: Options) -> Option<Scenario> {
+    fn assemble(
+        &mut self,
+        loader: &Loader,
+        files: &[SourceFile],
+        options: Options,
+    ) -> Option<Scenario> {
+        let mut generated_names = 0;
+        for object in &mut self.objects {
+            generate_name(object, "g", &mut generated_names);
+        }
+        if !self.dumps.is_empty() {
+            let (own, sources) = (
+                std::mem::take(&mut self.objects),
+                (&loader.dumps[..], files),
+            );
+            self.objects = dump::lay_over(
+                own,
+                &self.dumps,
+                sources,
+                &mut self.ignored,
+                &mut self.problems,
+            );
+        }
+
         let mut header = self.header.take().unwrap_or_default();
         header.release = options.release.unwrap_or(header.release);
         if options.release.is_none() && !header.names_release {
@@ -338,6 +372,7 @@ impl Documents {
         let mut objects = std::mem::take(&mut self.objects);
         objects.sort_by_key(Object::kind);
         let (mut store, mut seen) = (Store::default(), FxHashSet::default());
+        seen.reserve(objects.len());
         for object in &mut objects {
             if !seen.insert((object.kind(), object.metadata().key())) {
                 self.problems.push(
@@ -381,6 +416,21 @@ impl Documents {
                 "ignored, since scheduling does not read them: {}",
                 counts.join(", ")
             )));
+        }
+    }
+}
+
+/// Whether a document that is no API object is one that `Documents::sort` has a use for.
+pub(super) fn is_for_schedlab(document: &Value, source: &str) -> bool {
+    let is_ours =
+        |version: &str| version.starts_with("schedlab") || version.starts_with("kubescheduler.");
+    match document.text_at("kind") {
+        None => printed_config(document, source).map_or(true, |config| config.is_some()),
+        Some(kind) => {
+            document
+                .text_at("apiVersion")
+                .map_or(OWN_KINDS.contains(&kind), is_ours)
+                || embedded_configs(document, source).map_or(true, |configs| !configs.is_empty())
         }
     }
 }

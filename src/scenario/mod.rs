@@ -2,11 +2,13 @@
 
 mod claims;
 mod clutter;
+pub mod dump;
 mod extensions;
 pub mod fields;
 mod header;
 pub mod link;
 mod load;
+mod loader;
 mod node_template;
 mod objects;
 mod other_side;
@@ -19,7 +21,8 @@ mod wrappers;
 
 pub use claims::volume_for;
 pub use header::{Event, Expectation, Header, Operation};
-pub use load::{Options, Scenario, load, load_other_side};
+pub use load::{NEEDS_SCRIPTS, Options, Scenario, load, load_other_side};
+pub use loader::Loader;
 pub use objects::read_object;
 pub use other_side::{DEFAULT_SEEDS, MAX_SEEDS, OtherSide};
 pub use what_if::{WhatIf, belongs_to_its_node};

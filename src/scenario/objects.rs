@@ -3,7 +3,7 @@
 use super::slips;
 use crate::api::{FieldError, Kind, Object, validate};
 use crate::base::{Diagnostic, Span, sym};
-use crate::document::Value;
+use crate::document::{Value, read, to_yaml};
 use crate::sym;
 
 /// The document's kind, or `None` for one that scheduling ignores.
@@ -86,4 +86,11 @@ pub fn refusal(object: &Object, error: FieldError, span: Option<Span>) -> Diagno
     .at(span);
     diagnostic.hints.extend(error.hint);
     diagnostic
+}
+
+/// As YAML, unless that would not read back the same: the writer leaves a string like `yes` bare.
+pub fn as_yaml(object: &serde_json::Value) -> String {
+    let (yaml, mut same) = (to_yaml(object), false);
+    _ = read(&yaml, 0, &mut |value, _| same = value.to_json() == *object);
+    if same { yaml } else { format!("{object:#}\n") }
 }

@@ -8,12 +8,12 @@ use std::collections::BTreeMap;
 use serde_json::{Value as Json, json};
 
 use super::load::OWN_KINDS;
-use super::objects::identify;
+use super::objects::{as_yaml, identify};
 use super::wrappers::{CONFIG_KIND, embedded_configs, printed_config};
 use super::{clutter, node_template, panes};
 use crate::api::{Kind, Object};
 use crate::base::{Diagnostic, SourceFile, counted};
-use crate::document::{Data, Entry, Value, read, to_yaml};
+use crate::document::{Data, Entry, Value, read};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// The keys that a container's fields stand under, `spec` being where a slip of indentation puts them.
@@ -107,9 +107,11 @@ impl Redacted {
             Err(_) if is_telltale(&text.replace('"', "")) || text.contains("keyData") => {
                 return None;
             }
-            Ok(()) if self.total() > before => {
-                objects.iter().map(write).collect::<Vec<_>>().join("---\n")
-            }
+            Ok(()) if self.total() > before => objects
+                .iter()
+                .map(as_yaml)
+                .collect::<Vec<_>>()
+                .join("---\n"),
             _ => self.without_telltale_comments(text),
         };
         self.count("TLS key", keys.len());
@@ -351,11 +353,4 @@ fn keep_read_fields(written: &mut Json, read: &Json) {
         }
         _ => {}
     }
-}
-
-/// As YAML, unless that would not read back the same: the writer leaves a string like `yes` bare.
-fn write(object: &Json) -> String {
-    let (yaml, mut same) = (to_yaml(object), false);
-    _ = read(&yaml, 0, &mut |value, _| same = value.to_json() == *object);
-    if same { yaml } else { format!("{object:#}\n") }
 }

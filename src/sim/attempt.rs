@@ -46,6 +46,7 @@ impl Sim<'_> {
         self.attempts += 1;
         self.journal.begin_attempt(id, self.now);
         let mut cycle = Cycle::new(pod.framework.clone(), self.lens_for(&pod));
+        cycle.focus = self.focus;
         let mut random = Random::for_attempt(self.seed, &pod.entry.info.name, attempt);
         let echoes = std::mem::take(&mut self.echoes);
         let mut effects = Effects::new();

@@ -10,7 +10,7 @@ use super::echoes::Echo;
 use super::journal::{Journal, Scored};
 use super::timers::{Timer, Timers};
 use super::workloads::Workloads;
-use crate::base::{Diagnostic, Point, SimTime, Sym};
+use crate::base::{Diagnostic, Pace, Point, Progress, SimTime, Sym, at_once};
 use crate::cluster::{Change, Cluster};
 use crate::framework::{Framework, Lens};
 use crate::queue::{Now, Queue};
@@ -23,6 +23,8 @@ pub(super) const MAX_ATTEMPTS_PER_POD: u32 = 1_000;
 const MAX_ATTEMPTS: u32 = 1_000_000;
 /// Pods that keep failing in new ways are followed for this long after the last lasting change.
 const PATIENCE: SimTime = SimTime::from_seconds(20 * 60);
+
+const STEPS_BETWEEN_PAUSES: usize = 8;
 
 pub struct Sim<'a> {
     pub(super) scenario: &'a Scenario,
@@ -51,6 +53,8 @@ pub struct Sim<'a> {
     pub(super) attempts: u32,
     /// The pod and attempt under the lens, and the lens once that attempt has begun.
     pub(super) watched: Option<((u32, u32), Option<Lens>)>,
+    /// A node whose figures the lens is to have, however far it is from the best.
+    pub(super) focus: Option<Sym>,
     /// Problems that show only during the run.
     pub(super) warnings: Vec<Diagnostic>,
 }
@@ -80,6 +84,7 @@ impl<'a> Sim<'a> {
             futile_at: FxHashMap::default(),
             attempts: 0,
             watched: None,
+            focus: None,
             warnings: Vec::new(),
         };
         for (index, event) in scenario.header.events.iter().enumerate() {
@@ -98,6 +103,12 @@ impl<'a> Sim<'a> {
         self
     }
 
+    /// Gives this node its figures under the lens, even if it is not among the best or nearest.
+    pub fn focused_on(mut self, node: Option<Sym>) -> Self {
+        self.focus = node;
+        self
+    }
+
     /// Keeps every attempt's scores, at a cost of pods times nodes in memory.
     pub fn keeping_scores(mut self) -> Self {
         self.journal.scores = Some(FxHashMap::default());
@@ -105,24 +116,42 @@ impl<'a> Sim<'a> {
     }
 
     pub fn run(mut self) -> Self {
-        self.run_while(|_, _| true);
-        self.report_stalled_workloads();
+        at_once(self.run_paced(&Pace::default()));
         self
+    }
+
+    pub async fn run_paced(&mut self, pace: &Pace) {
+        self.run_while(pace, &|_, _| true).await;
+        self.report_stalled_workloads();
     }
 
     /// Stops once everything that is due at `time` has happened.
     pub fn run_until(mut self, time: SimTime) -> Self {
-        self.run_while(|_, next| next <= time);
+        at_once(self.run_until_paced(time, &Pace::default()));
         self
+    }
+
+    pub async fn run_until_paced(&mut self, time: SimTime, pace: &Pace) {
+        self.run_while(pace, &|_, next| next <= time).await;
     }
 
     /// Replays up to the end of one attempt, counted from 0, and returns all that happened in it.
     /// For a pod that was never tried, it says why nothing was called.
     pub fn inspect(&mut self, pod: u32, attempt: u32) -> Option<AttemptDetail> {
+        at_once(self.inspect_paced(pod, attempt, &Pace::default()))
+    }
+
+    pub async fn inspect_paced(
+        &mut self,
+        pod: u32,
+        attempt: u32,
+        pace: &Pace,
+    ) -> Option<AttemptDetail> {
         self.watched = Some(((pod, attempt + 1), None));
-        self.run_while(|sim, _| {
+        let is_unfinished = |sim: &Self, _| {
             !matches!(sim.watched, Some((_, Some(_)))) || sim.in_flight.contains_key(&pod)
-        });
+        };
+        self.run_while(pace, &is_unfinished).await;
         let lens = match self.watched.take() {
             Some((_, Some(lens))) => lens,
             _ if attempt == 0 => self.lens_on_untried(pod)?,
@@ -204,41 +233,52 @@ impl<'a> Sim<'a> {
     }
 
     /// `go_on` is asked before each step, with the time of that step.
-    fn run_while(&mut self, go_on: impl Fn(&Self, SimTime) -> bool) {
-        while go_on(self, self.now) && self.trace().ending == Ending::Settled {
-            if let Some(timer) = self.timers.pop_due(self.now) {
-                self.fire(timer);
-            } else if let Some(pod) = self.with_queue(Queue::pop) {
-                self.schedule_one(pod);
-            } else if !self.echoes.is_empty() {
-                let echoes = std::mem::take(&mut self.echoes);
-                self.deliver(echoes);
-            } else {
-                let Some(next) = self.next_moment().filter(|&next| go_on(self, next)) else {
-                    return;
-                };
-                self.now = next;
-                let flushed = self.with_queue(Queue::flush);
-                let decisions = flushed
-                    .into_iter()
-                    .map(|pod| (pod, true, "it had waited five minutes for an event"))
-                    .collect();
-                self.journal.event(
-                    self.now,
-                    || "Five-minute flush of unschedulable pods".to_owned(),
-                    None,
-                    true,
-                    decisions,
-                );
-            }
-            self.warnings.append(&mut self.runtime.take_faults());
-            if let Some(limit) = self.runtime.limit_reached() {
-                self.journal.trace.ending = Ending::Limit(limit);
-            } else if self.attempts >= MAX_ATTEMPTS {
-                self.journal.trace.ending =
-                    Ending::Limit(format!("the run reached {MAX_ATTEMPTS} attempts"));
-            }
+    async fn run_while(&mut self, pace: &Pace, go_on: &dyn Fn(&Self, SimTime) -> bool) {
+        while (0..STEPS_BETWEEN_PAUSES).all(|_| self.take_step(go_on)) {
+            let pods = self.trace().pods.len() as u32;
+            pace.pause_if_due(Progress::Scheduling(self.attempts.min(pods), pods))
+                .await;
         }
+    }
+
+    /// False if there is no step to take.
+    fn take_step(&mut self, go_on: &dyn Fn(&Self, SimTime) -> bool) -> bool {
+        if !go_on(self, self.now) || self.trace().ending != Ending::Settled {
+            return false;
+        }
+        if let Some(timer) = self.timers.pop_due(self.now) {
+            self.fire(timer);
+        } else if let Some(pod) = self.with_queue(Queue::pop) {
+            self.schedule_one(pod);
+        } else if !self.echoes.is_empty() {
+            let echoes = std::mem::take(&mut self.echoes);
+            self.deliver(echoes);
+        } else {
+            let Some(next) = self.next_moment().filter(|&next| go_on(self, next)) else {
+                return false;
+            };
+            self.now = next;
+            let flushed = self.with_queue(Queue::flush);
+            let decisions = flushed
+                .into_iter()
+                .map(|pod| (pod, true, "it had waited five minutes for an event"))
+                .collect();
+            self.journal.event(
+                self.now,
+                || "Five-minute flush of unschedulable pods".to_owned(),
+                None,
+                true,
+                decisions,
+            );
+        }
+        self.warnings.append(&mut self.runtime.take_faults());
+        if let Some(limit) = self.runtime.limit_reached() {
+            self.journal.trace.ending = Ending::Limit(limit);
+        } else if self.attempts >= MAX_ATTEMPTS {
+            self.journal.trace.ending =
+                Ending::Limit(format!("the run reached {MAX_ATTEMPTS} attempts"));
+        }
+        true
     }
 
     /// When something next happens, or `None` if the run is over.

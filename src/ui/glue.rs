@@ -16,6 +16,8 @@ extern "C" {
         on_edit: JsValue,
         on_fix: JsValue,
         on_caret: JsValue,
+        longest_paste: f64,
+        on_long_paste: JsValue,
     ) -> Editor;
     #[wasm_bindgen(method)]
     pub fn mount(this: &Editor, parent: &web_sys::HtmlElement);
@@ -34,7 +36,10 @@ extern "C" {
     pub fn underline(this: &Editor, problems: JsValue);
 
     #[wasm_bindgen(js_name = spawnWorker)]
-    pub fn spawn_worker() -> web_sys::Worker;
+    pub fn spawn_worker(is_full: bool) -> web_sys::Worker;
+    /// Gives a `File`.
+    #[wasm_bindgen(catch, js_name = inUtf8)]
+    pub async fn in_utf8(file: &web_sys::File) -> Result<JsValue, JsValue>;
     /// Takes a list of names, each with its sentence.
     #[wasm_bindgen(js_name = knowPlugins)]
     pub fn know_plugins(plugins: JsValue);

@@ -72,6 +72,8 @@ export class Editor {
     onEdit: () => void,
     onFix: (id: number) => void,
     onCaret: (line: number) => void,
+    longestPaste: number,
+    onLongPaste: (text: string) => string,
   ) {
     this.#onFix = onFix;
     this.#extensions = [
@@ -88,6 +90,11 @@ export class Editor {
       EditorView.updateListener.of((update) => update.docChanged && onEdit()),
       EditorView.updateListener.of(({ selectionSet, state }) => {
         if (selectionSet) onCaret(state.doc.lineAt(state.selection.main.head).number);
+      }),
+      EditorView.clipboardInputFilter.of((text, { doc, selection: { main } }) => {
+        if (text.length <= longestPaste) return text;
+        const [before, after] = [main.from > 0 ? "\n---\n" : "", main.to < doc.length ? "---\n" : ""];
+        return before + onLongPaste(text) + after;
       }),
       // The page opens a dropped file; the editor must not also insert it.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),

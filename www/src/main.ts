@@ -1,26 +1,18 @@
 // Starts the page, and hands it the glue that src/ui/glue.rs declares.
 
 import startPage from "wasm-bindgen/page.js";
-import pagePath from "wasm-bindgen/page_bg.wasm";
-import enginePath from "wasm-bindgen/worker_bg.wasm";
 import { Editor } from "./editor";
+import { compact, spawnWorker } from "./engines";
 import { knowPlugins } from "./help";
 
-// Compiled once and kept, so that replacing a worker is quick and needs no network.
-const engine = fetch(new URL(enginePath, import.meta.url))
-  .then((response) => response.arrayBuffer())
-  .then((bytes) => WebAssembly.compile(bytes));
-
-// A worker made from a blob inherits the page's Content-Security-Policy; one from a URL would not.
-const workerUrl = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
-
-function spawnWorker(): Worker {
-  const worker = new Worker(workerUrl, { type: "module" });
-  engine.then(
-    (compiled) => worker.postMessage(compiled),
-    () => worker.dispatchEvent(new Event("error")),
-  );
-  return worker;
+/** The engine reads a dump by byte ranges of UTF-8, and PowerShell's `>` writes UTF-16. */
+async function inUtf8(file: File): Promise<File> {
+  const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
+  const encoding = first === 0xfe ? "utf-16be" : (first === 0xff || second === 0) && "utf-16le";
+  if (!encoding) return file;
+  const text = file.stream().pipeThrough(new TextDecoderStream(encoding, { fatal: true }));
+  const blob = await new Response(text.pipeThrough(new TextEncoderStream())).blob();
+  return new File([blob], file.name);
 }
 
 function download(name: string, text: string): void {
@@ -36,11 +28,11 @@ async function copy(text: string): Promise<void> {
 }
 
 Object.assign(globalThis, {
-  schedlab: { Editor, spawnWorker, download, copy, knowPlugins, gallery: () => GALLERY },
+  schedlab: { Editor, spawnWorker, inUtf8, download, copy, knowPlugins, gallery: () => GALLERY },
 });
 
 const loading = document.getElementById("loading");
-startPage({ module_or_path: new URL(pagePath, import.meta.url) }).then(
+compact.module.then((module) => startPage({ module_or_path: module })).then(
   () => loading?.remove(),
   (error) => loading?.replaceChildren(`schedlab could not start: ${error}`),
 );

@@ -1,6 +1,6 @@
-// Starts the engine. The first message is its compiled module; src/ui/worker.rs takes the rest.
+// Starts the engine. The first message is its compiled module; src/ui/worker takes the rest.
 
-import startEngine from "wasm-bindgen/worker.js";
+import startEngine from "wasm-bindgen/engine.js";
 
 addEventListener(
   "message",

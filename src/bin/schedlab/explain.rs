@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use schedlab::base::{Sym, listed};
+use schedlab::base::{Pace, Sym, at_once, listed};
 use schedlab::explain::{Report, Session, text};
 
 use crate::print::plain;
@@ -21,8 +21,8 @@ pub fn pod(
         number + 1 == pod.attempts.len() || !pod.attempts[number].victims.is_empty()
     };
     for number in (0..pod.attempts.len()).filter(told) {
-        let (attempt, Some(inspection)) = (&pod.attempts[number], session.inspect(index, number))
-        else {
+        let inspection = at_once(session.inspect_paced(index, number, node, &Pace::default()));
+        let (attempt, Some(inspection)) = (&pod.attempts[number], inspection) else {
             continue;
         };
         let nodes = &inspection.detail.nodes;

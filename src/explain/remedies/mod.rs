@@ -5,8 +5,9 @@ mod storage;
 use serde_json::{Value as Json, json};
 
 use super::rewrite::{Change, Path, Written, path};
+use super::texts::Texts;
 use crate::api::{DO_NOT_SCHEDULE, Quantity, REQUIRED, SCHEDULE_ANYWAY, Taint, hostname_label};
-use crate::base::{Edit, Fix, SourceFile, Span, Sym};
+use crate::base::{Edit, Fix, Span, Sym};
 use crate::document::{Value, to_yaml};
 use crate::trace::{Held, Obstacle, Refusal, Storage};
 
@@ -32,7 +33,7 @@ struct Remedy {
 
 /// The text that remedies change: mostly a pod or the workload that makes it, and one node.
 pub struct Subjects<'a> {
-    pub files: &'a [SourceFile],
+    pub texts: &'a Texts<'a>,
     pub pod: Option<&'a Written<'a>>,
     pub node: Option<&'a Written<'a>>,
 }
@@ -133,7 +134,7 @@ impl Subjects<'_> {
         let edits = changes.iter().map(|(target, path, change)| match target {
             Target::Pod => self.pod?.edit(path, change),
             Target::Node => self.node?.edit(path, change),
-            Target::Other(span) => Written::object(self.files, (*span)?)?.edit(path, change),
+            Target::Other(span) => self.texts.object((*span)?)?.edit(path, change),
             Target::New => match change {
                 Change::Set(document) => Some(Edit::AddDocuments {
                     text: to_yaml(document),

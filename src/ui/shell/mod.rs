@@ -1,6 +1,7 @@
 //! The frame around the views: toolbar, editors, problems and summary.
 
 mod additions;
+mod dump_list;
 mod library;
 mod panes;
 mod problems;

@@ -4,6 +4,7 @@ use leptos::html::Div;
 use leptos::prelude::*;
 
 use super::additions::additions;
+use super::dump_list::dump_list;
 use crate::base::Diagnostic;
 use crate::scenario::panes::Pane;
 use crate::ui::state::{Editors, Workspace};
@@ -11,7 +12,7 @@ use crate::ui::widgets::counted;
 
 #[component]
 pub fn Panes() -> impl IntoView {
-    view! { <section class="panes" aria-label="Editors">{Pane::ALL.map(pane)} {additions()}</section> }
+    view! { <section class="panes" aria-label="Editors">{Pane::ALL.map(pane)} {additions()} {dump_list()}</section> }
 }
 
 fn pane(pane: Pane) -> AnyView {

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::base::{Diagnostic, Severity};
+use crate::base::{Diagnostic, Progress, Severity};
 use crate::ui::state::{Notice, Status, Workspace};
 use crate::ui::widgets::{counted, remark, sign};
 
@@ -30,15 +30,7 @@ pub fn Banners() -> impl IntoView {
     let worker = move || {
         let (tone, text) = match status.get() {
             Status::Fine => return None,
-            Status::Slow => {
-                let cancel = move || engine.stop(Status::Cancelled);
-                return Some(banner(
-                    "info",
-                    "The engine is still running…".into(),
-                    "Cancel",
-                    cancel,
-                ));
-            }
+            Status::Slow => return Some(progress(workspace)),
             Status::Cancelled => ("warn", "The run was cancelled. Any edit starts a new one."),
             Status::Crashed => (
                 "bad",
@@ -50,6 +42,28 @@ pub fn Banners() -> impl IntoView {
         }))
     };
     view! { <div class="banners" role="status">{notice} {unsaved} {worker}</div> }
+}
+
+fn progress(workspace: Workspace) -> AnyView {
+    let engine = workspace.engine;
+    let text = Memo::new(move |_| match engine.progress.get() {
+        Some(Progress::Reading(..)) => "Reading the file…",
+        Some(Progress::Scheduling(..)) => "Scheduling…",
+        None => "The engine is still running…",
+    });
+    let share = move || {
+        let (Progress::Reading(done, of) | Progress::Scheduling(done, of)) =
+            engine.progress.get()?;
+        Some(u64::from(done) * 1000 / u64::from(of.max(1)))
+    };
+    view! {
+        <div class="banner info">
+            <span>{text}</span>
+            <progress aria-label="Progress" max="1000" value=share></progress>
+            <button class="button" on:click=move |_| engine.stop(Status::Cancelled)>"Cancel"</button>
+        </div>
+    }
+    .into_any()
 }
 
 fn banner(tone: &str, text: String, action: &'static str, act: impl Fn() + 'static) -> AnyView {
@@ -90,7 +104,7 @@ fn problem(workspace: Workspace, id: usize, diagnostic: &Diagnostic) -> AnyView 
     let behind = workspace.engine.behind;
     let place = diagnostic.span.map(|span| {
         view! {
-            <button class="link" disabled=behind on:click=move |_| workspace.editors.light(Some(span))>
+            <button class="link" disabled=behind on:click=move |_| workspace.show(span)>
                 {workspace.editors.place(span)}
             </button>
         }

@@ -37,7 +37,7 @@ pub fn Results() -> impl IntoView {
         has_report.get().then(tabs)
     };
     view! {
-        <section class="results" aria-label="Results" aria-busy=move || engine.behind.get().to_string()>
+        <section class="results" aria-label="Results" data-engine-ms=engine.run_ms aria-busy=move || engine.behind.get().to_string()>
             <div class="summary" class:stale=stale>
                 {move || engine.report.get().map(|report| summary(&report))}
             </div>

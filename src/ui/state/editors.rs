@@ -1,9 +1,11 @@
 //! The three editors, and the translation of the engine's spans into their positions.
 
+use js_sys::JsString;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
 use super::engine::Engine;
+use super::files::MAX_EDITED_BYTES;
 use crate::base::{Diagnostic, Edit, Fix, Severity, SourceFile, Span};
 use crate::scenario::panes::{self, Pane};
 use crate::ui::glue::{Change, Editor, Problem, Range, to_js};
@@ -38,15 +40,31 @@ impl Editors {
         }
     }
 
-    /// `on_fix` is given an index into the diagnostics last underlined.
-    pub fn create(self, on_edit: impl Fn() + 'static, on_fix: impl Fn(usize) + 'static) {
+    /// `on_fix` is given an index into the diagnostics last underlined. `on_long_paste` returns
+    /// what to insert in the place of the text.
+    pub fn create(
+        self,
+        on_edit: impl Fn() + 'static,
+        on_fix: impl Fn(usize) + 'static,
+        on_long_paste: impl Fn(JsString) -> String + 'static,
+    ) {
+        let on_long_paste =
+            Closure::<dyn Fn(JsString) -> String>::new(on_long_paste).into_js_value();
         let on_edit = Closure::<dyn Fn()>::new(on_edit).into_js_value();
         let on_fix = Closure::<dyn Fn(usize)>::new(on_fix).into_js_value();
         let views = Pane::ALL.map(|pane| {
             let (title, hint) = Self::describe(pane);
             let on_caret = move |line| self.pointed.set(Some((pane as u32, line)));
             let on_caret = Closure::<dyn Fn(usize)>::new(on_caret).into_js_value();
-            Editor::new(title, hint, on_edit.clone(), on_fix.clone(), on_caret)
+            Editor::new(
+                title,
+                hint,
+                on_edit.clone(),
+                on_fix.clone(),
+                on_caret,
+                MAX_EDITED_BYTES,
+                on_long_paste.clone(),
+            )
         });
         self.views.set_value(views.into());
     }
@@ -70,15 +88,24 @@ impl Editors {
         files
     }
 
+    /// Whether the span is in an editor, and not in a dump.
+    pub fn holds(span: &Span) -> bool {
+        (span.file as usize) < Pane::ALL.len()
+    }
+
     /// Such as "Config 12:7".
     pub fn place(self, span: Span) -> String {
+        if !Self::holds(&span) {
+            return "Show".to_owned();
+        }
         let file = span.file as usize;
         let (line, column) = self.files.read_value()[file].line_column(span.start);
         format!("{} {line}:{column}", Self::describe(Pane::ALL[file]).0)
     }
 
     pub fn points_at(self, span: Option<Span>) -> bool {
-        span.is_some_and(|span| self.pointed.get() == Some(self.line(span)))
+        span.filter(Self::holds)
+            .is_some_and(|span| self.pointed.get() == Some(self.line(span)))
     }
 
     fn line(self, span: Span) -> (u32, usize) {
@@ -91,6 +118,7 @@ impl Editors {
     }
 
     pub fn light(self, span: Option<Span>) {
+        let span = span.filter(Self::holds);
         self.pointed.set(span.map(|span| self.line(span)));
         for (file, view) in (0..).zip(self.views.read_value().iter()) {
             let here = span.filter(|span| span.file == file);
@@ -104,7 +132,7 @@ impl Editors {
     pub fn underline(self, diagnostics: &[Diagnostic]) {
         let mut problems: [Vec<Problem>; 3] = Default::default();
         for (id, diagnostic) in diagnostics.iter().enumerate() {
-            let Some(span) = diagnostic.span else {
+            let Some(span) = diagnostic.span.filter(Self::holds) else {
                 continue;
             };
             let Range { from, to } = self.range(span);
@@ -140,6 +168,7 @@ impl Editors {
         let mut additions = Vec::new();
         for edit in &fix.edits {
             match edit {
+                Edit::Replace { span, .. } if !Self::holds(span) => return,
                 Edit::Replace { span, text } => {
                     let Range { from, to } = self.range(*span);
                     let insert = text.clone();

@@ -1,19 +1,23 @@
-//! The page's side of the worker: one request at a time, and only the newest of each kind.
+//! What the page asks of its worker, and the answers as signals. Only the newest request of each
+//! kind is sent.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use leptos::prelude::*;
-use wasm_bindgen::prelude::*;
-use web_sys::{Event, MessageEvent, Worker};
+use web_sys::File;
 
-use crate::base::{Diagnostic, Fix, SimTime, SourceFile};
-use crate::explain::{ClusterView, Fixes, Inspection, PluginRow, ProfileChange, Report};
+use super::line::{Connection, Line};
+use crate::base::{Diagnostic, Fix, Progress, SimTime, SourceFile, Span};
+use crate::explain::{Analysis, ClusterView, Fixes, Inspection, PluginRow, ProfileChange, Report};
 use crate::trace::{Attempt, PodTrace};
 use crate::ui::glue;
-use crate::ui::protocol::{Reply, Request, decode, encode};
+use crate::ui::protocol::{Attachment, Found, Opened, Reply, Request, Subject};
 
-const SLOW_AFTER: Duration = Duration::from_millis(1500);
+const SLOW_AFTER: Duration = Duration::from_millis(600);
+/// Beyond either of these, the compact engine gives way to the full one.
+const MOST_BYTES_FOR_COMPACT: usize = 100_000;
+const MOST_MS_FOR_COMPACT: u32 = 500;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
@@ -51,6 +55,10 @@ impl Inspected {
 #[derive(Clone, Copy)]
 pub struct Engine {
     pub status: RwSignal<Status>,
+    /// How far the job is, while the status is `Slow`.
+    pub progress: RwSignal<Option<Progress>>,
+    /// How long the worker took over the latest run.
+    pub run_ms: RwSignal<Option<u32>>,
     /// The text has changed since `diagnostics` were found.
     pub behind: RwSignal<bool>,
     pub diagnostics: RwSignal<Arc<Vec<Diagnostic>>>,
@@ -62,73 +70,22 @@ pub struct Engine {
     pub fixes: RwSignal<Option<(usize, Arc<Fixes>)>>,
     /// The edit for the latest change in the profile's grid, if one could be made.
     pub configured: RwSignal<Option<Option<Fix>>>,
+    /// The dumps' objects that match the latest search, and the one that was opened.
+    pub found: RwSignal<Option<Arc<Found>>>,
+    pub opened: RwSignal<Option<Opened>>,
+    /// Documents of a dump that are to be put in the editors.
+    pub to_adopt: RwSignal<Option<String>>,
+    /// Whether a run has shown that the full engine is worth its download.
+    wants_full: StoredValue<bool>,
     line: StoredValue<Line, LocalStorage>,
-}
-
-#[derive(Default)]
-struct Line {
-    worker: Option<Connection>,
-    asked: Option<Asked>,
-    /// The text that the worker is running has been edited since.
-    outdated: bool,
-    /// The worker's last good run is the one in `report`, so it can be asked about it.
-    holds_report: bool,
-    next_run: Option<Vec<SourceFile>>,
-    next_inspection: Option<(usize, usize)>,
-    next_cluster: Option<SimTime>,
-    next_fixes: Option<usize>,
-    next_change: Option<ProfileChange>,
-}
-
-struct Asked {
-    request: Request,
-    slow_timer: Option<TimeoutHandle>,
-}
-
-impl Drop for Asked {
-    fn drop(&mut self) {
-        if let Some(timer) = self.slow_timer {
-            timer.clear();
-        }
-    }
-}
-
-struct Connection {
-    worker: Worker,
-    ready: bool,
-    _on_message: Closure<dyn Fn(MessageEvent)>,
-    _on_error: Closure<dyn Fn(Event)>,
-}
-
-impl Drop for Connection {
-    fn drop(&mut self) {
-        self.worker.set_onmessage(None);
-        self.worker.set_onerror(None);
-        self.worker.terminate();
-    }
-}
-
-impl Line {
-    fn next_request(&mut self) -> Option<Request> {
-        if let Some(files) = self.next_run.take() {
-            return Some(Request::Run(files));
-        }
-        if !self.holds_report {
-            return None;
-        }
-        match self.next_inspection.take() {
-            Some((pod, attempt)) => Some(Request::Inspect { pod, attempt }),
-            None => (self.next_change.take().map(Request::Configure))
-                .or_else(|| self.next_cluster.take().map(Request::Cluster))
-                .or_else(|| self.next_fixes.take().map(|pod| Request::Fixes { pod })),
-        }
-    }
 }
 
 impl Engine {
     pub fn new() -> Self {
         Self {
             status: RwSignal::new(Status::Fine),
+            progress: RwSignal::default(),
+            run_ms: RwSignal::default(),
             behind: RwSignal::new(true),
             diagnostics: RwSignal::default(),
             report: RwSignal::default(),
@@ -136,6 +93,10 @@ impl Engine {
             cluster: RwSignal::default(),
             fixes: RwSignal::default(),
             configured: RwSignal::default(),
+            found: RwSignal::default(),
+            opened: RwSignal::default(),
+            to_adopt: RwSignal::default(),
+            wants_full: StoredValue::new(false),
             line: StoredValue::new_local(Line::default()),
         }
     }
@@ -158,24 +119,29 @@ impl Engine {
         self.report.set(None);
         self.inspected.set(None);
         self.cluster.set(None);
+        self.found.set(None);
+        self.opened.set(None);
     }
 
-    pub fn run(self, files: Vec<SourceFile>) {
-        self.status.set(Status::Fine);
+    pub fn run(self, files: Vec<SourceFile>, dumps: Vec<(Attachment, File)>) {
+        let bytes: usize = files.iter().map(|file| file.text.len()).sum();
+        let needs_full =
+            self.wants_full.get_value() || bytes > MOST_BYTES_FOR_COMPACT || !dumps.is_empty();
         self.line.update_value(|line| {
-            // A busy worker cannot be interrupted, only replaced.
-            if line.asked.is_some() {
-                *line = Line::default();
+            if line
+                .worker
+                .as_ref()
+                .is_none_or(|worker| needs_full && !worker.is_full)
+            {
+                self.connect(line, needs_full);
             }
-            line.worker.get_or_insert_with(|| self.connect());
-            line.next_run = Some(files);
-            line.outdated = false;
+            (line.run, line.run_is_next, line.outdated) = ((files, dumps), true, false);
         });
         self.send_next();
     }
 
-    pub fn inspect(self, pod: usize, attempt: usize) {
-        self.line.write_value().next_inspection = Some((pod, attempt));
+    pub fn inspect(self, subject: Subject) {
+        self.line.write_value().next_inspection = Some(subject);
         self.send_next();
     }
 
@@ -189,78 +155,81 @@ impl Engine {
         self.send_next();
     }
 
+    pub fn find(self, words: String) {
+        self.line.write_value().post(&Request::Find(words), &[]);
+    }
+
+    /// Asks for the object of a dump that is written at `span`.
+    pub fn open(self, span: Span) {
+        self.line.write_value().post(&Request::Open(span), &[]);
+    }
+
     pub fn stop(self, why: Status) {
         self.line.set_value(Line::default());
+        // It may be the download that failed, and the compact engine needs none.
+        self.wants_full.set_value(false);
         self.behind.set(true);
         self.status.set(why);
     }
 
-    fn connect(self) -> Connection {
-        let worker = glue::spawn_worker();
-        let on_message =
-            Closure::new(move |event: MessageEvent| self.receive(decode(event.data())));
-        let on_error = Closure::new(move |event: Event| {
-            event.prevent_default();
-            self.stop(Status::Crashed);
-        });
-        worker.set_onmessage(Some(on_message.as_ref().unchecked_ref()));
-        worker.set_onerror(Some(on_error.as_ref().unchecked_ref()));
-        Connection {
-            worker,
-            ready: false,
-            _on_message: on_message,
-            _on_error: on_error,
-        }
+    fn connect(self, line: &mut Line, is_full: bool) {
+        self.status.set(Status::Fine);
+        (line.asked, line.holds_report) = (None, false);
+        line.worker = Some(Connection::new(
+            is_full,
+            move |serial, reply| self.receive(serial, reply),
+            move || self.stop(Status::Crashed),
+        ));
     }
 
     fn send_next(self) {
         let mut line = self.line.write_value();
-        let worker = match &line.worker {
-            Some(connection) if connection.ready && line.asked.is_none() => {
-                connection.worker.clone()
-            }
-            _ => return,
-        };
-        let Some(request) = line.next_request() else {
-            return;
-        };
-        worker
-            .post_message(&encode(&request))
-            .expect("a request can be cloned");
-        let slow = move || self.status.set(Status::Slow);
-        line.asked = Some(Asked {
-            request,
-            slow_timer: set_timeout_with_handle(slow, SLOW_AFTER).ok(),
-        });
+        if let Some(asked) = line.send_next().filter(|asked| asked.fixes_of.is_none()) {
+            let slow = move || self.status.set(Status::Slow);
+            asked.slow_timer = set_timeout_with_handle(slow, SLOW_AFTER).ok();
+        }
     }
 
-    fn receive(self, reply: Reply) {
-        self.status.set(Status::Fine);
-        self.line.update_value(|line| self.accept(line, reply));
+    fn receive(self, serial: u32, reply: Reply) {
+        let mut line = self.line.write_value();
+        let is_awaited = line.asked.as_ref().is_some_and(|it| it.serial == serial);
+        match reply {
+            Reply::Ready => line.worker.iter_mut().for_each(|it| it.is_ready = true),
+            Reply::Found(found) => self.found.set(Some(Arc::new(found))),
+            Reply::Opened(opened) => self.opened.set(opened),
+            Reply::Busy(progress) => self.progress.set(Some(progress)),
+            reply if is_awaited => {
+                line.asked = None;
+                self.status.set(Status::Fine);
+                self.progress.set(None);
+                self.accept(&mut line, reply);
+            }
+            Reply::Ran(analysis, _) => line.holds_report &= analysis.report.is_none(),
+            _ => {}
+        }
+        drop(line);
         self.send_next();
     }
 
     fn accept(self, line: &mut Line, reply: Reply) {
-        let asked = line.asked.take();
-        match (reply, asked.as_ref().map(|asked| &asked.request)) {
-            (Reply::Ready, _) => line.worker.iter_mut().for_each(|it| it.ready = true),
-            (Reply::Ran(analysis), _) if line.outdated => {
-                line.holds_report &= analysis.report.is_none();
+        match reply {
+            Reply::Ran(analysis, _) if line.outdated => {
+                line.holds_report &= analysis.report.is_none()
             }
-            (Reply::Ran(analysis), _) => {
-                self.diagnostics.set(Arc::new(analysis.diagnostics));
-                self.behind.set(false);
-                if let Some(report) = analysis.report {
-                    line.holds_report = true;
-                    glue::know_plugins(glue::to_js(&report.plugins));
-                    (line.next_inspection, line.next_cluster) = (None, None);
-                    (line.next_fixes, line.next_change) = (None, None);
-                    self.fixes.set(None);
-                    self.report.set(Some(Arc::new(report)));
-                }
+            Reply::Ran(analysis, ms) => {
+                self.wants_full
+                    .update_value(|wants| *wants |= ms > MOST_MS_FOR_COMPACT);
+                self.run_ms.set(Some(ms));
+                self.show(line, *analysis);
             }
-            (Reply::Inspected(inspection), Some(&Request::Inspect { pod, attempt })) => {
-                let parts = inspection.zip(self.report.get_untracked());
+            Reply::NeedsFullEngine => {
+                self.connect(line, true);
+                line.run_is_next = true;
+            }
+            Reply::Adopt(text) => self.to_adopt.set(Some(text)),
+            Reply::Inspected(Subject { pod, attempt, .. }, inspection) => {
+                let parts =
+                    inspection.zip(self.report.get_untracked().filter(|_| line.holds_report));
                 let is_pending = parts
                     .as_ref()
                     .is_some_and(|it| it.1.trace.pods[pod].is_pending());
@@ -275,11 +244,23 @@ impl Engine {
                     })
                 }));
             }
-            (Reply::Inspected(_), _) => unreachable!("an inspection answers Request::Inspect"),
-            (Reply::Redacted(_), _) => unreachable!("sharing has a worker of its own"),
-            (Reply::Fixes(pod, fixes), _) => self.fixes.set(Some((pod, Arc::new(fixes)))),
-            (Reply::Configured(fix), _) => self.configured.set(Some(fix)),
-            (Reply::Cluster(cluster), _) => self.cluster.set(cluster.map(Arc::new)),
+            Reply::Fixes(pod, fixes) => self.fixes.set(Some((pod, Arc::new(fixes)))),
+            Reply::Configured(fix) => self.configured.set(Some(fix)),
+            Reply::Cluster(cluster) => self.cluster.set(cluster.map(Arc::new)),
+            _ => unreachable!("the other replies end no job of this worker"),
+        }
+    }
+
+    fn show(self, line: &mut Line, analysis: Analysis) {
+        self.diagnostics.set(Arc::new(analysis.diagnostics));
+        self.behind.set(false);
+        if let Some(report) = analysis.report {
+            line.holds_report = true;
+            glue::know_plugins(glue::to_js(&report.plugins));
+            (line.next_inspection, line.next_cluster) = (None, None);
+            (line.next_fixes, line.next_change) = (None, None);
+            self.fixes.set(None);
+            self.report.set(Some(Arc::new(report)));
         }
     }
 }

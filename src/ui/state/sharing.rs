@@ -8,7 +8,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{MessageEvent, Worker};
 
 use super::workspace::{Notice, Workspace, page_address, set_address};
-use crate::base::SourceFile;
+use crate::base::{SourceFile, listed};
 use crate::scenario::link::{LONGEST_FOR_CHAT, Snapshot};
 use crate::ui::glue;
 use crate::ui::protocol::{Reply, Request, decode, encode};
@@ -34,7 +34,7 @@ impl Workspace {
             ..Sharing::default()
         }));
         spawn_local(async move {
-            let worker = glue::spawn_worker();
+            let worker = glue::spawn_worker(false);
             let redacted = redact(&worker, files).await;
             worker.terminate();
             if self.sharing.read_untracked().is_none() {
@@ -56,7 +56,7 @@ impl Workspace {
     pub fn copy_with_link(self, markdown: String) {
         let Snapshot { files, view } = self.snapshot();
         spawn_local(async move {
-            let worker = glue::spawn_worker();
+            let worker = glue::spawn_worker(false);
             let redacted = redact(&worker, files).await;
             worker.terminate();
             let link = redacted.and_then(|(files, _)| {
@@ -67,9 +67,10 @@ impl Workspace {
             self.notice.set(Some(match link {
                 Ok(link) => {
                     match glue::copy(&format!("{markdown}\n[Open in schedlab]({link})\n")).await {
-                        Ok(()) => Notice::Done(
-                            "Copied as Markdown, with a link that holds the scenario.".into(),
-                        ),
+                        Ok(()) => Notice::Done(format!(
+                            "Copied as Markdown, with a link that holds the scenario.{}",
+                            self.missing_from_links()
+                        )),
                         Err(_) => Notice::Trouble("The browser refused the clipboard.".into()),
                     }
                 }
@@ -85,6 +86,13 @@ impl Workspace {
     pub(super) fn forget_sharing(self) {
         self.sharing.set(None);
         self.own_link.set_value(None);
+    }
+
+    fn missing_from_links(self) -> String {
+        match listed(self.dumps.in_use.get_untracked().into_iter().map(|it| it.0)) {
+            none if none.is_empty() => none,
+            names => format!(" It does not hold {names}: whoever opens the link needs that too."),
+        }
     }
 
     async fn publish(self, snapshot: Snapshot, left_out: Option<String>) {
@@ -104,11 +112,14 @@ impl Workspace {
             Some(what) => format!(" Left out, with the same result: {what}."),
             None => " It holds all the text in the editors.".to_owned(),
         };
+        let missing = self.missing_from_links();
+        text += &missing;
         let length = link.as_ref().map(String::len);
         if let Ok(length @ LONGEST_FOR_CHAT..) = length {
             text += &format!(" At {length} characters it may be cut off in a chat.");
         }
-        let is_trouble = !length.is_ok_and(|length| length < LONGEST_FOR_CHAT);
+        let is_long = !length.is_ok_and(|length| length < LONGEST_FOR_CHAT);
+        let is_trouble = is_long || !missing.is_empty();
         if !is_trouble && left_out.is_none() {
             self.sharing.set(None);
             return self.notice.set(Some(Notice::Done(text)));
@@ -117,7 +128,7 @@ impl Workspace {
             text,
             is_trouble,
             offers_as_is: left_out.is_some(),
-            file: is_trouble.then_some(snapshot.files),
+            file: is_long.then_some(snapshot.files),
         }));
     }
 }
@@ -128,7 +139,7 @@ async fn redact(
 ) -> Result<(Vec<SourceFile>, Option<String>), String> {
     if let Some(Reply::Ready) = next_reply(worker).await
         && worker
-            .post_message(&encode(&Request::Redact(files)))
+            .post_message(&encode(0, &Request::Redact(files), &[]))
             .is_ok()
         && let Some(Reply::Redacted(result)) = next_reply(worker).await
     {
@@ -144,5 +155,5 @@ async fn next_reply(worker: &Worker) -> Option<Reply> {
         worker.set_onerror(Some(&reject));
     });
     let event: MessageEvent = JsFuture::from(event).await.ok()?.unchecked_into();
-    Some(decode(event.data()))
+    Some(decode(event.data()).1)
 }

@@ -3,23 +3,24 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::JsFuture;
 
 use super::drafts::{Draft, TabState, Version};
 use super::editors::Editors;
 use super::engine::Engine;
+use super::files::Dumps;
 use super::selection::{Selection, Tab};
 use super::sharing::Sharing;
-use crate::base::{SourceFile, Span, decode_text};
+use crate::base::{SourceFile, Span};
+use crate::framework::NODES_WITH_FIGURES;
 use crate::scenario::link::{Snapshot, View};
 use crate::scenario::panes;
 use crate::ui::glue;
+use crate::ui::protocol::Subject;
 
-const TYPING_PAUSE: Duration = Duration::from_millis(120);
-/// The text is held several times over, in an address space of 4 GiB.
-const MAX_OPENED_BYTES: f64 = 256.0 * 1024.0 * 1024.0;
+/// Short, since a newer run cancels an older one at little cost.
+const PAUSE_BEFORE_RUN: Duration = Duration::from_millis(20);
+const PAUSE_BEFORE_SAVING: Duration = Duration::from_millis(120);
 
 #[derive(Clone, PartialEq)]
 pub enum Notice {
@@ -31,6 +32,7 @@ pub enum Notice {
 pub struct Workspace {
     pub editors: Editors,
     pub engine: Engine,
+    pub dumps: Dumps,
     pub selection: Selection,
     pub notice: RwSignal<Option<Notice>>,
     /// There are edits that the browser refused to store.
@@ -41,8 +43,9 @@ pub struct Workspace {
     pub sharing: RwSignal<Option<Sharing>>,
     /// The link that Share put in the address bar. It may hold less than the editors do.
     pub(super) own_link: StoredValue<Option<String>>,
-    /// Runs out when typing pauses.
-    pause: StoredValue<Option<TimeoutHandle>>,
+    /// These run out when typing pauses.
+    run_timer: StoredValue<Option<TimeoutHandle>>,
+    save_timer: StoredValue<Option<TimeoutHandle>>,
 }
 
 impl Workspace {
@@ -51,16 +54,21 @@ impl Workspace {
         let this = Self {
             editors: Editors::new(),
             engine,
+            dumps: Dumps::new(),
             selection: Selection::new(engine.report),
             notice: RwSignal::default(),
             unsaved: RwSignal::default(),
             version: RwSignal::default(),
             sharing: RwSignal::default(),
             own_link: StoredValue::default(),
-            pause: StoredValue::default(),
+            run_timer: StoredValue::default(),
+            save_timer: StoredValue::default(),
         };
-        this.editors
-            .create(move || this.edited(), move |id| this.apply_fix(id));
+        this.editors.create(
+            move || this.edited(),
+            move |id| this.apply_fix(id),
+            move |text| this.attach_paste(text),
+        );
         this.follow_results();
         let tab = TabState::load();
         let own_link = tab
@@ -81,13 +89,29 @@ impl Workspace {
     fn follow_results(self) {
         let (engine, selection) = (self.engine, self.selection);
         Effect::new(move || self.editors.underline(&engine.diagnostics.get()));
+        Effect::new(move || {
+            if let Some(text) = engine.to_adopt.get() {
+                self.dumps.mark_adopted();
+                self.editors.read();
+                self.add_documents(text);
+            }
+        });
         let shows_one_pod = Memo::new(move |_| selection.tab.get().is_about_one_pod());
+        // In a smaller cluster every node has its figures anyway.
+        let focus = Memo::new(move |_| {
+            let nodes = engine.report.read().as_ref()?.node_count as usize;
+            selection.node.get().filter(|_| nodes > NODES_WITH_FIGURES)
+        });
         Effect::new(move || {
             engine.report.track();
             if let Some((pod, attempt)) = selection.attempt.get()
                 && shows_one_pod.get()
             {
-                engine.inspect(pod, attempt);
+                engine.inspect(Subject {
+                    pod,
+                    attempt,
+                    focus: focus.get(),
+                });
             }
         });
         Effect::new(move || {
@@ -135,23 +159,6 @@ impl Workspace {
         self.leave_link_for(draft.snapshot, Some(draft.version));
     }
 
-    /// Several files make one scenario.
-    pub fn open_files(self, list: Option<web_sys::FileList>) {
-        let list = list.iter();
-        let picked: Vec<_> = list
-            .flat_map(|list| (0..list.length()).filter_map(|n| list.get(n)))
-            .collect();
-        if picked.is_empty() {
-            return;
-        }
-        spawn_local(async move {
-            match read_files(&picked).await {
-                Ok(files) => _ = self.open(files),
-                Err(why) => self.complain(why),
-            }
-        });
-    }
-
     fn leave_link_for(self, snapshot: Snapshot, version: Option<Version>) -> bool {
         let opened = self.replace(snapshot, version);
         if opened {
@@ -172,36 +179,42 @@ impl Workspace {
         self.version.set(version);
         self.editors.load(&snapshot.files);
         self.selection.view.set(snapshot.view);
+        self.dumps.clear();
         self.engine.clear();
         self.run();
         true
     }
 
     pub fn run(self) {
-        self.engine.run(self.editors.read().into());
+        stop(self.run_timer);
+        let files = self.editors.read();
+        let dumps = self.dumps.for_run(&files);
+        self.engine.run(files.into(), dumps);
     }
 
     fn edited(self) {
         self.engine.text_changed();
         self.forget_sharing();
-        let timer = set_timeout_with_handle(move || self.finish_typing(), TYPING_PAUSE).ok();
-        match std::mem::replace(&mut *self.pause.write_value(), timer) {
-            Some(earlier) => earlier.clear(),
-            // The link in the address bar no longer says what the editors hold.
-            None if location().hash().is_ok_and(|hash| !hash.is_empty()) => {
-                set_address(&page_address());
-            }
-            None => {}
+        stop(self.run_timer);
+        // The link in the address bar no longer says what the editors hold.
+        if !stop(self.save_timer) && location().hash().is_ok_and(|hash| !hash.is_empty()) {
+            set_address(&page_address());
         }
+        self.run_timer
+            .set_value(set_timeout_with_handle(move || self.run(), PAUSE_BEFORE_RUN).ok());
+        self.save_timer.set_value(
+            set_timeout_with_handle(move || self.finish_typing(), PAUSE_BEFORE_SAVING).ok(),
+        );
     }
 
     /// Runs and saves the edits that are waiting for a pause, if any are.
     pub(super) fn finish_typing(self) {
-        let Some(timer) = self.pause.write_value().take() else {
+        if stop(self.run_timer) {
+            self.run();
+        }
+        if !stop(self.save_timer) {
             return;
-        };
-        timer.clear();
-        self.run();
+        }
         let title = self.title().unwrap_or_else(|| "Untitled".into());
         let saved = Draft::save(self.version.get_untracked(), title, self.snapshot());
         self.unsaved.set(saved.is_none());
@@ -235,8 +248,17 @@ impl Workspace {
 
     /// Lights up the YAML behind a part of the result.
     pub fn reveal(self, span: Option<Span>) {
-        let trusted = untrack(|| self.engine.is_current());
-        self.editors.light(span.filter(|_| trusted));
+        match span.filter(|_| untrack(|| self.engine.is_current())) {
+            Some(span) => self.show(span),
+            None => self.editors.light(None),
+        }
+    }
+
+    pub fn show(self, span: Span) {
+        self.editors.light(Some(span));
+        if !Editors::holds(&span) {
+            self.engine.open(span);
+        }
     }
 
     pub fn apply_fix(self, diagnostic: usize) {
@@ -259,9 +281,18 @@ impl Workspace {
         }
     }
 
-    fn complain(self, text: String) {
+    pub(super) fn complain(self, text: String) {
         self.notice.set(Some(Notice::Trouble(text)));
     }
+}
+
+/// Whether the timer was running.
+fn stop(timer: StoredValue<Option<TimeoutHandle>>) -> bool {
+    timer
+        .write_value()
+        .take()
+        .inspect(TimeoutHandle::clear)
+        .is_some()
 }
 
 fn unviewed(files: Vec<SourceFile>) -> Snapshot {
@@ -269,23 +300,6 @@ fn unviewed(files: Vec<SourceFile>) -> Snapshot {
         files,
         view: View::default(),
     }
-}
-
-async fn read_files(picked: &[web_sys::File]) -> Result<Vec<SourceFile>, String> {
-    if picked.iter().map(|file| file.size()).sum::<f64>() > MAX_OPENED_BYTES {
-        let limit = MAX_OPENED_BYTES / 1024.0 / 1024.0;
-        return Err(format!("The page opens at most {limit} MiB at once."));
-    }
-    let mut files = Vec::new();
-    for file in picked {
-        let name = file.name();
-        let buffer = JsFuture::from(file.array_buffer()).await;
-        let buffer = buffer.map_err(|_| format!("{name} could not be read."))?;
-        let text = decode_text(&js_sys::Uint8Array::new(&buffer).to_vec());
-        let text = text.map_err(|why| format!("{name} could not be opened: {why}"))?;
-        files.push(SourceFile { name, text });
-    }
-    Ok(files)
 }
 
 pub(super) fn page_address() -> String {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
+use super::pools::{pool_of, pools};
 use super::time_axis::moments;
 use crate::explain::{ClusterView, NodeView, Report, Residence, Resident, Usage};
 use crate::ui::state::Workspace;
@@ -43,6 +44,7 @@ pub fn cluster(report: &Report) -> AnyView {
             </label>
         }
     });
+    let pool = RwSignal::new(None);
     let detail = move || {
         let (cluster, name) = (engine.cluster.get()?, selection.node.get()?);
         let node = cluster.nodes.iter().find(|node| node.name == name)?;
@@ -51,7 +53,8 @@ pub fn cluster(report: &Report) -> AnyView {
     view! {
         <section class="cluster">
             {slider}
-            {move || engine.cluster.get().map(|cluster| (pending(&cluster), zones(workspace, cluster)))}
+            {move || engine.cluster.get().map(|cluster| (pending(&cluster), pools(&cluster, pool)))}
+            {move || engine.cluster.get().map(|cluster| zones(workspace, cluster, pool.get()))}
             {detail}
         </section>
     }
@@ -86,7 +89,7 @@ fn pending(cluster: &ClusterView) -> AnyView {
     .into_any()
 }
 
-fn zones(workspace: Workspace, cluster: Arc<ClusterView>) -> AnyView {
+fn zones(workspace: Workspace, cluster: Arc<ClusterView>, pool: Option<String>) -> AnyView {
     let width = window().inner_width().ok().and_then(|it| it.as_f64());
     let across = match width.unwrap_or_default() as u32 {
         ..600 => 1,
@@ -94,7 +97,9 @@ fn zones(workspace: Workspace, cluster: Arc<ClusterView>) -> AnyView {
         1200..1700 => 3,
         _ => 4,
     };
-    let mut zones = grouped(cluster.nodes.iter().map(|node| node.zone).zip(0_usize..));
+    let nodes = cluster.nodes.iter().zip(0_usize..);
+    let shown = nodes.filter(|(node, _)| pool.as_ref().is_none_or(|pool| *pool == pool_of(node)));
+    let mut zones = grouped(shown.map(|(node, index)| (node.zone, index)));
     zones.sort_by_key(|(zone, _)| (zone.is_none(), *zone));
     let rows: Vec<_> = zones
         .iter()

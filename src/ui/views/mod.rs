@@ -7,6 +7,7 @@ mod curve;
 mod describe;
 mod funnel;
 mod pod;
+mod pools;
 mod preemption;
 mod profile;
 mod reasons;

@@ -1,18 +1,23 @@
 //! A stacked bar of weighted scores for each node, and the arithmetic behind the choice.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use crate::base::Point;
+use crate::base::{Point, listed};
 use crate::explain::comparison;
 use crate::trace::{AttemptDetail, NodeDetail, Score};
 use crate::ui::state::{Inspected, Workspace};
-use crate::ui::widgets::{LongList, choice, percent, plugin_name, plugin_span, remark};
+use crate::ui::widgets::{
+    LongList, choice, cut_in_the_middle, percent, plugin_name, plugin_span, remark,
+};
 
 /// As many as styles/theme.css has `--series-N` colours.
 const SERIES: usize = 8;
+/// From this many nodes on, those with the very same scores share a bar.
+const GROUPED_FROM: usize = 13;
 /// These keep their colour in every scenario.
 const FAMILIAR: [&str; 7] = [
     "NodeResourcesFit",
@@ -41,7 +46,11 @@ impl Ranking {
         let chosen = inspected.attempt()?.node;
         let all = &detail.nodes;
         let mut nodes: Vec<usize> = (0..all.len()).filter(|&n| all[n].total.is_some()).collect();
-        nodes.sort_by_key(|&n| (Reverse(all[n].total), Some(all[n].name) != chosen));
+        let standing = |n: usize| (Reverse(all[n].total), Some(all[n].name) != chosen);
+        let points = |n: usize| all[n].scores.iter().map(|score| score.weighted);
+        nodes.sort_by(|&a, &b| {
+            (standing(a).cmp(&standing(b))).then_with(|| points(a).cmp(points(b)))
+        });
         let best = &all[*nodes.first()?];
         let differs = |&scorer: &usize| {
             let same = |&n: &usize| score(&all[n], scorer).weighted == score(best, scorer).weighted;
@@ -61,6 +70,20 @@ impl Ranking {
 
     fn node(&self, rank: usize) -> &NodeDetail {
         &self.inspected.inspection.detail.nodes[self.nodes[rank]]
+    }
+
+    /// The ranks that each bar stands for. The chosen node always has its own.
+    fn bars(&self) -> Vec<Range<usize>> {
+        let points = |rank| self.node(rank).scores.iter().map(|score| score.weighted);
+        let mut bars: Vec<Range<usize>> = Vec::new();
+        for rank in 0..self.nodes.len() {
+            let may_join = self.nodes.len() >= GROUPED_FROM && rank > 1;
+            match bars.last_mut() {
+                Some(bar) if may_join && points(bar.start).eq(points(rank)) => bar.end += 1,
+                _ => bars.push(rank..rank + 1),
+            }
+        }
+        bars
     }
 
     fn tied(&self) -> usize {
@@ -113,15 +136,20 @@ pub fn scores(inspected: Arc<Inspected>) -> Option<AnyView> {
         );
         view! { <p class="callout info">{text}</p> }
     });
+    let bars = ranking.bars();
+    let (count, start_at) = (
+        bars.len(),
+        bars.partition_point(|bar| bar.end <= rival.get_untracked()),
+    );
     let row = {
         let ranking = ranking.clone();
-        move |rank| bar(workspace, &ranking, rank, tied, rival)
+        move |n: usize| bar(workspace, &ranking, bars[n].clone(), tied, rival)
     };
     let view = view! {
         <section class="scores">
             <h3>"Score" <small>"the highest total wins; pick a node to compare, and a plugin for its arithmetic"</small></h3>
             {tie}
-            <LongList count row_px=30 rows=8 start_at=rival.get_untracked() row />
+            <LongList count row_px=30 rows=8 start_at row />
             {move || arithmetic(workspace, &ranking, rival.get())}
         </section>
     };
@@ -131,10 +159,12 @@ pub fn scores(inspected: Arc<Inspected>) -> Option<AnyView> {
 fn bar(
     workspace: Workspace,
     ranking: &Ranking,
-    rank: usize,
+    ranks: Range<usize>,
     tied: usize,
     rival: Memo<usize>,
 ) -> AnyView {
+    let (rank, alike) = (ranks.start, ranks.len() - 1);
+    let names = listed(ranks.clone().map(|rank| ranking.node(rank).name));
     let inspection = &ranking.inspected.inspection;
     let node = ranking.node(rank);
     let (name, span) = (node.name, inspection.node_spans[ranking.nodes[rank]]);
@@ -159,7 +189,10 @@ fn bar(
         _ => view! { <small>{difference(node.total, ranking.node(0).total)}</small> }.into_any(),
     };
     let content = view! {
-        <span class="name" title=name.as_str()>{name.as_str()}</span>
+        <span class="nodes" title=names>
+            {cut_in_the_middle(name.as_str())}
+            {(alike > 0).then(|| view! { <small>{format!("+{alike} alike")}</small> })}
+        </span>
         <span class="shared" title="From scorers that gave every node the same">{(shared != 0.0).then_some(shared)}</span>
         <span class="stack">{segments.collect_view()}</span>
         <b class="total">{node.total}</b>
@@ -169,7 +202,12 @@ fn bar(
         workspace.selection.choose_node(name);
         workspace.reveal(span);
     };
-    choice("score-bar", move || rival.get() == rank, choose, content)
+    choice(
+        "score-bar",
+        move || ranks.contains(&rival.get()),
+        choose,
+        content,
+    )
 }
 
 fn difference(of: Option<i64>, from: Option<i64>) -> String {

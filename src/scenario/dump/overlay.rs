@@ -1,0 +1,106 @@
+//! The `Dump` document, which names a file that the scenario builds on. An object written beside it
+//! takes the place of the file's object of that kind and name.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::Dump;
+use crate::api::Object;
+use crate::base::{Diagnostic, SourceFile, Span};
+use crate::document::Value;
+use crate::scenario::header::decode_strictly;
+use crate::scenario::load::Ignored;
+
+pub const KIND: &str = "Dump";
+
+pub struct Reference {
+    file: String,
+    span: Span,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Shape {
+    file: String,
+}
+
+impl Reference {
+    pub fn read(document: &Value, problems: &mut Vec<Diagnostic>) -> Option<Self> {
+        let Shape { file } = decode_strictly(document, problems)?;
+        let span = document.span_of("file");
+        Some(Self { file, span })
+    }
+
+    fn is_to(&self, path: &str) -> bool {
+        path == self.file || path.rsplit(['/', '\\']).next() == Some(&self.file)
+    }
+}
+
+/// The document that names a dump.
+pub fn reference_to(name: &str) -> String {
+    let name = serde_json::Value::from(name);
+    format!(
+        "# This file is too large for an editor. An object\n# written here replaces the file's of the same name.\napiVersion: schedlab/v1\nkind: {KIND}\nfile: {name}\n"
+    )
+}
+
+/// A guess from the text alone, for the page, which has no parser at hand.
+pub fn is_named_in(text: &str, name: &str) -> bool {
+    let quoted = serde_json::Value::from(name);
+    text.contains(&format!("kind: {KIND}\n"))
+        && [format!("file: {quoted}\n"), format!("file: {name}\n")]
+            .iter()
+            .any(|line| text.contains(line))
+}
+
+/// The objects of the files that `references` name, which are among `dumps` or `files`, and then
+/// the rest of `objects`. A replacement keeps the place of the original, since order decides ties.
+pub fn lay_over(
+    objects: Vec<Object>,
+    references: &[Reference],
+    (dumps, files): (&[Rc<Dump>], &[SourceFile]),
+    ignored: &mut Ignored,
+    problems: &mut Vec<Diagnostic>,
+) -> Vec<Object> {
+    let is_named = |name: &str| references.iter().any(|it| it.is_to(name));
+    for reference in references {
+        let mut names = (dumps.iter().map(|it| &it.name)).chain(files.iter().map(|it| &it.name));
+        if !names.any(|name| reference.is_to(name)) {
+            let message = format!(
+                "this scenario builds on the file {:?}, which is not open",
+                reference.file
+            );
+            let hint = "links and saved work do not hold a large file: open it again, or give it to the command too";
+            problems.push(Diagnostic::error(message).at(reference.span).hint(hint));
+        }
+    }
+    let named_files: Vec<_> = files.iter().map(|file| is_named(&file.name)).collect();
+    let (mut base, own): (Vec<_>, Vec<_>) = objects.into_iter().partition(|object| {
+        let file = object.metadata().span.map(|span| span.file as usize);
+        file.is_some_and(|file| named_files.get(file) == Some(&true))
+    });
+    let id = |object: &Object| (object.kind(), object.metadata().key());
+    let places: FxHashMap<_, _> = own.iter().map(id).zip(0..).collect();
+    for dump in dumps.iter().filter(|dump| is_named(&dump.name)) {
+        base.extend(dump.entries.iter().filter_map(|entry| entry.object.clone()));
+        let unmended = (dump.problems.iter())
+            .filter(|(about, _)| about.is_none_or(|about| !places.contains_key(&about)));
+        problems.extend(unmended.map(|(_, problem)| problem.clone()));
+        for (kind, &(count, span)) in &dump.ignored {
+            ignored.entry(kind.clone()).or_insert((0, span)).0 += count;
+        }
+    }
+    let mut own: Vec<_> = own.into_iter().map(Some).collect();
+    for object in base.iter_mut().filter(|_| !places.is_empty()) {
+        if let Some(replacement) = places
+            .get(&id(object))
+            .and_then(|&at: &usize| own[at].take())
+        {
+            *object = replacement;
+        }
+    }
+    base.extend(own.into_iter().flatten());
+    base
+}

@@ -1,0 +1,217 @@
+//! Reads a dump in steps, holding only the text of the step.
+
+use super::{Bytes, Dump, Entry, FIRST_DUMP, key_of};
+use crate::api::Kind;
+use crate::base::{Diagnostic, SourceFile, Span};
+use crate::document::{Cut, Cutter, Value, read};
+use crate::scenario::load::{Ignored, is_for_schedlab};
+use crate::scenario::objects::{as_yaml, generate_name, identify, read_object};
+use crate::scenario::panes;
+
+const STEP_BYTES: usize = 1 << 20;
+/// The API server stores no object of more than a few MiB.
+const MAX_PIECE_BYTES: usize = 64 << 20;
+const MAX_PROBLEMS: usize = 500;
+
+pub struct DumpReader {
+    dump: Dump,
+    size: u32,
+    cutter: Cutter,
+    /// What has been fetched and not yet cut, and where in the file it starts.
+    buffer: Vec<u8>,
+    offset: u32,
+    /// How many lines end before `offset`, and where the last of them ends.
+    lines: (usize, u32),
+    generated_names: usize,
+    is_done: bool,
+}
+
+impl DumpReader {
+    /// `id` tells this dump's spans from any other's.
+    pub fn new(name: String, id: u32, size: u32, bytes: Bytes) -> Self {
+        Self {
+            dump: Dump {
+                name,
+                file: FIRST_DUMP + id,
+                other_documents: String::new(),
+                entries: Vec::new(),
+                problems: Vec::new(),
+                ignored: Ignored::new(),
+                bytes,
+            },
+            size,
+            cutter: Cutter::default(),
+            buffer: Vec::new(),
+            offset: 0,
+            lines: (0, 0),
+            generated_names: 0,
+            is_done: false,
+        }
+    }
+
+    /// Bytes read, and of how many.
+    pub fn progress(&self) -> (u32, u32) {
+        (self.offset, self.size)
+    }
+
+    /// Reads on for a moment. False once the file is over, or cannot be read further.
+    pub fn advance(&mut self) -> bool {
+        if !self.is_done
+            && let Err(error) = self.read_on()
+        {
+            self.dump.problems.push((None, error));
+            self.is_done = true;
+        }
+        !self.is_done
+    }
+
+    pub fn finish(mut self) -> Dump {
+        while self.advance() {}
+        self.dump
+    }
+
+    fn read_on(&mut self) -> Result<(), Diagnostic> {
+        let mut buffer = std::mem::take(&mut self.buffer);
+        // An unfinished piece is scanned again, so the step grows with it.
+        let start = self.offset + buffer.len() as u32;
+        let end = start
+            .saturating_add(STEP_BYTES.max(buffer.len()) as u32)
+            .min(self.size);
+        if !(self.dump.bytes)(start..end, &mut buffer) {
+            return Err(self.error("the file cannot be read on: it may have been changed or moved"));
+        }
+        let (is_rest, mut rest) = (end == self.size, buffer.as_slice());
+        while !rest.is_empty() {
+            let piece = match self.cutter.cut(rest, is_rest) {
+                Cut::Piece(range) => range,
+                Cut::Skip(length) => length..length,
+                Cut::NeedsMore => break,
+            };
+            self.pass(&rest[..piece.start]);
+            if !piece.is_empty() {
+                self.read_piece(&rest[piece.clone()])?;
+                self.pass(&rest[piece.clone()]);
+            }
+            rest = &rest[piece.end..];
+        }
+        if is_rest && !(rest.is_empty() && self.cutter.is_complete()) {
+            return Err(self.error("the file is cut off: what starts here has no end"));
+        } else if rest.len() > MAX_PIECE_BYTES {
+            let limit = MAX_PIECE_BYTES >> 20;
+            return Err(self.error(&format!("what starts here does not end within {limit} MiB")));
+        }
+        buffer.drain(..buffer.len() - rest.len());
+        (self.buffer, self.is_done) = (buffer, is_rest);
+        Ok(())
+    }
+
+    fn pass(&mut self, bytes: &[u8]) {
+        self.lines.0 += memchr::memchr_iter(b'\n', bytes).count();
+        if let Some(last) = memchr::memrchr(b'\n', bytes) {
+            self.lines.1 = self.offset + last as u32 + 1;
+        }
+        self.offset += bytes.len() as u32;
+    }
+
+    fn read_piece(&mut self, piece: &[u8]) -> Result<(), Diagnostic> {
+        let text = str::from_utf8(piece).map_err(|_| {
+            self.error("what starts here is not UTF-8 text; save the file as UTF-8")
+        })?;
+        let mut documents = Vec::new();
+        let parsed = read(text, self.dump.file, &mut |document, kind| {
+            documents.push((document, kind.map(str::to_owned)))
+        });
+        parsed.map_err(|error| {
+            let is_alias = error.message.contains("unknown anchor");
+            let mut error = self.placed(error, text);
+            let hint = "in a file this large, an alias works only within one item of a List";
+            error.hints.extend(is_alias.then(|| hint.to_owned()));
+            error
+        })?;
+        let is_alone = documents.len() == 1 && !text.trim_start().starts_with("- ");
+        for (document, own_kind) in documents {
+            let implied = own_kind.as_deref().or(self.cutter.implied_kind());
+            let name = document
+                .text_at("kind")
+                .or(implied.filter(|it| !it.is_empty()));
+            match name.map(|name| (name, Kind::parse(name, document.text_at("apiVersion")))) {
+                Some((_, Some(kind))) => self.read_object(kind, &document, text),
+                _ if is_for_schedlab(&document, text) => {
+                    let written = if is_alone {
+                        text.to_owned()
+                    } else {
+                        as_yaml(&document.to_json())
+                    };
+                    panes::append(&mut self.dump.other_documents, &written);
+                }
+                Some((name, None)) => {
+                    let span = self.moved(document.span);
+                    self.dump
+                        .ignored
+                        .entry(name.to_owned())
+                        .or_insert((0, span))
+                        .0 += 1;
+                }
+                None => _ = identify(&document).map_err(|error| self.placed(error, text))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn read_object(&mut self, kind: Kind, document: &Value, text: &str) {
+        let mut problems = Vec::new();
+        let mut object = read_object(kind, document, true, &mut problems);
+        let key = match &mut object {
+            Some(object) => {
+                generate_name(object, "d", &mut self.generated_names);
+                let metadata = object.metadata_mut();
+                metadata.span = metadata.span.map(|span| self.moved(span));
+                metadata.key()
+            }
+            None => key_of(kind, document),
+        };
+        for problem in problems {
+            let about = match self.dump.problems.len() {
+                ..MAX_PROBLEMS => Some((kind, key)),
+                // Mending the listed ones must not hide that there are more.
+                MAX_PROBLEMS if problem.is_error() => None,
+                _ => break,
+            };
+            let problem = self.placed(problem, text);
+            self.dump.problems.push((about, problem));
+        }
+        let piece = self.offset..self.offset + text.len() as u32;
+        self.dump.entries.push(Entry {
+            kind,
+            key,
+            object,
+            piece,
+        });
+    }
+
+    fn moved(&self, span: Span) -> Span {
+        let [start, end] = [span.start, span.end].map(|at| at + self.offset);
+        Span { start, end, ..span }
+    }
+
+    /// An error at the first byte that has not been read.
+    fn error(&self, message: &str) -> Diagnostic {
+        self.placed(Diagnostic::error(message), "")
+    }
+
+    /// Nobody else has the text to count lines in, so the position goes into the message.
+    fn placed(&self, problem: Diagnostic, piece: &str) -> Diagnostic {
+        let start = problem.span.map_or(0, |span| span.start);
+        let (line, mut column) = SourceFile::new("", piece).line_column(start);
+        if line == 1 {
+            column += (self.offset - self.lines.1) as usize;
+        }
+        let (name, line) = (&self.dump.name, self.lines.0 + line);
+        Diagnostic {
+            message: format!("{name}:{line}:{column}: {}", problem.message),
+            span: problem.span.map(|span| self.moved(span)),
+            fix: None,
+            ..problem
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Loads one scenario after another, without reading again what has not changed.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::dump::Dump;
+use super::load::{Options, Scenario, load_side};
+use super::objects::read_object;
+use crate::api::{Kind, Object};
+use crate::base::{Diagnostic, SourceFile};
+use crate::document::{Value, read};
+
+/// The default has no dumps, and remembers nothing.
+#[derive(Clone, Default)]
+pub struct Loader {
+    /// What a `Dump` document can name.
+    pub dumps: Vec<Rc<Dump>>,
+    /// By the index of the file.
+    memory: Rc<RefCell<Vec<Option<Rc<Parsed>>>>>,
+    remembers: bool,
+}
+
+struct Parsed {
+    text: String,
+    items: Vec<Item<'static>>,
+}
+
+/// What a file holds, as far as that can be told without the other files.
+#[derive(Clone)]
+pub(super) enum Item<'a> {
+    Object(Object),
+    /// With the kind that its List implies.
+    Other(Value<'a>, Option<String>),
+    Problem(Diagnostic),
+}
+
+impl Loader {
+    /// Keeps the objects of the files that it last loaded, for as long as their text stays the same.
+    pub fn remembering() -> Self {
+        Self {
+            remembers: true,
+            ..Self::default()
+        }
+    }
+
+    /// For texts that are only tried out: it uses what is remembered, and adds nothing.
+    pub fn for_trials(&self) -> Self {
+        Self {
+            remembers: false,
+            ..self.clone()
+        }
+    }
+
+    /// As [`super::load`].
+    pub fn load(
+        &self,
+        files: &[SourceFile],
+        options: Options,
+    ) -> (Option<Scenario>, Vec<Diagnostic>) {
+        load_side(self, files, None, options)
+    }
+
+    /// As [`super::load_other_side`].
+    pub fn load_other_side(
+        &self,
+        files: &[SourceFile],
+        shared: usize,
+        options: Options,
+    ) -> (Option<Scenario>, Vec<Diagnostic>) {
+        load_side(self, files, Some(shared), options)
+    }
+
+    pub(super) fn read(&self, text: &str, index: usize, take: &mut dyn FnMut(&Item)) {
+        let known = self.memory.borrow().get(index).cloned().flatten();
+        if let Some(parsed) = known.filter(|parsed| parsed.text == text) {
+            return parsed.items.iter().for_each(take);
+        }
+        let mut items = Vec::new();
+        read_items(text, index as u32, &mut |item| {
+            take(&item);
+            if self.remembers {
+                items.push(match item {
+                    Item::Object(object) => Item::Object(object),
+                    Item::Other(document, kind) => Item::Other(document.into_owned(), kind),
+                    Item::Problem(problem) => Item::Problem(problem),
+                });
+            }
+        });
+        if self.remembers {
+            let (mut memory, text) = (self.memory.borrow_mut(), text.to_owned());
+            let length = memory.len().max(index + 1);
+            memory.resize(length, None);
+            memory[index] = Some(Rc::new(Parsed { text, items }));
+        }
+    }
+}
+
+fn read_items(text: &str, file: u32, take: &mut dyn FnMut(Item)) {
+    let mut problems = Vec::new();
+    let result = read(text, file, &mut |document, implied_kind| {
+        let implied_kind = implied_kind.filter(|kind| !kind.is_empty());
+        let name = document.text_at("kind").or(implied_kind);
+        match name.and_then(|name| Kind::parse(name, document.text_at("apiVersion"))) {
+            Some(kind) => {
+                let object = read_object(kind, &document, true, &mut problems);
+                problems
+                    .drain(..)
+                    .for_each(|problem| take(Item::Problem(problem)));
+                object
+                    .into_iter()
+                    .for_each(|object| take(Item::Object(object)));
+            }
+            None => take(Item::Other(document, implied_kind.map(str::to_owned))),
+        }
+    });
+    result
+        .err()
+        .into_iter()
+        .for_each(|error| take(Item::Problem(error)));
+}

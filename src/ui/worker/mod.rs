@@ -1,0 +1,103 @@
+//! The worker's side: does the newest job in slices, and between them listens to the page.
+
+mod answers;
+mod shelf;
+
+use std::cell::{Cell, RefCell};
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+use js_sys::Date;
+use wasm_bindgen::prelude::*;
+use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent, MessagePort};
+
+use super::protocol::{Reply, Request, decode, encode};
+use crate::base::Pace;
+use answers::Answerer;
+
+const SLICE_MS: f64 = 20.0;
+
+type Job = (u32, Pin<Box<dyn Future<Output = Reply>>>);
+
+struct Server {
+    answerer: Rc<Answerer>,
+    job: RefCell<Option<Job>>,
+    slice_ends: Rc<Cell<f64>>,
+    /// A message here brings the next slice, after whatever the page has sent. A timer would
+    /// wait 4 ms each time.
+    alarm: MessagePort,
+    is_alarm_set: Cell<bool>,
+}
+
+pub fn serve() {
+    let channel = MessageChannel::new().expect("a worker has message channels");
+    let slice_ends = Rc::new(Cell::new(0.0));
+    let pace = {
+        let slice_ends = slice_ends.clone();
+        Pace::pausing_when(move || Date::now() > slice_ends.get())
+    };
+    let server: &Server = Box::leak(Box::new(Server {
+        answerer: Rc::new(Answerer::new(pace)),
+        job: RefCell::default(),
+        slice_ends,
+        alarm: channel.port1(),
+        is_alarm_set: Cell::new(false),
+    }));
+    let on_alarm = Closure::<dyn Fn()>::new(|| server.work()).into_js_value();
+    channel
+        .port2()
+        .set_onmessage(Some(on_alarm.unchecked_ref()));
+    let on_message = Closure::<dyn Fn(MessageEvent)>::new(|event| server.receive(event));
+    scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
+    post(0, &Reply::Ready);
+}
+
+impl Server {
+    fn receive(&self, event: MessageEvent) {
+        match decode(event.data()) {
+            (serial, Request::Find(words), _) => post(serial, &self.answerer.find(&words)),
+            (serial, Request::Open(span), _) => post(serial, &self.answerer.open(span)),
+            (serial, request, files) => {
+                let job = self.answerer.clone().answer(request, files);
+                self.job.replace(Some((serial, Box::pin(job))));
+                self.set_alarm();
+            }
+        }
+    }
+
+    fn work(&self) {
+        self.is_alarm_set.set(false);
+        let Some((serial, mut job)) = self.job.take() else {
+            return;
+        };
+        self.slice_ends.set(Date::now() + SLICE_MS);
+        match job.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(reply) => post(serial, &reply),
+            Poll::Pending => {
+                if let Some(progress) = self.answerer.pace.progress() {
+                    post(serial, &Reply::Busy(progress));
+                }
+                self.job.replace(Some((serial, job)));
+                self.set_alarm();
+            }
+        }
+    }
+
+    fn set_alarm(&self) {
+        if !self.is_alarm_set.replace(true) {
+            _ = self.alarm.post_message(&JsValue::NULL);
+        }
+    }
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn post(serial: u32, reply: &Reply) {
+    let message = encode(serial, reply, &[]);
+    scope()
+        .post_message(&message)
+        .expect("a reply can be cloned");
+}
