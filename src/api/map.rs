@@ -7,7 +7,7 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Quantity;
-use crate::base::Sym;
+use crate::base::{Order, Sym};
 
 /// Sorted by key. At the size of a label set, comparing pointers in a row beats hashing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -77,7 +77,7 @@ impl<V> FromIterator<(Sym, V)> for SymMap<V> {
         let mut entries: Vec<_> = entries.into_iter().collect();
         if !entries.is_sorted_by(|a, b| a.0 < b.0) {
             entries.reverse();
-            entries.sort_by_key(|(key, _)| *key);
+            entries.order_by_key(|(key, _)| *key);
             entries.dedup_by_key(|(key, _)| *key);
         }
         Self(entries)

@@ -2,6 +2,7 @@
 
 mod diagnostic;
 pub mod limits;
+mod order;
 mod pace;
 mod point;
 mod source;
@@ -9,6 +10,7 @@ mod text;
 mod time;
 
 pub use diagnostic::{Diagnostic, Edit, Fix, Severity};
+pub use order::Order;
 pub use pace::{Pace, Progress, at_once};
 pub use point::{Point, PointSet};
 pub use source::{SourceFile, Span, decode_text, into_text};

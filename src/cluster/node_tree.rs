@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::NodeId;
 use crate::api::Node;
-use crate::base::Sym;
+use crate::base::{Order, Sym};
 
 #[derive(Debug, Default)]
 pub struct NodeTree {
@@ -42,7 +42,7 @@ impl NodeTree {
                 .values()
                 .flat_map(|nodes| nodes.iter().copied().enumerate())
                 .collect();
-            ranked.sort_by_key(|&(rank, _)| rank);
+            ranked.order_by_key(|&(rank, _)| rank);
             ranked.into_iter().map(|(_, id)| id).collect()
         })
     }

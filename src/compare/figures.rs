@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pods::bound_at;
 use crate::api::{ResourceName, is_extended_resource};
-use crate::base::Sym;
+use crate::base::{Order, Sym};
 use crate::cluster::NodeInfo;
 use crate::scenario::belongs_to_its_node;
 use crate::sim::Sim;
@@ -166,7 +166,7 @@ pub fn ranges(sides: [&[Measures]; 2]) -> Vec<Figure> {
 
 pub fn loads(sim: &Sim) -> Vec<Load> {
     let mut nodes: Vec<&NodeInfo> = sim.cluster().nodes().collect();
-    nodes.sort_by_key(|node| node.id);
+    nodes.order_by_key(|node| node.id);
     let load = |node: &NodeInfo| {
         let scalars = node
             .allocatable

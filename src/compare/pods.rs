@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{SimTime, Sym, listed};
+use crate::base::{Order, SimTime, Sym, listed};
 use crate::trace::{PodTrace, Stage, Trace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -130,6 +130,6 @@ pub fn differences(a: &Fates, b: &Fates) -> Vec<PodDifference> {
             .chain(b.0.keys().filter(|pod| !a.0.contains_key(*pod)))
             .filter_map(difference)
             .collect();
-    all.sort_by_key(|entry| entry.difference);
+    all.order_by_key(|entry| entry.difference);
     all
 }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::expand::Expander;
 use super::{Args, Catalog, Expansion, Extender, PluginArgs, Provenance, Written, validate};
 use crate::api::FieldError;
-use crate::base::{Diagnostic, Point, PointSet, SimTime, Span, Sym};
+use crate::base::{Diagnostic, Order, Point, PointSet, SimTime, Span, Sym};
 use crate::release::Release;
 
 /// A configuration that kube-scheduler would start with.
@@ -77,7 +77,7 @@ impl Written {
         for (index, extender) in extenders.iter_mut().enumerate() {
             extender.span = self.span_of(&format!("extenders[{index}].urlPrefix"));
         }
-        extenders.sort_by_key(|extender| extender.ignorable);
+        extenders.order_by_key(|extender| extender.ignorable);
         Ok(Config {
             initial_backoff: SimTime::from_seconds(self.raw.pod_initial_backoff_seconds as u64),
             max_backoff: SimTime::from_seconds(self.raw.pod_max_backoff_seconds as u64),
@@ -166,7 +166,7 @@ impl Written {
             .copied()
             .filter(|&name| all.iter().all(|args| args.plugin != name))
             .collect();
-        missing.sort();
+        missing.order();
         missing.dedup();
         for plugin in missing {
             all.extend(Args::defaults(&plugin).map(|args| PluginArgs {

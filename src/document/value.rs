@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value as Json;
 
-use crate::base::Span;
+use crate::base::{Order, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct Value<'a> {
@@ -203,7 +203,7 @@ impl<'a> Value<'a> {
         match &mut self.data {
             Data::List(items) => items.iter_mut().for_each(Value::sort_keys),
             Data::Map(entries) => {
-                entries.sort_by(|a, b| a.key.cmp(&b.key));
+                entries.order_by(|a, b| a.key.cmp(&b.key));
                 entries.iter_mut().for_each(|entry| entry.value.sort_keys());
             }
             _ => {}

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{ClusterView, NodeView, Residence, Resident, Usage};
 use crate::api::{Quantity, ResourceName, is_extended_resource};
-use crate::base::{SimTime, Sym};
+use crate::base::{Order, SimTime, Sym};
 use crate::cluster::{NodeInfo, PodInfo};
 use crate::sim::Sim;
 use crate::sym;
@@ -34,7 +34,7 @@ pub fn view(sim: &Sim, time: SimTime) -> ClusterView {
         }
     };
     let mut nodes: Vec<&NodeInfo> = cluster.nodes().collect();
-    nodes.sort_by_key(|info| info.id);
+    nodes.order_by_key(|info| info.id);
     let node = |info: &NodeInfo| NodeView {
         name: info.name(),
         span: info.node.metadata.span,

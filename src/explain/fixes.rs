@@ -7,7 +7,7 @@ use super::rewrite::apply;
 use super::texts::Texts;
 use super::verdict::destination;
 use super::{Fixes, Input, TriedFix, causes};
-use crate::base::{Fix, Pace, Sym, listed, nearest};
+use crate::base::{Fix, Order, Pace, Sym, listed, nearest};
 use crate::scenario::Scenario;
 use crate::sim::Sim;
 use crate::trace::{PodTrace, Trace};
@@ -95,7 +95,7 @@ impl Trials<'_> {
             let name = names.find(|&name| !is_taken(name));
             additions.extend(name.and_then(|name| subjects.another_node(refusal, name, &is_taken)));
         }
-        changes.sort_by_key(|fix| fix.edits.len());
+        changes.order_by_key(|fix| fix.edits.len());
         changes.into_iter().chain(additions).collect()
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::{Value as Json, json};
 
 use super::render::{block, flow};
-use crate::base::{Edit, SourceFile, Span};
+use crate::base::{Edit, Order, SourceFile, Span};
 use crate::document::{Data, Value, read};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -365,7 +365,7 @@ pub fn apply(files: &[SourceFile], edits: &[Edit]) -> Option<Vec<SourceFile>> {
             Edit::AddDocuments { text } => files.push(SourceFile::new("added", text)),
         }
     }
-    replacements.sort_by_key(|(span, _)| (span.file, span.start, span.end));
+    replacements.order_by_key(|(span, _)| (span.file, span.start, span.end));
     if (replacements.windows(2))
         .any(|pair| pair[0].0.file == pair[1].0.file && pair[0].0.end > pair[1].0.start)
     {

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::api::{Key, Kind};
-use crate::base::{Fix, Pace, SimTime, SourceFile, Span, Sym, at_once};
+use crate::base::{Fix, Order, Pace, SimTime, SourceFile, Span, Sym, at_once};
 use crate::scenario::{Loader, Options, Scenario};
 use crate::sim::Sim;
 
@@ -45,7 +45,7 @@ impl Session {
             let variations = Variations::of(scenario, sim.trace(), &input, &mut diagnostics, pace);
             result = Some(report(scenario, &sim, variations.await));
         }
-        diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
+        diagnostics.order_by_key(|diagnostic| diagnostic.severity);
         let analysis = Analysis {
             diagnostics,
             report: result,

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::base::{Point, SimTime, Sym, counted, listed};
+use crate::base::{Order, Point, SimTime, Sym, counted, listed};
 use crate::trace::{
     Attempt, AttemptDetail, Ending, Held, NodeDetail, NodeVerdict, Outcome, PodTrace, Trace,
 };
@@ -103,7 +103,7 @@ pub fn comparison(detail: &AttemptDetail, winner: &NodeDetail, rival: &NodeDetai
     let mut leads: Vec<_> = scores
         .map(|(scorer, (a, b))| (a.weighted.saturating_sub(b.weighted), scorer.name))
         .collect();
-    leads.sort_by_key(|&(lead, _)| std::cmp::Reverse(lead.unsigned_abs()));
+    leads.order_by_key(|&(lead, _)| std::cmp::Reverse(lead.unsigned_abs()));
     let side = |node: &NodeDetail, sign: i64| {
         let leads = leads.iter().filter(|(lead, _)| lead.signum() == sign);
         let plugins =

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::erased::Running;
 use super::profile::Enabled;
 use super::*;
-use crate::base::{Point, Sym, counted, sym};
+use crate::base::{Order, Point, Sym, counted, sym};
 use crate::cluster::{NodeInfo, PodInfo};
 use crate::release::Behaviour;
 use crate::trace::{Answer, Role};
@@ -31,7 +31,7 @@ impl Narrowing {
     /// As Go prints a sorted list.
     pub fn plugin_list(&self) -> String {
         let mut names: Vec<_> = self.plugins.iter().map(Sym::as_str).collect();
-        names.sort_unstable();
+        names.order();
         format!("[{}]", names.join(" "))
     }
 }

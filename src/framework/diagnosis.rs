@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::Rejection;
-use crate::base::Sym;
+use crate::base::{Order, Sym};
 use crate::cluster::{NodeId, PodInfo};
 
 #[derive(Clone, Copy, Debug)]
@@ -76,7 +76,7 @@ impl Diagnosis {
             .into_iter()
             .map(|(words, nodes)| format!("{nodes} {words}"))
             .collect();
-        parts.sort();
+        parts.order();
         if parts.is_empty() {
             head
         } else {

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use super::{Cx, Failure, Framework};
-use crate::base::{Point, Sym};
+use crate::base::{Order, Point, Sym};
 use crate::trace::{Answer, AttemptDetail, Call, Missed, Role};
 
 #[derive(Clone, Default)]
@@ -29,7 +29,7 @@ impl Lens {
                 )
                 .collect();
             if point == Point::Bind {
-                callees.sort_by_key(|&(_, role)| role != Role::Extender);
+                callees.order_by_key(|&(_, role)| role != Role::Extender);
             }
             calls.extend(
                 callees

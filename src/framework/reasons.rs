@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::cycle::with_nominated_pods;
 use super::profile::Enabled;
 use super::{Cx, Cycle, Failure, NodeView, ScoreTable};
-use crate::base::{Point, Sym};
+use crate::base::{Order, Point, Sym};
 use crate::cluster::NodeInfo;
 use crate::trace::{Finding, NodeDetail, NodeVerdict, Objection, Refusal, Score, Working};
 
@@ -51,7 +51,7 @@ impl Cycle {
             let mut ranked: Vec<_> = (detail.nodes.iter())
                 .filter_map(|node| Some((node, refusal(node)?)))
                 .collect();
-            ranked.sort_by(|(_, (_, a)), (_, (_, b))| a.total_cmp(b));
+            ranked.order_by(|(_, (_, a)), (_, (_, b))| a.total_cmp(b));
             for (rank, (node, entry)) in ranked.iter_mut().enumerate() {
                 if self.gets_figures(rank, node.name)
                     && let Some(with_figures) = self.refusal(cx, &filters, node, true)
@@ -147,7 +147,7 @@ impl Cycle {
     pub(super) fn record_workings(&self, cx: &Cx, nodes: &[&NodeInfo], table: &ScoreTable) {
         self.lens.with(|detail| {
             let mut rows: Vec<usize> = (0..nodes.len()).collect();
-            rows.sort_by_key(|&row| Reverse(table.totals[row]));
+            rows.order_by_key(|&row| Reverse(table.totals[row]));
             let mut ranks = 0..;
             rows.retain(|&row| {
                 ranks

@@ -5,7 +5,7 @@
 use super::prelude::*;
 use super::wording;
 use crate::api::{self, Node, NodeSelector, Operator};
-use crate::base::listed;
+use crate::base::{Order, listed};
 use crate::config::NodeAffinityArgs;
 
 pub struct NodeAffinity {
@@ -42,7 +42,7 @@ fn named_nodes(cx: &Cx, selector: &NodeSelector) -> Option<Vec<Sym>> {
         }
         all.extend(names);
     }
-    all.sort();
+    all.order();
     all.dedup();
     Some(all)
 }
@@ -55,7 +55,7 @@ pub fn mismatch(selector: &NodeSelector, node: &Node) -> String {
         .iter()
         .flat_map(|term| &term.match_expressions);
     let mut found: Vec<_> = rules.map(|rule| label_found(node, rule.key)).collect();
-    found.sort();
+    found.order();
     found.dedup();
     let (terms, name) = (terms.join(", or "), node.metadata.name);
     match found.as_slice() {

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::base::{Diagnostic, Span, counted};
+use crate::base::{Diagnostic, Order, Span, counted};
 
 const LOGGED_CONFIG: &str = "\"Using component config\"";
 
@@ -103,7 +103,7 @@ pub fn clear(text: &str) -> Cleared {
         cleared.blank(line.clone());
         cleared.ignored.push(line);
     }
-    cleared.ignored.sort_by_key(|line| line.start);
+    cleared.ignored.order_by_key(|line| line.start);
     // JSON values follow each other as they are, and YAML documents need a marker between them.
     let opens_as_json = |lines: &[Range<usize>]| {
         let mut written = lines.iter().map(|line| cleared.text[line.clone()].trim());

@@ -7,7 +7,7 @@ use super::node_template;
 use super::objects::{generate_name, identify, read_object};
 use crate::api::{Key, Kind, Object};
 use crate::base::limits::MAX_EVENTS;
-use crate::base::{Diagnostic, SimTime, Span, Sym, parse_go_duration, sym};
+use crate::base::{Diagnostic, Order, SimTime, Span, Sym, parse_go_duration, sym};
 use crate::document::{Data, Oddity, Value, decode};
 use crate::release::Release;
 
@@ -134,7 +134,7 @@ impl Header {
             .unwrap_or_default();
         let items = |key| document.get(key).map_or(&[][..], Value::items);
         header.events = read_events(items("events"), problems);
-        header.events.sort_by_key(|event| event.at);
+        header.events.order_by_key(|event| event.at);
         leave_phases_to_events(&mut header.events);
         header.expectations = items("expect")
             .iter()

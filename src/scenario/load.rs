@@ -16,7 +16,7 @@ use super::wrappers::{CONFIG_KIND, embedded_configs, printed_config};
 use super::{claims, clutter, node_template, slips};
 use crate::api::{Kind, Object, Store, admit};
 use crate::base::limits::MAX_MADE_PODS;
-use crate::base::{Diagnostic, Edit, SourceFile, Span, counted, nearest};
+use crate::base::{Diagnostic, Edit, Order, SourceFile, Span, counted, nearest};
 use crate::config::{Catalog, Config, Written};
 use crate::document::{Value, is_json};
 use crate::plugins::Registry;
@@ -141,7 +141,7 @@ fn load_documents(
     }
     let scenario = documents.assemble(loader, files, options);
     let mut problems = documents.problems;
-    problems.sort_by_key(|problem| problem.severity);
+    problems.order_by_key(|problem| problem.severity);
     if problems.len() > MAX_DIAGNOSTICS {
         let more = problems.drain(MAX_DIAGNOSTICS..).count();
         problems.push(Diagnostic::note(format!(
@@ -370,7 +370,7 @@ impl Documents {
 
     fn admit_all(&mut self, release: Release) -> (Vec<Object>, Store) {
         let mut objects = std::mem::take(&mut self.objects);
-        objects.sort_by_key(Object::kind);
+        objects.order_by_key(Object::kind);
         let (mut store, mut seen) = (Store::default(), FxHashSet::default());
         seen.reserve(objects.len());
         for object in &mut objects {

@@ -1,6 +1,6 @@
 //! The search for feasible nodes (upstream's `findNodesThatFitPod`), as one worker would do it.
 
-use crate::base::{Point, Sym, counted, sym};
+use crate::base::{Order, Point, Sym, counted, sym};
 use crate::cluster::{NodeId, NodeInfo};
 use crate::framework::{
     Cx, Cycle, Diagnosis, EXTENDER, Narrowing, NodeRejection, Reason, Rejection, interned,
@@ -133,7 +133,7 @@ impl<'a> Search<'a> {
             .iter()
             .filter_map(|&name| Some(cx.cluster.node_named(name)?.id))
             .collect();
-        nodes.sort();
+        nodes.order();
         nodes.dedup();
         (nodes, plugin)
     }

@@ -1,5 +1,6 @@
 //! What an expression gave, in plain Rust.
 
+use crate::base::Order;
 use cel::common::types::{CelBool, CelDouble, CelInt, CelList, CelMap, CelString, CelUInt};
 use cel::common::value::Val;
 use serde_json::Value as Json;
@@ -68,7 +69,7 @@ fn to_json(value: &dyn Val) -> Json {
             .iter()
             .map(|(name, item)| (key(to_json(name.inner())), to_json(item.as_ref())))
             .collect();
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.order_by(|a, b| a.0.cmp(&b.0));
         return entries.into_iter().collect();
     }
     None.or(value

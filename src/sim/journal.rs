@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::{SimTime, Span, Sym};
+use crate::base::{Order, SimTime, Span, Sym};
 use crate::cluster::PodInfo;
 use crate::framework::ScoreTable;
 use crate::queue::Move;
@@ -184,7 +184,7 @@ impl Journal {
         {
             return;
         }
-        decisions.sort_by_key(|&(_, woken, _)| !woken);
+        decisions.order_by_key(|&(_, woken, _)| !woken);
         let unlisted = decisions.len().saturating_sub(woken + MAX_LISTED_SLEEPERS) as u32;
         let listed = decisions.into_iter().take(woken + MAX_LISTED_SLEEPERS);
         let wakes = listed

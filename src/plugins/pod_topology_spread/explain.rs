@@ -2,7 +2,7 @@
 
 use super::filter::Hard;
 use super::score::Soft;
-use crate::base::{counted, listed};
+use crate::base::{Order, counted, listed};
 use crate::plugins::prelude::*;
 use crate::plugins::wording;
 
@@ -31,7 +31,7 @@ impl Hard {
         let mut domains: Vec<_> = covered
             .filter_map(|node| self.tally.at(node.id).zip(node.label(key)))
             .collect();
-        domains.sort();
+        domains.order();
         domains.dedup();
         let floor = match minimum {
             Some(_) => String::new(),

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use crate::api::{PodDisruptionBudget, Timestamp};
+use crate::base::Order;
 use crate::cluster::{Cluster, NodeId, PodInfo};
 use crate::plugins::prelude::*;
 
@@ -48,10 +49,10 @@ pub fn select(
             removed: &removed,
         },
     )?;
-    removed.sort_by_key(importance);
+    removed.order_by_key(importance);
     let protected = budgets.protected(&removed);
     let mut order: Vec<_> = removed.iter().cloned().zip(protected).collect();
-    order.sort_by_key(|&(_, protected)| !protected);
+    order.order_by_key(|&(_, protected)| !protected);
     let mut victims = Victims {
         node: node.id,
         pods: Vec::new(),
@@ -85,7 +86,7 @@ pub fn select(
         )));
     }
     if cx.has(Behaviour::VictimsSortedAgain) {
-        victims.pods.sort_by_key(importance);
+        victims.pods.order_by_key(importance);
     }
     Ok(victims)
 }

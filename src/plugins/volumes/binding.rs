@@ -11,7 +11,7 @@ use crate::api::{
     Object, ObjectReference, Operator, PersistentVolume, Volume, hostname_label,
     selected_node_annotation,
 };
-use crate::base::SimTime;
+use crate::base::{Order, SimTime};
 use crate::config::VolumeBindingArgs;
 use crate::plugins::prelude::*;
 
@@ -143,7 +143,7 @@ impl Plugin for VolumeBinding {
                 ));
             }
         }
-        claims.unbound.sort_by_key(|unbound| unbound.claim.size());
+        claims.unbound.order_by_key(|unbound| unbound.claim.size());
         let hosts = pinned_hosts(&claims.bound).filter(|_| cx.has(Behaviour::LocalVolumesNarrow));
         state.claims = Some(claims);
         Ok(hosts.map_or(Prepared::skip_if(all.is_empty(), cx), Prepared::Only))

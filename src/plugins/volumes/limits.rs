@@ -3,7 +3,7 @@
 
 use super::claims::{class_of, if_own_claim, not_found, not_owner, unresolvable};
 use crate::api::{CSINode, Disk, Object, PersistentVolume, PersistentVolumeClaim, Pod, Volume};
-use crate::base::{counted, sym};
+use crate::base::{Order, counted, sym};
 use crate::plugins::prelude::*;
 use crate::trace::Storage;
 
@@ -221,7 +221,7 @@ fn excesses(cx: &Cx, node: &NodeInfo) -> Vec<Excess> {
         ))
     }));
     for list in [&mut all, &mut wanted] {
-        list.sort();
+        list.order();
         list.dedup();
     }
     let excess = |wanted: &[Attachment]| {

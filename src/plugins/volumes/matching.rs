@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::claims::{Claim, class_of};
 use crate::api::{Node, PersistentVolume, Quantity, selected_node_annotation};
+use crate::base::Order;
 use crate::plugins::prelude::*;
 
 /// A claim that waits for its first consumer.
@@ -63,7 +64,7 @@ impl Unbound {
                         .iter()
                         .all(|mode| volume.spec.access_modes.contains(mode))
             });
-            candidates.sort_by_key(|volume| volume.size());
+            candidates.order_by_key(|volume| volume.size());
         }
         Self {
             claim: claim.clone(),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::WorkloadId;
 use super::pods::{owned_by, template_hash};
 use crate::api::*;
-use crate::base::{Sym, counted, sym};
+use crate::base::{Order, Sym, counted, sym};
 use crate::sim::Sim;
 use crate::sym;
 
@@ -90,7 +90,7 @@ impl Sim<'_> {
             }
         }
         let mut missing: Vec<_> = missing.into_iter().collect();
-        missing.sort_by_key(|&(_, (newest, _))| newest);
+        missing.order_by_key(|&(_, (newest, _))| newest);
         for ((key, hash), (_, count)) in missing {
             let id = (Kind::Deployment, key);
             if let Some(deployment) = self.workload(id) {

@@ -21,7 +21,7 @@ use super::changes::Cause;
 use super::timers::Timer;
 use crate::api::{Key, Kind, Object, Workload};
 use crate::base::limits::MAX_CONTROLLER_STEPS;
-use crate::base::{Diagnostic, SimTime, Span, Sym};
+use crate::base::{Diagnostic, Order, SimTime, Span, Sym};
 use crate::cluster::Change;
 use crate::trace::Ending;
 
@@ -67,7 +67,7 @@ impl Sim<'_> {
         let objects = &self.scenario.objects;
         let before_nodes = objects.iter().take_while(|it| it.kind() < Kind::Node);
         let mut workloads: Vec<_> = before_nodes.filter(|it| it.workload().is_some()).collect();
-        workloads.sort_by_key(|object| {
+        workloads.order_by_key(|object| {
             let place = object.metadata().span.map(|span| (span.file, span.start));
             (object.kind() != Kind::DaemonSet, place)
         });

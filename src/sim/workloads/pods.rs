@@ -8,7 +8,7 @@ use super::WorkloadId;
 use super::ownership::Member;
 use crate::api::{Kind, Object, ObjectMeta, OwnerReference, Pod, Timestamp, Workload};
 use crate::base::limits::MAX_MADE_PODS;
-use crate::base::{Diagnostic, Sym, sym};
+use crate::base::{Diagnostic, Order, Sym, sym};
 use crate::sim::Sim;
 use crate::sim::changes::Cause;
 use crate::sym;
@@ -37,7 +37,7 @@ pub fn template_hash(template: &Pod) -> Sym {
         "",
         &mut fields,
     );
-    fields.sort();
+    fields.order();
     let hash = (fields.concat().bytes()).fold(0x811c_9dc5_u32, |hash, byte| {
         (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
     });

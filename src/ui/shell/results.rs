@@ -5,6 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::problems::Problems;
+use crate::base::Order;
 use crate::explain::{ExpectationView, Report};
 
 use crate::ui::state::{Status, Tab, Workspace};
@@ -80,7 +81,7 @@ fn summary(report: &Report) -> AnyView {
 fn ticks(expectations: &[ExpectationView]) -> AnyView {
     let workspace = Workspace::get();
     let mut misses_first: Vec<_> = expectations.iter().collect();
-    misses_first.sort_by_key(|expectation| expectation.met);
+    misses_first.order_by_key(|expectation| expectation.met);
     let ticks = misses_first.iter().take(MAX_TICKS).map(|expectation| {
         let (pod, span) = (expectation.pod, expectation.span);
         let mark = match expectation.met {

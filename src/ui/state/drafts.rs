@@ -8,6 +8,7 @@ use leptos::prelude::window;
 use serde::{Deserialize, Serialize};
 use web_sys::Storage;
 
+use crate::base::Order;
 use crate::scenario::link::Snapshot;
 
 const DRAFT_PREFIX: &str = "schedlab.draft.v1.";
@@ -65,7 +66,7 @@ impl Draft {
             .filter(|key| key.starts_with(DRAFT_PREFIX))
             .filter_map(|key| read(&key))
             .collect();
-        drafts.sort_by_key(|draft| std::cmp::Reverse(draft.version.saved_at));
+        drafts.order_by_key(|draft| std::cmp::Reverse(draft.version.saved_at));
         drafts
     }
 

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 
 use super::pools::{pool_of, pools};
 use super::time_axis::moments;
+use crate::base::Order;
 use crate::explain::{ClusterView, NodeView, Report, Residence, Resident, Usage};
 use crate::ui::state::Workspace;
 use crate::ui::widgets::{LongList, choice, counted, grouped, percent, short_name};
@@ -100,7 +101,7 @@ fn zones(workspace: Workspace, cluster: Arc<ClusterView>, pool: Option<String>) 
     let nodes = cluster.nodes.iter().zip(0_usize..);
     let shown = nodes.filter(|(node, _)| pool.as_ref().is_none_or(|pool| *pool == pool_of(node)));
     let mut zones = grouped(shown.map(|(node, index)| (node.zone, index)));
-    zones.sort_by_key(|(zone, _)| (zone.is_none(), *zone));
+    zones.order_by_key(|(zone, _)| (zone.is_none(), *zone));
     let rows: Vec<_> = zones
         .iter()
         .flat_map(|(zone, nodes)| {
@@ -140,9 +141,9 @@ fn card(workspace: Workspace, node: &NodeView, whole: bool) -> AnyView {
     };
     // The pod count is rarely what runs out, so an extended resource takes its row on a card.
     let mut usage: Vec<_> = node.usage.iter().collect();
-    usage.sort_by_key(|usage| usage.resource == "pods" && usage.fraction < 1.0);
+    usage.order_by_key(|usage| usage.resource == "pods" && usage.fraction < 1.0);
     let mut pods: Vec<_> = node.pods.iter().collect();
-    pods.sort_by_key(|pod| pod.state == Residence::Running);
+    pods.order_by_key(|pod| pod.state == Residence::Running);
     let more = pods.len().saturating_sub(pod_limit);
     let choose = move || {
         workspace.selection.choose_node(name);

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::base::{Span, Sym};
+use crate::base::{Order, Span, Sym};
 use crate::trace::{Answer, Call, NodeVerdict};
 use crate::ui::state::{Inspected, Workspace};
 use crate::ui::widgets::{LongList, counted, grouped, percent, plugin_name};
@@ -49,7 +49,7 @@ pub fn funnel(inspected: &Inspected) -> AnyView {
         }
     }
     let mut exits = grouped(exits);
-    exits.sort_by_key(|(exit, _)| match exit {
+    exits.order_by_key(|(exit, _)| match exit {
         Exit::NotEvaluated(_) => None,
         Exit::RejectedBy(by) => {
             let rejected = |call: &Call| call.plugin == *by && call.answer == Answer::Rejected;
@@ -100,7 +100,7 @@ fn bar(left: usize, gone: Option<(&'static str, usize)>, total: usize) -> AnyVie
 
 fn reasons(nodes: Vec<(String, Node)>) -> AnyView {
     let mut groups = grouped(nodes);
-    groups.sort_by_key(|(_, nodes)| std::cmp::Reverse(nodes.len()));
+    groups.order_by_key(|(_, nodes)| std::cmp::Reverse(nodes.len()));
     if groups.len() > LISTED_REASONS {
         let rest = groups.split_off(LISTED_REASONS - 1);
         let label = counted(rest.len(), "other reason");

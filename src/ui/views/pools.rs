@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use crate::base::Order;
 use crate::explain::{ClusterView, NodeView};
 use crate::ui::widgets::{LongList, choice, counted, grouped, percent};
 
@@ -38,7 +39,7 @@ pub fn pools(cluster: &ClusterView, picked: RwSignal<Option<String>>) -> Option<
             (nodes.len(), pool, [("cpu", mean(0)), ("memory", mean(1))])
         })
         .collect();
-    pools.sort_by_key(|pool| std::cmp::Reverse(pool.0));
+    pools.order_by_key(|pool| std::cmp::Reverse(pool.0));
     let count = pools.len();
     let row = move |n: usize| {
         let (size, pool, means) = pools[n].clone();

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use crate::base::Order;
 use crate::trace::Candidate;
 use crate::ui::state::{Inspected, Workspace};
 use crate::ui::widgets::{counted, remark, short_name};
@@ -12,7 +13,7 @@ pub fn preemption(inspected: &Inspected) -> Option<AnyView> {
     let preemption = inspected.inspection.detail.preemption.as_ref()?;
     let chosen = preemption.chosen?;
     let mut candidates: Vec<_> = preemption.candidates.iter().collect();
-    candidates.sort_by_key(|candidate| candidate.node != chosen);
+    candidates.order_by_key(|candidate| candidate.node != chosen);
     let rows = candidates.iter().take(LISTED);
     let rows = rows.map(|candidate| row(inspected, candidate, candidate.node == chosen));
     let unlisted = candidates.len().saturating_sub(LISTED);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use crate::base::{Point, listed};
+use crate::base::{Order, Point, listed};
 use crate::explain::comparison;
 use crate::trace::{AttemptDetail, NodeDetail, Score};
 use crate::ui::state::{Inspected, Workspace};
@@ -48,7 +48,7 @@ impl Ranking {
         let mut nodes: Vec<usize> = (0..all.len()).filter(|&n| all[n].total.is_some()).collect();
         let standing = |n: usize| (Reverse(all[n].total), Some(all[n].name) != chosen);
         let points = |n: usize| all[n].scores.iter().map(|score| score.weighted);
-        nodes.sort_by(|&a, &b| {
+        nodes.order_by(|&a, &b| {
             (standing(a).cmp(&standing(b))).then_with(|| points(a).cmp(points(b)))
         });
         let best = &all[*nodes.first()?];

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use crate::base::{Point, Sym};
+use crate::base::{Order, Point, Sym};
 use crate::trace::{AttemptDetail, Call, NodeDetail, NodeVerdict, Role};
 use crate::ui::state::Inspected;
 use crate::ui::widgets::counted;
@@ -49,7 +49,7 @@ pub fn stepper(inspected: Arc<Inspected>) -> AnyView {
             .filter(|node| is_left(node, done))
             .map(|node| (node.name, total(detail, node, done)))
             .collect();
-        left.sort_by_key(|&(_, total)| Reverse(total));
+        left.order_by_key(|&(_, total)| Reverse(total));
         let chip = |&(name, total): &(Sym, Option<i64>)| {
             let text = total.map_or(name.to_string(), |total| format!("{name}: {total}"));
             view! { <span class="chip node">{text}</span> }.into_any()

@@ -3,7 +3,7 @@
 //! A one-second backoff and a five-minute wait must both be seen, so the distance between two
 //! moments grows with the logarithm of the time between them.
 
-use crate::base::SimTime;
+use crate::base::{Order, SimTime};
 use crate::trace::Trace;
 
 /// The share of the width left after the last moment, for the stage in which each pod ends.
@@ -18,7 +18,7 @@ pub fn moments(trace: &Trace) -> Vec<SimTime> {
     let stages = trace.pods.iter().flat_map(|pod| &pod.lane).map(|it| it.0);
     let events = trace.events.iter().map(|event| event.time);
     let mut moments: Vec<_> = stages.chain(events).chain([SimTime::ZERO]).collect();
-    moments.sort_unstable();
+    moments.order();
     moments.dedup();
     moments
 }
