@@ -34,7 +34,10 @@ const page = await build({
   entryNames: "[name]-[hash]",
   loader: { ".wasm": "file" },
   define: {
-    WORKER_SOURCES: JSON.stringify({ page: await workerSource("page"), worker: await workerSource("worker") }),
+    WORKER_SOURCES: JSON.stringify({
+      page: await workerSource("page"),
+      worker: await workerSource("worker"),
+    }),
     GALLERY: JSON.stringify(await readGallery()),
   },
   outdir: site,

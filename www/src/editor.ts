@@ -93,7 +93,10 @@ export class Editor {
       }),
       EditorView.clipboardInputFilter.of((text, { doc, selection: { main } }) => {
         if (text.length <= longestPaste) return text;
-        const [before, after] = [main.from > 0 ? "\n---\n" : "", main.to < doc.length ? "---\n" : ""];
+        const [before, after] = [
+          main.from > 0 ? "\n---\n" : "",
+          main.to < doc.length ? "---\n" : "",
+        ];
         return before + onLongPaste(text) + after;
       }),
       // The page opens a dropped file; the editor must not also insert it.

@@ -32,7 +32,9 @@ Object.assign(globalThis, {
 });
 
 const loading = document.getElementById("loading");
-compact.module.then((module) => startPage({ module_or_path: module })).then(
-  () => loading?.remove(),
-  (error) => loading?.replaceChildren(`schedlab could not start: ${error}`),
-);
+compact.module
+  .then((module) => startPage({ module_or_path: module }))
+  .then(
+    () => loading?.remove(),
+    (error) => loading?.replaceChildren(`schedlab could not start: ${error}`),
+  );
