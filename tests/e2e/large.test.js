@@ -1,0 +1,154 @@
+// Files that are too large for an editor, long runs, and what a first visit downloads.
+
+import assert from "node:assert/strict";
+import { gzipSync } from "node:zlib";
+import {
+  documents,
+  editor,
+  journey,
+  node,
+  openExample,
+  openFile,
+  paste,
+  pod,
+  press,
+  sees,
+  settled,
+  visit,
+} from "./site.js";
+
+const CONFIG = {
+  apiVersion: "kubescheduler.config.k8s.io/v1",
+  kind: "KubeSchedulerConfiguration",
+  parallelism: 7,
+};
+
+/** About 3 MB, as kubectl prints it. @param {object[]} more */
+function dump(...more) {
+  const nodes = Array.from({ length: 300 }, (_, n) => node(`node-${n}`));
+  const running = Array.from({ length: 600 }, (_, n) => {
+    const { spec, ...rest } = pod(`old-${n}`);
+    const env = [{ name: "BULK", value: "x".repeat(4000) }];
+    return {
+      ...rest,
+      spec: { nodeName: `node-${n % 300}`, containers: [{ ...spec.containers[0], env }] },
+    };
+  });
+  const items = [...nodes, ...running, pod("wide", "3"), pod("small"), ...more];
+  return JSON.stringify({ apiVersion: "v1", items, kind: "List" }, null, 4);
+}
+
+journey("a large file is listed, explained, and edited through copies", async (page, { url }) => {
+  await visit(page, url);
+  await openFile(page, dump(CONFIG));
+  await sees(page, ".summary .verdict", "1 pod scheduled, 1 pod left Pending");
+  await sees(page, '[data-pane="Config"] .cm-line', "parallelism: 7");
+  assert((await editor(page, "Cluster").innerText()).length < 300);
+  await sees(page, ".dump", "902 objects");
+  assert((await page.locator(".listed").count()) < 30);
+  await sees(page, ".cause", "needs 3 CPU");
+
+  await page.getByRole("searchbox", { name: "Find objects" }).fill("pod node-299");
+  await sees(page, ".dump", "2 of 902 objects");
+  await page.locator(".listed", { hasText: "old-599" }).click();
+  await sees(page, ".dump pre", "name: BULK");
+  await press(page, "Edit a copy");
+  await page.locator('[data-pane="Cluster"] .cm-line', { hasText: "nodeName: node-299" }).click();
+  await page.keyboard.press("End");
+  await page.keyboard.press("Backspace");
+  await sees(page, ".pod", /wide.*node-299/);
+});
+
+journey("a fix applies to a large file, and outlasts a reload", async (page, { url }) => {
+  await visit(page, url);
+  await openFile(page, dump());
+  await page.locator(".fixes button").first().click();
+  await sees(page, ".summary .verdict", "2 pods scheduled");
+  await press(page, "Share");
+  await sees(page, ".banner", "It does not hold mine.yaml");
+  await page.reload();
+  await sees(page, ".problems .bad", 'the file "mine.yaml", which is not open');
+  await openFile(page, dump());
+  await sees(page, ".summary .verdict", "2 pods scheduled");
+});
+
+journey("a large file may be UTF-16 or pasted, and can be opened as text", async (page, site) => {
+  await visit(page, site.url);
+  await openFile(page, Buffer.from(`\ufeff${dump()}`, "utf16le"));
+  await sees(page, ".dump", "902 objects");
+  await press(page, "Open as text");
+  await sees(page, '[data-pane="Cluster"] .cm-line', '"items"');
+  await sees(page, ".pod", "wide");
+  assert.equal(await page.locator(".dump").count(), 0);
+
+  await site.context.grantPermissions(["clipboard-write"]);
+  await page.evaluate((text) => navigator.clipboard.writeText(text), dump(pod("pasted")));
+  await editor(page, "Cluster").press("ControlOrMeta+a");
+  await page.keyboard.press("ControlOrMeta+v");
+  await sees(page, ".dump", "903 objects");
+  await sees(page, ".pod", "pasted");
+});
+
+journey("a large file that is cut off is refused, with the line", async (page, { url }) => {
+  await visit(page, url);
+  await openFile(page, dump().slice(0, 2_500_000));
+  await sees(page, ".problems .bad", /mine\.yaml:\d+:\d+: the file is cut off/);
+  assert.equal(await page.locator(".summary .verdict").count(), 0);
+});
+
+journey(
+  "a long run shows its progress, and an edit takes over its worker",
+  async (page, { url }) => {
+    await visit(page, url);
+    const { status } = node("");
+    const nodes = {
+      apiVersion: "schedlab/v1",
+      kind: "NodeTemplate",
+      metadata: { name: "n" },
+      count: 30_000,
+      status,
+    };
+    const template = { metadata: { labels: { app: "a" } }, spec: pod("", "10m").spec };
+    const spec = { replicas: 100_000, selector: { matchLabels: { app: "a" } }, template };
+    const set = { apiVersion: "apps/v1", kind: "ReplicaSet", metadata: { name: "a" }, spec };
+    await openFile(page, documents([{ ...CONFIG, percentageOfNodesToScore: 100 }, nodes, set]));
+    await page.waitForFunction(() => (document.querySelector("progress")?.value ?? 0) > 0);
+    await sees(page, ".banner", "Scheduling…");
+    const [worker] = page.workers();
+    await paste(page, "Cluster", documents([node("only"), pod("quick")]));
+    await sees(page, ".pod", /quick.*only/);
+    assert.deepEqual(page.workers(), [worker]);
+    assert.equal(await page.locator(".banner").count(), 0);
+  },
+);
+
+journey("similar nodes are grouped", async (page, { url }) => {
+  await visit(page, url);
+  const tainted = { ...node("odd"), spec: { taints: [{ key: "gpu", effect: "NoSchedule" }] } };
+  await openFile(page, dump(tainted));
+  await page.locator(".pod", { hasText: "small" }).click();
+  await sees(page, ".score-bar", /\+\d+ alike/);
+  assert.equal(await page.locator(".score-bar").count(), 2);
+  await press(page, "Cluster");
+  await sees(page, ".pool", "300 nodes");
+  await page.locator(".pool", { hasText: "gpu:NoSchedule" }).click();
+  await sees(page, ".node-card", "odd");
+  assert.equal(await page.locator(".node-card").count(), 1);
+});
+
+journey(
+  "a first visit takes 1.2 MB at most, and CEL is fetched on demand",
+  async (page, { url }) => {
+    /** @type {Promise<Buffer>[]} */
+    const bodies = [];
+    page.on("response", (it) => it.url().startsWith(url) && bodies.push(it.body()));
+    await visit(page, url);
+    await sees(page, ".score-bar", "chosen");
+    const first = await Promise.all(bodies);
+    const bytes = first.reduce((sum, body) => sum + gzipSync(body, { level: 9 }).length, 0);
+    assert(bytes > 100_000 && bytes <= 1_200_000, `${bytes} bytes`);
+    await openExample(page, "My plugin's Score and Less never run");
+    await settled(page);
+    assert.equal(bodies.length, first.length + 1);
+  },
+);
