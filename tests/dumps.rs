@@ -18,10 +18,14 @@ use support::{config, node_with, nodes, numbered_nodes, open, pod};
 /// Each with enough bulk that the list takes several steps to read.
 fn cluster() -> Vec<Json> {
     let mut documents = vec![numbered_nodes(30), pod("huge", "5", "")];
-    documents.extend((0..40).map(|n| pod(&format!("old-{n}"), "1", &format!("nodeName: n{}", n % 20))));
+    documents
+        .extend((0..40).map(|n| pod(&format!("old-{n}"), "1", &format!("nodeName: n{}", n % 20))));
     documents.extend((0..20).map(|n| pod(&format!("new-{n}"), "500m", "")));
     let mut items = Vec::new();
-    read(&documents.join("\n---\n"), 0, &mut |item, _| items.push(item.to_json())).unwrap();
+    read(&documents.join("\n---\n"), 0, &mut |item, _| {
+        items.push(item.to_json())
+    })
+    .unwrap();
     for item in &mut items {
         item["metadata"]["managedFields"] = json!(vec!["é \"}] ".repeat(100); 40]);
     }
@@ -44,14 +48,24 @@ fn dump_of(text: &str) -> Rc<Dump> {
 fn over(dump: &Rc<Dump>, own: &str) -> Session {
     let mut loader = Loader::default();
     loader.dumps.push(dump.clone());
-    let files = vec![SourceFile::new("own", format!("{}---\n{own}", reference_to("big")))];
-    let input = Input { files, loader, ..Input::default() };
+    let files = vec![SourceFile::new(
+        "own",
+        format!("{}---\n{own}", reference_to("big")),
+    )];
+    let input = Input {
+        files,
+        loader,
+        ..Input::default()
+    };
     at_once(Session::open_paced(input, &Pace::default()))
 }
 
 fn report(session: &Session) -> &Report {
     let analysis = session.analysis();
-    analysis.report.as_ref().unwrap_or_else(|| panic!("{:#?}", analysis.diagnostics))
+    analysis
+        .report
+        .as_ref()
+        .unwrap_or_else(|| panic!("{:#?}", analysis.diagnostics))
 }
 
 fn outcome(session: &Session) -> Vec<impl PartialEq + std::fmt::Debug + use<>> {
@@ -98,13 +112,20 @@ fn a_long_yaml_list_may_have_aliases_between_its_items() {
 
 #[test]
 fn a_copy_takes_the_place_of_the_original_in_the_page_and_in_the_command() {
-    let (text, copy) = (nodes("a b c") + "\n---\n" + &pod("p", "1", ""), node_with("a", "", "spec: {unschedulable: true}"));
+    let (text, copy) = (
+        nodes("a b c") + "\n---\n" + &pod("p", "1", ""),
+        node_with("a", "", "spec: {unschedulable: true}"),
+    );
     let own = format!("{}---\n{copy}", reference_to("big"));
     let files = [("own", own), ("some/folder/big", text.clone())];
     let as_files = Session::open(files.map(|(name, text)| SourceFile::new(name, text)).into());
     for session in [over(&dump_of(&text), &copy), as_files] {
         let view = session.cluster_at(Default::default()).unwrap();
-        let nodes: Vec<_> = view.nodes.iter().map(|it| (it.name.as_str(), it.unschedulable)).collect();
+        let nodes: Vec<_> = view
+            .nodes
+            .iter()
+            .map(|it| (it.name.as_str(), it.unschedulable))
+            .collect();
         assert_eq!(nodes, [("a", true), ("b", false), ("c", false)]);
     }
 }
@@ -121,12 +142,20 @@ fn a_refused_object_is_placed_by_line_and_mended_by_a_copy() {
     let mut items = cluster();
     items[80]["spec"]["priority"] = json!("high");
     let name = items[80]["metadata"]["name"].as_str().unwrap().to_owned();
-    for text in [format!("{:#}", list(items.clone())), list(items.clone()).to_string(), to_yaml(&list(items))] {
+    for text in [
+        format!("{:#}", list(items.clone())),
+        list(items.clone()).to_string(),
+        to_yaml(&list(items)),
+    ] {
         let before = &text[..text.find("high").unwrap()];
         let line = before.lines().count();
         let dump = dump_of(&text);
         let session = over(&dump, "");
-        assert!(first_error(&session).starts_with(&format!("big:{line}:")), "{}", first_error(&session));
+        assert!(
+            first_error(&session).starts_with(&format!("big:{line}:")),
+            "{}",
+            first_error(&session)
+        );
         let span = session.analysis().diagnostics[0].span.unwrap();
         assert_eq!(span.start as usize, before.len());
         let (_, key, copy) = dump.open(span).unwrap();
@@ -143,7 +172,10 @@ fn a_dump_that_is_cut_off_or_broken_gives_no_answer() {
     let broken = text.replace("\"name\": \"new-7\"", "\"name\" \"new-7\"");
     let line = text[..text.find("new-7").unwrap()].lines().count();
     let error = first_error(&over(&dump_of(&broken), "")).to_owned();
-    assert!(error.starts_with(&format!("big:{line}:")) && error.contains("json: "), "{error}");
+    assert!(
+        error.starts_with(&format!("big:{line}:")) && error.contains("json: "),
+        "{error}"
+    );
 }
 
 #[test]
@@ -154,16 +186,31 @@ fn a_dump_hands_over_what_is_not_the_cluster_and_counts_what_it_ignores() {
     assert!(dump.other_documents.contains("percentageOfNodesToScore: 7"));
     assert_eq!(dump.len(), 1);
     let session = over(&dump, "");
-    assert!(session.analysis().diagnostics[0].message.ends_with("2 Secret"));
+    assert!(
+        session.analysis().diagnostics[0]
+            .message
+            .ends_with("2 Secret")
+    );
 }
 
 #[test]
 fn a_search_needs_every_word() {
     let dump = dump_of(&list(cluster()).to_string());
     let count = |words| dump.find(words).0;
-    assert_eq!([count(""), count("PENDING"), count("pod n19"), count("node pending")], [91, 21, 2, 0]);
+    assert_eq!(
+        [
+            count(""),
+            count("PENDING"),
+            count("pod n19"),
+            count("node pending")
+        ],
+        [91, 21, 2, 0]
+    );
     let row = &dump.find("huge").1[0];
-    assert_eq!([&row.kind, &row.name, &row.note], ["Pod", "default/huge", "Pending"]);
+    assert_eq!(
+        [&row.kind, &row.name, &row.note],
+        ["Pod", "default/huge", "Pending"]
+    );
     assert!(dump.open(row.span).unwrap().2.contains("managedFields"));
 }
 
@@ -186,11 +233,16 @@ fn an_edit_to_one_file_does_not_parse_the_others_again() {
     let first_node = |config: &str, cluster: &str| {
         let files = [config, cluster].map(|text| SourceFile::new("", text));
         let scenario = loader.load(&files, Options::default()).0.unwrap();
-        let Object::Node(node) = &scenario.objects[0] else { unreachable!() };
+        let Object::Node(node) = &scenario.objects[0] else {
+            unreachable!()
+        };
         node.clone()
     };
     let before = first_node("", &nodes("a"));
-    assert!(Rc::ptr_eq(&before, &first_node(&config("parallelism: 2"), &nodes("a"))));
+    assert!(Rc::ptr_eq(
+        &before,
+        &first_node(&config("parallelism: 2"), &nodes("a"))
+    ));
     assert_eq!(first_node("", &nodes("b")).metadata.name, "b");
 }
 
@@ -199,10 +251,17 @@ fn a_run_that_pauses_reports_its_progress_and_ends_the_same() {
     let text = list(cluster()).to_string();
     let checks = Rc::new(Cell::new(0));
     let pace = Pace::pausing_when(move || checks.replace(checks.get() + 1) < 2);
-    let input = Input { files: vec![SourceFile::new("", &text)], ..Input::default() };
+    let input = Input {
+        files: vec![SourceFile::new("", &text)],
+        ..Input::default()
+    };
     let mut run = Box::pin(Session::open_paced(input, &pace));
     for tried in [8, 16] {
-        assert!(run.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+        assert!(
+            run.as_mut()
+                .poll(&mut Context::from_waker(Waker::noop()))
+                .is_pending()
+        );
         assert_eq!(pace.progress(), Some(Progress::Scheduling(tried, 21)));
     }
     assert_eq!(outcome(&at_once(run)), outcome(&open(&[&text]).session));
@@ -211,13 +270,29 @@ fn a_run_that_pauses_reports_its_progress_and_ends_the_same() {
 #[test]
 fn a_node_in_focus_has_its_figures_however_far_down_it_is() {
     let every_node = config("percentageOfNodesToScore: 100");
-    let run = open(&[&every_node, &numbered_nodes(600), &pod("fits", "1", ""), &pod("huge", "5", "")]);
+    let run = open(&[
+        &every_node,
+        &numbered_nodes(600),
+        &pod("fits", "1", ""),
+        &pod("huge", "5", ""),
+    ]);
     let (last, pace) = ("n599".into(), Pace::default());
     for focus in [None, Some(last)] {
-        let [fits, huge] = [0, 1].map(|pod| at_once(run.session.inspect_paced(pod, 0, focus, &pace)).unwrap().detail);
+        let [fits, huge] = [0, 1].map(|pod| {
+            at_once(run.session.inspect_paced(pod, 0, focus, &pace))
+                .unwrap()
+                .detail
+        });
         assert_eq!(fits.steps(last, 0).is_empty(), focus.is_none());
         let far = huge.refusals.last().unwrap().node;
-        let huge = at_once(run.session.inspect_paced(1, 0, focus.map(|_| far), &pace)).unwrap().detail;
-        assert_eq!(huge.refusals.last().unwrap().objections[0].findings.is_empty(), focus.is_none());
+        let huge = at_once(run.session.inspect_paced(1, 0, focus.map(|_| far), &pace))
+            .unwrap()
+            .detail;
+        assert_eq!(
+            huge.refusals.last().unwrap().objections[0]
+                .findings
+                .is_empty(),
+            focus.is_none()
+        );
     }
 }

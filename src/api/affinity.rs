@@ -33,10 +33,22 @@ pub struct NodeAffinity {
 impl NodeAffinity {
     /// The sum of the weights of the preferred terms that the node matches.
     pub fn preference(&self, node: &Node) -> i64 {
+        self.preference_by(node, |key| node.metadata.label(key))
+    }
+
+    pub fn label_keys(&self) -> impl Iterator<Item = Sym> {
+        let required = self.required.iter().flat_map(NodeSelector::terms);
+        let terms = required.chain(self.preferred.iter().map(|term| &term.preference));
+        terms.flat_map(NodeSelectorTerm::label_keys)
+    }
+
+    /// As `preference`, with the node's labels looked up by `label`.
+    #[inline]
+    pub fn preference_by(&self, node: &Node, label: impl Fn(Sym) -> Option<Sym> + Copy) -> i64 {
         let matching = self
             .preferred
             .iter()
-            .filter(|term| term.preference.matches(node));
+            .filter(|term| term.preference.matches_by(node, label));
         matching.map(|term| i64::from(term.weight)).sum()
     }
 

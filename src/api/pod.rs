@@ -85,10 +85,16 @@ impl PodSpec {
 
     /// Whether the node meets both `nodeSelector` and the required node affinity.
     pub fn selects(&self, node: &Node) -> bool {
-        node.metadata.labels.includes(&self.node_selector)
+        self.selects_by(node, |key| node.metadata.label(key))
+    }
+
+    /// As `selects`, with the node's labels looked up by `label`.
+    #[inline]
+    pub fn selects_by(&self, node: &Node, label: impl Fn(Sym) -> Option<Sym> + Copy) -> bool {
+        (self.node_selector.iter()).all(|(key, &value)| label(key) == Some(value))
             && self
                 .required_node_affinity()
-                .is_none_or(|selector| selector.matches(node))
+                .is_none_or(|selector| selector.matches_by(node, label))
     }
 
     pub fn all_containers(&self) -> impl Iterator<Item = &Container> {

@@ -79,6 +79,7 @@ impl Requirement {
         values.as_ref().is_none_or(Vec::is_empty)
     }
 
+    #[inline]
     fn accepts(&self, found: Option<Sym>) -> bool {
         let numbers = || {
             Some((
@@ -232,7 +233,13 @@ impl NodeSelector {
     }
 
     pub fn matches(&self, node: &Node) -> bool {
-        self.terms().iter().any(|term| term.matches(node))
+        self.matches_by(node, |key| node.metadata.label(key))
+    }
+
+    /// As `matches`, with the node's labels looked up by `label`.
+    #[inline]
+    pub fn matches_by(&self, node: &Node, label: impl Fn(Sym) -> Option<Sym> + Copy) -> bool {
+        self.terms().iter().any(|term| term.matches_by(node, label))
     }
 }
 
@@ -246,8 +253,17 @@ pub struct NodeSelectorTerm {
 }
 
 impl NodeSelectorTerm {
-    /// An empty term matches no node.
     pub fn matches(&self, node: &Node) -> bool {
+        self.matches_by(node, |key| node.metadata.label(key))
+    }
+
+    pub fn label_keys(&self) -> impl Iterator<Item = Sym> {
+        self.match_expressions.iter().map(|rule| rule.key)
+    }
+
+    /// An empty term matches no node.
+    #[inline]
+    pub fn matches_by(&self, node: &Node, label: impl Fn(Sym) -> Option<Sym>) -> bool {
         let field = |key: Sym| {
             if key == "metadata.name" {
                 node.metadata.name
@@ -259,7 +275,7 @@ impl NodeSelectorTerm {
             && self
                 .match_expressions
                 .iter()
-                .all(|rule| rule.matches(&node.metadata.labels))
+                .all(|rule| rule.accepts(label(rule.key)))
             && self
                 .match_fields
                 .iter()

@@ -3,6 +3,7 @@
 
 mod change;
 mod compute;
+mod label_table;
 mod movements;
 mod node_info;
 mod node_tree;
@@ -12,6 +13,7 @@ mod tally;
 
 pub use change::{Action, Change};
 pub use compute::{Compute, EXACT_BELOW, Pair, floor};
+pub use label_table::LabelTable;
 pub use node_info::{NodeId, NodeInfo};
 pub use pod_info::{AffinityTerm, HostPort, PodInfo, PodMatcher, TermKind};
 pub use state::{Cluster, ImageState};

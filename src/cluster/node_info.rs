@@ -104,7 +104,9 @@ impl NodeInfo {
             used_ports: Vec::new(),
             ..*self
         };
-        pods.into_iter().for_each(|pod| copy.count_pod(pod));
+        let mut counted = Vec::with_capacity(self.pods.len() + 1);
+        counted.extend(pods.into_iter().inspect(|pod| copy.count_pod(pod)));
+        copy.pods = counted;
         copy.compute = copy.as_compute();
         copy
     }
@@ -118,11 +120,12 @@ impl NodeInfo {
     }
 
     pub fn add_pod(&mut self, pod: Rc<PodInfo>) {
-        self.count_pod(pod);
+        self.count_pod(&pod);
+        self.pods.push(pod);
         self.compute = self.as_compute();
     }
 
-    fn count_pod(&mut self, pod: Rc<PodInfo>) {
+    fn count_pod(&mut self, pod: &PodInfo) {
         let (cpu, memory) = self.non_zero_requested;
         self.non_zero_requested = (
             cpu.saturating_add(pod.non_zero_requests.0),
@@ -130,17 +133,16 @@ impl NodeInfo {
         );
         self.requested.add(&pod.requests);
         self.used_ports.extend(&pod.host_ports);
-        self.pods.push(pod);
     }
 
     /// Sums again instead of subtracting, since a sum that has saturated cannot be undone.
     pub fn remove_pod(&mut self, name: Sym) {
-        let mut pods = std::mem::take(&mut self.pods);
-        pods.retain(|pod| pod.name != name);
+        self.pods.retain(|pod| pod.name != name);
         (self.requested, self.non_zero_requested) = Default::default();
         self.used_ports.clear();
-        self.pods.reserve(pods.len() + 1);
-        pods.into_iter().for_each(|pod| self.count_pod(pod));
+        let pods = std::mem::take(&mut self.pods);
+        pods.iter().for_each(|pod| self.count_pod(pod));
+        self.pods = pods;
         self.compute = self.as_compute();
     }
 }

@@ -1,6 +1,6 @@
 //! The one owner of the cluster's objects. A cycle borrows it, and that borrow is the snapshot.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::node_tree::{NodeTree, zone_key};
 use super::tally::{Census, Domains, Tallies, Tally};
-use super::{AffinityTerm, NodeId, NodeInfo, PodInfo};
+use super::{AffinityTerm, LabelTable, NodeId, NodeInfo, PodInfo};
 use crate::api::{Key, Kind, Node, Object, Store, TaintEffect};
 use crate::base::{Sym, sym};
 use crate::release::Release;
@@ -35,6 +35,8 @@ pub struct Cluster {
     orphans: FxHashMap<Sym, Vec<Rc<PodInfo>>>,
     /// Pending pods, by the name of the node that is held for them.
     nominated: FxHashMap<Sym, Vec<Rc<PodInfo>>>,
+    /// For each of `nodes`, what `Cluster::crowded` gives. Emptied when that may have changed.
+    crowded: Vec<OnceCell<Option<Box<NodeInfo>>>>,
     images: FxHashMap<Sym, ImageState>,
     /// How many placed pods name each claim, and hold each distinct affinity term.
     claim_users: FxHashMap<Key, i32>,
@@ -44,6 +46,7 @@ pub struct Cluster {
     cordoned_nodes: i32,
     soft_taints: i32,
     tallies: RefCell<Tallies>,
+    labels: RefCell<LabelTable>,
 }
 
 impl Cluster {
@@ -115,6 +118,24 @@ impl Cluster {
         self.nominated.get(&node).map_or(&[], Vec::as_slice)
     }
 
+    /// If pods are nominated for the node: the node with them added, and those pods.
+    #[inline]
+    pub fn crowded(&self, id: NodeId) -> Option<(&NodeInfo, &[Rc<PodInfo>])> {
+        let node = self.nodes.get(id.index())?;
+        let crowded = self.crowded[id.index()].get_or_init(|| {
+            let nominated = self.nominated.get(&node.name())?;
+            Some(Box::new(
+                node.with_pods(node.pods.iter().chain(nominated).cloned()),
+            ))
+        });
+        let crowded = crowded.as_ref()?;
+        Some((crowded, &crowded.pods[node.pods.len()..]))
+    }
+
+    pub fn label_table(&self, mut keys: impl Iterator<Item = Sym>) -> LabelTable {
+        self.labels.borrow_mut().select(&mut keys, self)
+    }
+
     pub fn image(&self, name: Sym) -> Option<&ImageState> {
         self.images.get(&name)
     }
@@ -180,6 +201,7 @@ impl Cluster {
 
     fn place(&mut self, pod: Rc<PodInfo>) {
         let (node, nominated) = (pod.pod.spec.node_name, pod.pod.status.nominated_node_name);
+        self.uncrowd(if node.is_empty() { nominated } else { node });
         if let Some(&id) = self.node_ids.get(&node) {
             self.index(&pod, id, 1);
             self.nodes[id.index()].add_pod(pod);
@@ -192,6 +214,7 @@ impl Cluster {
 
     fn withdraw(&mut self, pod: &Rc<PodInfo>) {
         let (node, nominated) = (pod.pod.spec.node_name, pod.pod.status.nominated_node_name);
+        self.uncrowd(if node.is_empty() { nominated } else { node });
         if let Some(&id) = self.node_ids.get(&node) {
             self.index(pod, id, -1);
             self.nodes[id.index()].remove_pod(pod.name);
@@ -207,6 +230,12 @@ impl Cluster {
             if list.is_empty() {
                 lists.remove(&key);
             }
+        }
+    }
+
+    fn uncrowd(&mut self, node: Sym) {
+        if let Some(id) = self.node_ids.get(&node) {
+            self.crowded[id.index()].take();
         }
     }
 
@@ -231,17 +260,20 @@ impl Cluster {
         self.revision += 1;
         if matches!(kind, Kind::Node | Kind::Namespace) {
             self.tallies.get_mut().clear();
+            *self.labels.get_mut() = LabelTable::default();
         }
     }
 
     fn put_node(&mut self, node: Rc<Node>) {
         self.note_change_of(Kind::Node);
         let name = node.metadata.name;
+        self.uncrowd(name);
         let Some(&id) = self.node_ids.get(&name) else {
             let id = NodeId(self.nodes.len() as u32);
             self.node_ids.insert(name, id);
             self.tree.add(id, &node);
             self.nodes.push(NodeInfo::new(id, node));
+            self.crowded.push(OnceCell::new());
             self.index_node(id, 1);
             self.orphans
                 .remove(&name)
@@ -262,6 +294,7 @@ impl Cluster {
 
     /// Its pods become orphans.
     fn remove_node(&mut self, name: Sym) {
+        self.uncrowd(name);
         let Some(id) = self.node_ids.remove(&name) else {
             return;
         };

@@ -175,9 +175,22 @@ impl Cycle {
     ) -> Result<(), String> {
         let one_by_one = cx.has(Behaviour::AllFiltersRun);
         if one_by_one || cx.cluster.has_nominations() {
-            for node in std::mem::take(nodes) {
+            let entered = std::mem::replace(nodes, Vec::with_capacity(nodes.len()));
+            for node in entered {
                 let view = NodeView::of(node);
-                let with_nominated = self.filter_with_nominated(cx, &view, &self.lens);
+                let with_nominated = match cx.cluster.crowded(node.id) {
+                    None => Ok(()),
+                    Some((info, added)) if added.iter().all(|other| yields_to(cx, other)) => self
+                        .filter_one(
+                            cx,
+                            &NodeView {
+                                added,
+                                ..NodeView::of(info)
+                            },
+                            &self.lens,
+                        ),
+                    Some(_) => self.filter_with_nominated(cx, &view, &self.lens),
+                };
                 match with_nominated.and_then(|()| {
                     if one_by_one {
                         self.filter_one(cx, &view, &self.lens)
@@ -244,6 +257,9 @@ impl Cycle {
         node: &NodeView,
         lens: &Lens,
     ) -> Result<(), (Sym, Failure)> {
+        if cx.cluster.crowded(node.info.id).is_none() {
+            return Ok(());
+        }
         let (info, added) = with_nominated_pods(cx, node.info);
         if added.is_empty() {
             return Ok(());
@@ -260,7 +276,12 @@ impl Cycle {
     }
 
     fn filter_one(&self, cx: &Cx, node: &NodeView, lens: &Lens) -> Result<(), (Sym, Failure)> {
-        let mut verdicts = self.filters.iter().map(|(enabled, passes_all)| {
+        let is_watched = lens.is_open();
+        let filters = self
+            .filters
+            .iter()
+            .filter(|(_, passes_all)| is_watched || !passes_all);
+        let mut verdicts = filters.map(|(enabled, passes_all)| {
             let verdict = if *passes_all {
                 Ok(())
             } else {
@@ -371,6 +392,11 @@ fn merge(cx: &Cx, first: (Sym, Failure), next: (Sym, Failure)) -> (Sym, Failure)
     }
 }
 
+/// Whether the pod must leave room for a nominated one.
+fn yields_to(cx: &Cx, other: &PodInfo) -> bool {
+    other.priority >= cx.info.priority && other.name != cx.info.name
+}
+
 /// The node with the nominated pods that this pod must leave room for, and those pods.
 pub(super) fn with_nominated_pods<'a>(
     cx: &Cx,
@@ -378,7 +404,7 @@ pub(super) fn with_nominated_pods<'a>(
 ) -> (Cow<'a, NodeInfo>, Vec<Rc<PodInfo>>) {
     let nominated = cx.cluster.nominated_for(node.name()).iter();
     let added: Vec<Rc<PodInfo>> = nominated
-        .filter(|other| other.priority >= cx.info.priority && other.name != cx.info.name)
+        .filter(|other| yields_to(cx, other))
         .cloned()
         .collect();
     let mut info = Cow::Borrowed(node);

@@ -44,6 +44,11 @@ impl Lens {
     }
 
     #[inline]
+    pub fn is_open(&self) -> bool {
+        self.0.is_some()
+    }
+
+    #[inline]
     pub fn with(&self, record: impl FnOnce(&mut AttemptDetail)) {
         if let Some(detail) = &self.0 {
             record(&mut detail.borrow_mut());

@@ -6,6 +6,7 @@ use super::prelude::*;
 use super::wording;
 use crate::api::{self, Node, NodeSelector, Operator};
 use crate::base::{Order, listed};
+use crate::cluster::LabelTable;
 use crate::config::NodeAffinityArgs;
 
 pub struct NodeAffinity {
@@ -93,9 +94,17 @@ impl QueuePlugin for NodeAffinity {
 }
 
 impl Plugin for NodeAffinity {
-    type State = ();
+    /// Only a short cut, so all works without PreFilter.
+    type State = LabelTable;
 
-    fn pre_filter(&self, cx: &Cx, (): &mut ()) -> Result<Prepared, Failure> {
+    fn pre_filter(&self, cx: &Cx, labels: &mut LabelTable) -> Result<Prepared, Failure> {
+        let spec = &cx.pod().spec;
+        let affinities = spec.node_affinity().into_iter().chain([&self.added]);
+        let keys = spec.node_selector.iter().map(|(key, _)| key);
+        *labels = cx
+            .cluster
+            .label_table(keys.chain(affinities.flat_map(|it| it.label_keys())));
+
         match cx
             .pod()
             .spec
@@ -106,23 +115,25 @@ impl Plugin for NodeAffinity {
                 Err(Failure::unresolvable("pod affinity terms conflict"))
             }
             Some(nodes) => Ok(Prepared::Only(nodes)),
-            None => Ok(Prepared::skip_if(self.passes_every_node(cx, &()), cx)),
+            None => Ok(Prepared::skip_if(self.passes_every_node(cx, labels), cx)),
         }
     }
 
-    fn passes_every_node(&self, cx: &Cx, (): &()) -> bool {
+    fn passes_every_node(&self, cx: &Cx, _: &LabelTable) -> bool {
         let spec = &cx.pod().spec;
         self.added.required.is_none()
             && spec.node_selector.is_empty()
             && spec.required_node_affinity().is_none()
     }
 
-    fn filter(&self, cx: &Cx, (): &(), node: &NodeView) -> Verdict {
+    #[inline(always)]
+    fn filter(&self, cx: &Cx, labels: &LabelTable, node: &NodeView) -> Verdict {
+        let label = |key| labels.get(node.info, key);
         if !self.profile_allows(&node.info.node) {
             Err(Failure::unresolvable(
                 "node(s) didn't match scheduler-enforced node affinity",
             ))
-        } else if !cx.pod().spec.selects(&node.info.node) {
+        } else if !cx.pod().spec.selects_by(&node.info.node, label) {
             Err(Failure::unresolvable(
                 "node(s) didn't match Pod's node affinity/selector",
             ))
@@ -131,7 +142,7 @@ impl Plugin for NodeAffinity {
         }
     }
 
-    fn pre_score(&self, cx: &Cx, (): &mut (), _: &[&NodeInfo]) -> Result<Prepared, Failure> {
+    fn pre_score(&self, cx: &Cx, _: &mut LabelTable, _: &[&NodeInfo]) -> Result<Prepared, Failure> {
         let own = cx
             .pod()
             .spec
@@ -143,11 +154,23 @@ impl Plugin for NodeAffinity {
         ))
     }
 
-    fn score(&self, cx: &Cx, (): &(), nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict {
+    fn scores_nodes_alike(&self, cx: &Cx, _: &LabelTable) -> bool {
+        let own = cx.pod().spec.node_affinity();
+        self.added.preferred.is_empty() && own.is_none_or(|own| own.preferred.is_empty())
+    }
+
+    fn score(
+        &self,
+        cx: &Cx,
+        labels: &LabelTable,
+        nodes: &[&NodeInfo],
+        scores: &mut [i64],
+    ) -> Verdict {
         let own = cx.pod().spec.node_affinity();
         for (info, score) in nodes.iter().zip(scores) {
-            *score = self.added.preference(&info.node)
-                + own.map_or(0, |affinity| affinity.preference(&info.node));
+            let label = |key| labels.get(info, key);
+            *score = self.added.preference_by(&info.node, label)
+                + own.map_or(0, |affinity| affinity.preference_by(&info.node, label));
         }
         Ok(())
     }
@@ -155,7 +178,7 @@ impl Plugin for NodeAffinity {
     fn normalize_score(
         &self,
         _: &Cx,
-        (): &(),
+        _: &LabelTable,
         _: &[&NodeInfo],
         scores: &mut [i64],
     ) -> Option<Verdict> {
@@ -163,7 +186,7 @@ impl Plugin for NodeAffinity {
         Some(Ok(()))
     }
 
-    fn explain_rejection(&self, cx: &Cx, (): &(), view: &NodeView) -> Vec<Finding> {
+    fn explain_rejection(&self, cx: &Cx, _: &LabelTable, view: &NodeView) -> Vec<Finding> {
         let (spec, node, mut findings) = (&cx.pod().spec, &view.info.node, Vec::new());
         for (key, &value) in spec.node_selector.iter() {
             if node.metadata.label(key) != Some(value) {
@@ -194,7 +217,7 @@ impl Plugin for NodeAffinity {
         findings
     }
 
-    fn explain_score(&self, cx: &Cx, (): &(), scored: &ScoredNode) -> Vec<String> {
+    fn explain_score(&self, cx: &Cx, _: &LabelTable, scored: &ScoredNode) -> Vec<String> {
         let affinities = cx
             .pod()
             .spec

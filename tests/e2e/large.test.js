@@ -42,7 +42,7 @@ journey("a large file is listed, explained, and edited through copies", async (p
   await visit(page, url);
   await openFile(page, dump(CONFIG));
   await sees(page, ".summary .verdict", "1 pod scheduled, 1 pod left Pending");
-  await sees(page, '[data-pane="Config"] .cm-line', "parallelism: 7");
+  await sees(page, '[data-pane="Config"] .cm-line', '"parallelism": 7');
   assert((await editor(page, "Cluster").innerText()).length < 300);
   await sees(page, ".dump", "902 objects");
   assert((await page.locator(".listed").count()) < 30);

@@ -50,8 +50,8 @@ pub fn select(
         },
     )?;
     removed.order_by_key(importance);
-    let protected = budgets.protected(&removed);
-    let mut order: Vec<_> = removed.iter().cloned().zip(protected).collect();
+    let mut order: Vec<_> = removed.iter().map(|pod| (pod.clone(), false)).collect();
+    budgets.mark_protected(&mut order);
     order.order_by_key(|&(_, protected)| !protected);
     let mut victims = Victims {
         node: node.id,
@@ -110,20 +110,19 @@ impl<'a> Budgets<'a> {
         )
     }
 
-    /// For each pod, whether evicting it after those before it would break a budget.
-    fn protected(&self, pods: &[Rc<PodInfo>]) -> Vec<bool> {
-        let mut protected = vec![false; pods.len()];
+    /// Marks each pod whose eviction, after those before it, would break a budget.
+    fn mark_protected(&self, pods: &mut [(Rc<PodInfo>, bool)]) {
         for (budget, allowed) in &self.0 {
             let mut spent = 0;
-            for (pod, protected) in pods.iter().zip(&mut protected) {
+            for (pod, protected) in &mut *pods {
                 let metadata = &pod.pod.metadata;
-                let counted_already = budget
-                    .status
-                    .as_ref()
+                if !covers(budget, pod) {
+                    continue;
+                }
+                let counted_already = (budget.status.as_ref())
                     .is_some_and(|status| status.disrupted_pods.contains(metadata.name));
                 // To the scheduler an empty selector matches nothing, and neither does a bare pod.
-                let guarded = covers(budget, pod)
-                    && !metadata.labels.is_empty()
+                let guarded = !metadata.labels.is_empty()
                     && budget
                         .spec
                         .selector
@@ -136,7 +135,6 @@ impl<'a> Budgets<'a> {
                 }
             }
         }
-        protected
     }
 }
 

@@ -128,7 +128,7 @@ impl DumpReader {
             error.hints.extend(is_alias.then(|| hint.to_owned()));
             error
         })?;
-        let is_alone = documents.len() == 1 && !text.trim_start().starts_with("- ");
+        let is_alone = documents.len() == 1;
         for (document, own_kind) in documents {
             let implied = own_kind.as_deref().or(self.cutter.implied_kind());
             let name = document
@@ -137,10 +137,11 @@ impl DumpReader {
             match name.map(|name| (name, Kind::parse(name, document.text_at("apiVersion")))) {
                 Some((_, Some(kind))) => self.read_object(kind, &document, text),
                 _ if is_for_schedlab(&document, text) => {
-                    let written = if is_alone {
-                        text.to_owned()
-                    } else {
-                        as_yaml(&document.to_json())
+                    let written = match is_alone {
+                        // Without its dash, an item of a YAML list is a document.
+                        true if text.trim_start().starts_with("- ") => text.replacen('-', " ", 1),
+                        true => text.to_owned(),
+                        false => as_yaml(&document.to_json()),
                     };
                     panes::append(&mut self.dump.other_documents, &written);
                 }
