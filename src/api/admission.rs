@@ -35,7 +35,7 @@ pub fn admit_claim(claim: &mut PersistentVolumeClaim, store: &Store) {
             default_storage_class(store).map(|class| class.metadata.name);
     }
     if !claim.is_bound()
-        && let Some(name) = ustr::existing_ustr(&claim.binding_volume_name())
+        && let name = crate::base::sym(&claim.binding_volume_name())
         && store
             .volumes
             .named(name)

@@ -38,11 +38,14 @@ pub struct NodeInfo {
     pub non_zero_requested: (i64, i64),
     pub pods: Vec<Rc<PodInfo>>,
     pub used_ports: Vec<HostPort>,
+    /// Makes the size an odd number of lines, so that the nodes' first lines use all of a cache.
+    _padding: [u8; 64],
 }
 
 impl NodeInfo {
     pub(super) fn new(id: NodeId, node: Rc<Node>) -> Self {
         let mut info = Self {
+            _padding: [0; 64],
             compute: None,
             id,
             allocatable: Resources::from_list(&node.status.allocatable),

@@ -57,6 +57,13 @@ impl Cluster {
         }
     }
 
+    /// Makes room for so many more nodes and pods.
+    pub fn reserve(&mut self, nodes: usize, pods: usize) {
+        self.nodes.reserve(nodes);
+        self.node_ids.reserve(nodes);
+        self.pods.reserve(pods);
+    }
+
     /// The nodes in search order.
     pub fn order(&self) -> &[NodeId] {
         self.tree.order()

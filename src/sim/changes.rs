@@ -28,8 +28,15 @@ pub enum Cause {
 impl Sim<'_> {
     /// Pending pods are queued last, once the whole cluster is there for PreEnqueue to see.
     pub(super) fn populate(&mut self) {
+        let objects = &self.scenario.objects;
+        let [nodes_start, pods_start] =
+            [Kind::Node, Kind::Pod].map(|kind| objects.partition_point(|it| it.kind() < kind));
+        self.cluster.reserve(
+            pods_start.saturating_sub(nodes_start),
+            objects.len() - pods_start,
+        );
         let mut pods = Vec::new();
-        for object in &self.scenario.objects {
+        for object in objects {
             match object {
                 Object::Pod(pod) => pods.extend(self.add_pod(pod.clone())),
                 other => self.cluster.put(other.clone()),

@@ -16,6 +16,7 @@ use super::protocol::{Reply, Request, decode, encode};
 use crate::base::Pace;
 use answers::Answerer;
 
+const SPARE_BYTES: usize = 32 << 20;
 const SLICE_MS: f64 = 20.0;
 
 type Job = (u32, Pin<Box<dyn Future<Output = Reply>>>);
@@ -71,6 +72,8 @@ impl Server {
         let Some((serial, mut job)) = self.job.take() else {
             return;
         };
+        // The allocator grows the memory by just what it lacks, and each growth is slow.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(SPARE_BYTES)));
         self.slice_ends.set(Date::now() + SLICE_MS);
         match job.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
             Poll::Ready(reply) => post(serial, &reply),
