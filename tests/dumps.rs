@@ -296,3 +296,21 @@ fn a_node_in_focus_has_its_figures_however_far_down_it_is() {
         );
     }
 }
+
+#[test]
+fn each_cause_leads_with_figures_however_many_nodes_are_nearer() {
+    let tainted = node_with(
+        "odd",
+        "",
+        "spec: {taints: [{key: gpu, effect: NoSchedule}]}",
+    );
+    let run = open(&[&numbered_nodes(600), &tainted, &pod("huge", "5", "")]);
+    let detail = run.inspect("huge", 0).detail;
+    let farthest = detail.refusals.last().unwrap();
+    assert_eq!(farthest.node, "odd");
+    assert!(
+        farthest.objections[0].findings[0]
+            .text
+            .contains("gpu:NoSchedule")
+    );
+}

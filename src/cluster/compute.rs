@@ -3,7 +3,7 @@
 
 /// Below this, sums and hundredfolds are exact in a double, and a quotient cannot round across a
 /// whole number. So the results are those of upstream's integers.
-pub const EXACT_BELOW: i64 = 1 << 46;
+pub const EXACT_BELOW: i64 = 1 << 44;
 
 /// Millicores and bytes.
 pub type Pair = [f64; 2];
@@ -51,8 +51,31 @@ pub fn floor(value: f64) -> i64 {
     rounded.to_bits().wrapping_sub(WHOLE.to_bits()) as i64 - i64::from(rounded - WHOLE > value)
 }
 
+/// `part * 100 / whole`, rounded down, for whole numbers with `0 <= part <= whole < EXACT_BELOW`.
+#[inline(always)]
+pub fn whole_percent(part: f64, whole: f64) -> i64 {
+    // From 128 to 256 the exponent is fixed, and the top seven bits below it are the whole number.
+    ((part * 100.0 / whole + 128.0).to_bits() >> 45 & 127) as i64
+}
+
 #[cfg(test)]
 mod tests {
+    use super::{EXACT_BELOW, whole_percent};
+
+    #[test]
+    fn a_percentage_agrees_with_integers_on_both_sides_of_each_step() {
+        for whole in (1..300).chain(EXACT_BELOW - 300..EXACT_BELOW) {
+            let steps = (0..=100).map(|percent| whole * percent / 100);
+            for part in steps.flat_map(|step| (step - 1).max(0)..=(step + 1).min(whole)) {
+                assert_eq!(
+                    whole_percent(part as f64, whole as f64),
+                    part * 100 / whole,
+                    "{part} of {whole}"
+                );
+            }
+        }
+    }
+
     #[test]
     fn floor_agrees_with_the_cast_on_both_sides_of_whole_numbers_and_halves() {
         for halves in (0..=202_i64).chain([1 << 32, 1 << 52]) {

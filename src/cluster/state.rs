@@ -78,6 +78,12 @@ impl Cluster {
         &self.nodes[id.index()]
     }
 
+    #[inline]
+    pub fn nodes_with(&self, ids: &[NodeId]) -> impl Iterator<Item = &NodeInfo> {
+        let nodes = self.nodes.as_slice();
+        ids.iter().map(move |id| &nodes[id.index()])
+    }
+
     pub fn node_named(&self, name: Sym) -> Option<&NodeInfo> {
         self.node_ids.get(&name).map(|&id| self.node(id))
     }

@@ -41,6 +41,10 @@ impl Cutter {
         self.implied_kind.as_deref()
     }
 
+    pub fn is_in_json_list(&self) -> bool {
+        matches!(self.place, Place::JsonItems(_))
+    }
+
     /// Whether the text may end here.
     pub fn is_complete(&self) -> bool {
         !matches!(self.place, Place::JsonItems(_) | Place::AfterJsonItems)

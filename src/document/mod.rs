@@ -11,7 +11,7 @@ mod yaml;
 
 pub use cutter::{Cut, Cutter};
 pub use decode::{DecodeError, Oddity, UnknownField, decode};
-pub use read::{Embedded, is_json, read};
+pub use read::{Embedded, is_json, read, read_json};
 pub use read_ahead::read_ahead;
 pub use value::{Data, Entry, Value, merge_patch};
 pub use yaml::to_yaml;

@@ -34,6 +34,15 @@ pub fn read<'s, 'a>(
     )
 }
 
+/// As [`read`], for a text that is known to be meant as JSON.
+pub fn read_json<'s, 'a>(
+    text: &'a str,
+    file: u32,
+    sink: &'s mut Sink<'s, 'a>,
+) -> Result<(), Diagnostic> {
+    read_parts(text, &[(text, true)], Builder::new(text, file, false, sink))
+}
+
 /// Stops, with `None`, at a piece that cannot stand alone: one with an error, an alias to another
 /// piece, or no kind.
 fn read_in_pieces<'a>(text: &'a str, file: u32, sink: &mut Sink<'_, 'a>) -> Option<()> {
@@ -75,8 +84,19 @@ fn read_whole<'s, 'a>(
 ) -> Result<(), Diagnostic> {
     let body = text.trim_start_matches('\u{feff}');
     let is_yaml = !is_json(body);
-    let mut builder = Builder::new(text, file, is_yaml, sink);
-    for (part, is_json) in parts(body, is_yaml) {
+    read_parts(
+        text,
+        &parts(body, is_yaml),
+        Builder::new(text, file, is_yaml, sink),
+    )
+}
+
+fn read_parts<'a>(
+    text: &'a str,
+    parts: &[(&'a str, bool)],
+    mut builder: Builder<'_, 'a>,
+) -> Result<(), Diagnostic> {
+    for &(part, is_json) in parts {
         let (language, result) = if is_json {
             ("json", parse_json(part, &mut builder))
         } else {

@@ -36,19 +36,26 @@ impl Narrowing {
     }
 }
 
+impl Drop for Cycle {
+    fn drop(&mut self) {
+        self.running.iter_mut().for_each(|plugin| plugin.reset());
+        self.framework.spare.set(std::mem::take(&mut self.running));
+    }
+}
+
 impl Cycle {
     pub fn new(framework: Rc<Framework>, lens: Lens) -> Self {
-        let running = framework
-            .plugins
-            .iter()
-            .map(|(_, plugin)| plugin.clone().start())
-            .collect();
+        let mut running = framework.spare.take();
+        if running.is_empty() {
+            let plugins = framework.plugins.iter();
+            running.extend(plugins.map(|(_, plugin)| plugin.clone().start()));
+        }
         Self {
             framework,
             lens,
             focus: None,
             running,
-            filters: Vec::new(),
+            filters: Vec::with_capacity(8),
         }
     }
 
@@ -88,7 +95,7 @@ impl Cycle {
         diagnosis: &mut Diagnosis,
     ) -> Result<Option<Narrowing>, String> {
         let framework = self.framework.clone();
-        let (mut narrowing, mut skipped) = (None::<Narrowing>, Vec::new());
+        let (mut narrowing, mut skipped) = (None::<Narrowing>, Vec::with_capacity(16));
         for enabled in framework.at(Point::PreFilter) {
             let result = self.plugin_mut(enabled).pre_filter(cx);
             self.lens.answered(

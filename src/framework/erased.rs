@@ -21,6 +21,8 @@ impl<P: Plugin> AnyPlugin for P {
 
 /// The methods of [`Plugin`], with the state inside.
 pub trait Running {
+    /// Makes the state fresh for another attempt.
+    fn reset(&mut self);
     fn pre_filter(&mut self, cx: &Cx) -> Result<Prepared, Failure>;
     fn passes_every_node(&self, cx: &Cx) -> bool;
     fn filter(&self, cx: &Cx, node: &NodeView) -> Verdict;
@@ -62,6 +64,10 @@ pub trait Running {
 }
 
 impl<P: Plugin> Running for (Rc<P>, P::State) {
+    fn reset(&mut self) {
+        self.1 = P::State::default();
+    }
+
     fn pre_filter(&mut self, cx: &Cx) -> Result<Prepared, Failure> {
         self.0.pre_filter(cx, &mut self.1)
     }
@@ -81,23 +87,33 @@ impl<P: Plugin> Running for (Rc<P>, P::State) {
         nodes: &mut Vec<&NodeInfo>,
         rejections: &mut Vec<NodeRejection>,
     ) -> Result<(), Sym> {
-        let (plugin, block, mut kept) = (&*self.0, nodes.as_mut_slice(), 0);
+        let (plugin, block) = (&*self.0, nodes.as_mut_slice());
+        let (mut kept, mut any_failed) = (0, false);
         for index in 0..block.len() {
             let node = block[index];
             match plugin.filter(cx, &self.1, &NodeView::of(node)) {
+                // Until a node fails, each is in its place already.
+                Ok(()) if !any_failed => {}
                 Ok(()) => {
                     block[kept] = node;
                     kept += 1;
                 }
-                Err(Failure::Rejected(rejection)) => rejections.push(NodeRejection {
-                    node: node.id,
-                    by: name,
-                    rejection,
-                }),
+                Err(Failure::Rejected(rejection)) => {
+                    if !std::mem::replace(&mut any_failed, true) {
+                        kept = index;
+                    }
+                    rejections.push(NodeRejection {
+                        node: node.id,
+                        by: name,
+                        rejection,
+                    });
+                }
                 Err(Failure::Error(message)) => return Err(message),
             }
         }
-        nodes.truncate(kept);
+        if any_failed {
+            nodes.truncate(kept);
+        }
         Ok(())
     }
 

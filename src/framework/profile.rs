@@ -1,7 +1,9 @@
 //! One profile's plugins, started and in call order.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
+use super::erased::Running;
 use super::{AnyPlugin, Cx, Extender};
 use crate::base::{Point, Sym};
 use crate::config::Profile;
@@ -11,6 +13,8 @@ pub struct Framework {
     pub percentage_of_nodes_to_score: i32,
     pub extenders: Rc<[Box<dyn Extender>]>,
     pub(super) plugins: Vec<(Sym, Rc<dyn AnyPlugin>)>,
+    /// The plugins of a finished attempt, reset, which spares the next one allocating them.
+    pub(super) spare: Cell<Vec<Box<dyn Running>>>,
     order: [Vec<Enabled>; 12],
 }
 
@@ -52,6 +56,7 @@ impl Framework {
             percentage_of_nodes_to_score: profile.percentage_of_nodes_to_score,
             extenders,
             plugins,
+            spare: Cell::default(),
             order,
         }
     }

@@ -11,6 +11,7 @@ use crate::trace::{Finding, NodeDetail, NodeVerdict, Objection, Refusal, Score, 
 
 /// Only this many of the nearest misses, and of the best nodes, are given figures.
 pub const NODES_WITH_FIGURES: usize = 500;
+const CAUSES_WITH_FIGURES: usize = 32;
 
 /// One node's score from one plugin, among the others.
 pub struct ScoredNode<'a> {
@@ -52,8 +53,14 @@ impl Cycle {
                 .filter_map(|node| Some((node, refusal(node)?)))
                 .collect();
             ranked.order_by(|(_, (_, a)), (_, (_, b))| a.total_cmp(b));
+            let mut causes: Vec<Vec<_>> = Vec::new();
             for (rank, (node, entry)) in ranked.iter_mut().enumerate() {
-                if self.gets_figures(rank, node.name)
+                // The nearest miss of each cause is the one that is shown.
+                let objections = entry.0.objections.iter();
+                let cause: Vec<_> = objections.map(|it| (it.by, it.reason.clone())).collect();
+                let leads = causes.len() < CAUSES_WITH_FIGURES && !causes.contains(&cause);
+                causes.extend(leads.then_some(cause));
+                if (leads || self.gets_figures(rank, node.name))
                     && let Some(with_figures) = self.refusal(cx, &filters, node, true)
                 {
                     *entry = with_figures;

@@ -3,7 +3,7 @@
 use super::cycle::describe_prepared;
 use super::{Cx, Cycle, Failure, Lens, Prepared};
 use crate::base::{Point, Sym};
-use crate::cluster::{EXACT_BELOW, NodeInfo, floor};
+use crate::cluster::{EXACT_BELOW, NodeInfo, whole_percent};
 use crate::trace::{Answer, Role, Score, Scorer};
 
 pub const MAX_NODE_SCORE: i64 = 100;
@@ -69,12 +69,11 @@ fn totals(columns: &[Column], nodes: usize) -> Vec<i64> {
 /// `100 * part / whole`, for a positive `whole`. Dividing doubles is several times faster.
 #[inline(always)]
 pub fn share_of(part: i64, whole: i64) -> i64 {
-    // From 82 PiB on the product wraps around, as it does upstream.
-    let product = part.wrapping_mul(MAX_NODE_SCORE);
     if (0..=whole).contains(&part) && whole < EXACT_BELOW {
-        floor(product as f64 / whole as f64)
+        whole_percent(part as f64, whole as f64)
     } else {
-        product / whole
+        // From 82 PiB on the product wraps around, as it does upstream.
+        part.wrapping_mul(MAX_NODE_SCORE) / whole
     }
 }
 

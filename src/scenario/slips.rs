@@ -11,7 +11,7 @@ use crate::sym;
 /// Whether Kubernetes has no such field either, for the structs where a slip matters.
 pub fn is_no_field(owner: &str, field: &str) -> bool {
     let unread = match owner {
-        "Pod" | "Node" | "Workload" => "apiVersion kind",
+        "Pod" | "Node" | "Workload" => return field != "apiVersion" && field != "kind",
         "PodSpec" => {
             "activeDeadlineSeconds automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks \
              ephemeralContainers hostAliases hostIPC hostPID hostUsers hostname hostnameOverride imagePullSecrets os \

@@ -175,21 +175,15 @@ fn select_host<'a>(
     if scores.totals.is_empty() {
         return (nodes[random.below(nodes.len())], nodes.len());
     }
-    let (mut best, mut tied) = (i64::MIN, 0);
-    for &total in &scores.totals {
-        if total > best {
-            (best, tied) = (total, 0);
+    let (mut best, mut tied) = (i64::MIN, Vec::with_capacity(nodes.len()));
+    for (node, &total) in nodes.iter().zip(&scores.totals) {
+        if total >= best {
+            if total > best {
+                best = total;
+                tied.clear();
+            }
+            tied.push(node);
         }
-        tied += usize::from(total == best);
     }
-    let mut winners = nodes
-        .iter()
-        .zip(&scores.totals)
-        .filter(|(_, total)| **total == best);
-    (
-        winners
-            .nth(random.below(tied))
-            .map_or(nodes[0], |(node, _)| node),
-        tied,
-    )
+    (tied[random.below(tied.len())], tied.len())
 }

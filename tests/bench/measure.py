@@ -24,8 +24,7 @@ class CommandRun:
 @dataclass(frozen=True)
 class PageRun:
     seconds: float
-    # None if the page does not say.
-    engine_seconds: float | None
+    engine_seconds: float
     peak_bytes: int
     verdict: str
 
@@ -72,7 +71,7 @@ def run_page(action: str, site: Path, path: Path, times: int, verdict: str) -> l
 
 
 def engine_times(runs: list[PageRun]) -> list[float]:
-    return [run.engine_seconds for run in runs if run.engine_seconds]
+    return [run.engine_seconds for run in runs]
 
 
 def print_row(label: str, *cells: str) -> None:

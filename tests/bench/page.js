@@ -1,6 +1,7 @@
 // Times the page in Chromium for speed.py and scale.py, and prints a line of JSON for each run.
 //
 //   node page.js open SITE FILE TIMES   opens the file, each time in a new browser
+//   node page.js reopen SITE FILE TIMES opens the file again and again in one browser
 //   node page.js edit SITE FILE TIMES   pastes the file as the cluster, then edits the config
 
 import { readFile } from "node:fs/promises";
@@ -8,7 +9,7 @@ import { launch, serve } from "../e2e/launch.js";
 
 /** @typedef {import("playwright-core").Browser} Browser */
 /** @typedef {import("playwright-core").Page} Page */
-/** @typedef {{ seconds: number, engine_seconds: number | null, verdict: string }} Result */
+/** @typedef {{ seconds: number, engine_seconds: number, verdict: string }} Result */
 
 const PATIENCE_MS = 20 * 60_000;
 // It ends in the weight, so that the end of the text is the digit to replace.
@@ -50,7 +51,7 @@ function watch({ trigger, newVerdict, patience }) {
       const finish = () => {
         const engine = results.getAttribute("data-engine-ms");
         const seconds = (performance.now() - start) / 1000;
-        resolve({ seconds, engine_seconds: engine ? Number(engine) / 1000 : null, verdict });
+        resolve({ seconds, engine_seconds: Number(engine ?? Number.NaN) / 1000, verdict });
       };
       // A task queued from a frame's callback runs once that frame is painted.
       requestAnimationFrame(() => setTimeout(finish));
@@ -62,9 +63,8 @@ function watch({ trigger, newVerdict, patience }) {
 }
 
 /** @param {Page} page @param {"change" | "paste" | "keydown"} trigger @param {() => Promise<unknown>} act */
-async function timed(page, trigger, act) {
-  // An edit of the config leaves the verdict as it was; new input must change it.
-  const options = { trigger, newVerdict: trigger !== "keydown", patience: PATIENCE_MS };
+async function timed(page, trigger, act, newVerdict = trigger !== "keydown") {
+  const options = { trigger, newVerdict, patience: PATIENCE_MS };
   const watcher = await page.evaluateHandle(watch, options);
   await act();
   return watcher.evaluate(({ result }) => result);
@@ -98,8 +98,8 @@ async function inNewBrowser(url, steps) {
 }
 
 /** @param {Page} page @param {Parameters<Page["setInputFiles"]>[1]} file */
-function openFile(page, file) {
-  return timed(page, "change", () => page.locator("input[type=file]").setInputFiles(file));
+function openFile(page, file, isNew = true) {
+  return timed(page, "change", () => page.locator("input[type=file]").setInputFiles(file), isNew);
 }
 
 /** @param {string} url @param {string} file @param {number} times */
@@ -107,6 +107,17 @@ async function open(url, file, times) {
   for (let run = 0; run < times; run++) {
     await inNewBrowser(url, async (page, report) => report(await openFile(page, file)));
   }
+}
+
+/** @param {string} url @param {string} file @param {number} times */
+async function reopen(url, file, times) {
+  await inNewBrowser(url, async (page, report) => {
+    for (let run = 0; run < times; run++) {
+      await report(await openFile(page, file, run === 0));
+      // The browser optimises the engine in the background, on the same cores.
+      await page.waitForTimeout(1000);
+    }
+  });
 }
 
 /** @param {string} url @param {string} file @param {number} times */
@@ -132,8 +143,8 @@ async function edit(url, file, times) {
 }
 
 const [name, site, file, times] = process.argv.slice(2);
-const action = { open, edit }[name];
-if (!action || !times) throw new Error("Usage: node page.js open|edit SITE FILE TIMES");
+const action = { open, reopen, edit }[name];
+if (!action || !times) throw new Error("Usage: node page.js open|reopen|edit SITE FILE TIMES");
 const server = await serve(site);
 try {
   await action(server.url, file, Number(times));

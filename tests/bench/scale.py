@@ -82,7 +82,7 @@ def feel(args: argparse.Namespace, scratch: Path) -> None:
     measure.print_row("a config edit, ms", "median", "least", "most")
     on_screen = [run.seconds for run in runs]
     for label, times in (("on screen", on_screen), ("engine", measure.engine_times(runs))):
-        cells = (f"{pick(times) * 1000:.0f}" if times else "-" for pick in (median, min, max))
+        cells = (f"{pick(times) * 1000:.0f}" for pick in (median, min, max))
         measure.print_row(label, *cells)
 
 

@@ -1,12 +1,13 @@
 """Time schedlab beside the real kube-scheduler on the same pods and nodes, in one run.
 
 The real scheduler is charged only for its algorithm (its own metric; bindings are held back so
-that the API server does not compete for the cores). A ratio is that time over schedlab's median
-of three runs, each of which must place every pod:
+that the API server does not compete for the cores). A ratio is that time over schedlab's. Every
+run must place every pod.
 
-  command      the whole process
-  page engine  in Chromium, from reading the file to the finished run (data-engine-ms)
-  page screen  from choosing the file until the result is painted, in a newly started browser
+  command      the whole process; the median of three
+  wasm         in Chromium, from reading the file to the finished run (data-engine-ms), once the
+               browser has optimised the engine: the median of a tab's fourth to sixth openings
+  wasm, first  the same for the first opening, while the browser is still compiling the engine
 
 In `preemption` the real scheduler is charged for two attempts a pod: the one that fails and
 preempts, PostFilter included, and the one that places it. It is stopped while the victims leave,
@@ -35,17 +36,15 @@ def command_seconds(binary: Path, path: Path, pending: int) -> float:
     return median(run.seconds for run in runs)
 
 
-def page_seconds(site: Path, path: Path, pending: int, preempts: bool) -> list[float | None]:
+def page_seconds(site: Path, path: Path, pending: int, preempts: bool) -> list[float]:
     victims = f", {pending} pods preempted" if preempts else ""
-    runs = measure.run_page("open", site, path, 3, f"{pending} pods scheduled{victims}.")
+    runs = measure.run_page("reopen", site, path, 6, f"{pending} pods scheduled{victims}.")
     engine = measure.engine_times(runs)
-    return [median(engine) if engine else None, median(run.seconds for run in runs)]
+    return [median(engine[3:]), engine[0]]
 
 
-def cell(own: float | None, real: float | None) -> str:
-    if own is None:
-        return "-"
-    return f"{real / own:.1f}x ({own:.2f} s)" if real else f"{own:.2f} s"
+def cell(own: float, real: float | None) -> str:
+    return f"{real / own:.1f}x ({own * 1000:.0f} ms)" if real else f"{own * 1000:.0f} ms"
 
 
 def arguments() -> argparse.Namespace:
@@ -70,7 +69,7 @@ def main() -> None:
         args.keep.mkdir(parents=True, exist_ok=True)
     else:
         measure.require_built(args.bin, *([] if args.no_page else [args.site]))
-        measure.print_row("workload", "real pods/s", "command", "page engine", "page screen")
+        measure.print_row("workload", "real pods/s", "command", "wasm", "wasm, first")
     with tempfile.TemporaryDirectory() as scratch:
         for workload in args.workloads:
             objects, preempts = cluster(workload, args.nodes, args.pods), workload == "preemption"
@@ -78,7 +77,7 @@ def main() -> None:
             path.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": objects}))
             if args.keep:
                 continue
-            own: list[float | None] = [command_seconds(args.bin, path, args.pods)]
+            own = [command_seconds(args.bin, path, args.pods)]
             if not args.no_page:
                 own += page_seconds(args.site, path, args.pods, preempts)
             real = None if args.no_real else algorithm_seconds(objects, args.pods, preempts)

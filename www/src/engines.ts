@@ -9,12 +9,17 @@ interface Build {
   script: string;
 }
 
+/** Streaming lets the browser cache the compiled code, but not every server names the type. */
+async function compile(response: Response): Promise<WebAssembly.Module> {
+  return response.headers.get("content-type") === "application/wasm"
+    ? WebAssembly.compileStreaming(response)
+    : WebAssembly.compile(await response.arrayBuffer());
+}
+
 function load(path: string, source: string): Build {
   return {
     // Compiled once and kept, so that replacing a worker is quick and needs no network.
-    module: fetch(new URL(path, import.meta.url))
-      .then((response) => response.arrayBuffer())
-      .then((bytes) => WebAssembly.compile(bytes)),
+    module: fetch(new URL(path, import.meta.url)).then(compile),
     // A worker made from a blob inherits the page's Content-Security-Policy; one from a URL would not.
     script: URL.createObjectURL(new Blob([source], { type: "text/javascript" })),
   };

@@ -1,7 +1,7 @@
 //! NodeResourcesFit's three ways of turning usage into a score, in upstream's integer arithmetic.
 
 use super::usage::Gauge;
-use crate::cluster::{NodeInfo, floor};
+use crate::cluster::{NodeInfo, Pair, whole_percent};
 use crate::config::ScoringStrategy;
 use crate::framework::share_of;
 
@@ -39,25 +39,45 @@ impl Strategy {
     }
 
     pub fn score(&self, gauges: &[Gauge], nodes: &[&NodeInfo], scores: &mut [i64]) {
-        let is_line = !matches!(self, Self::RequestedToCapacityRatio(_));
         // Equal weights cancel out.
         let request = Gauge::as_pair(gauges)
-            .filter(|_| is_line && gauges[0].weight == gauges[1].weight && gauges[0].weight > 0);
-        let counts_free = matches!(self, Self::LeastAllocated);
+            .filter(|_| gauges[0].weight == gauges[1].weight && gauges[0].weight > 0);
+        match (self, request) {
+            (Self::LeastAllocated, Some(request)) => {
+                self.score_pairs(gauges, request, nodes, scores, |used, all| all - used)
+            }
+            (Self::MostAllocated, Some(request)) => {
+                self.score_pairs(gauges, request, nodes, scores, |used, _| used)
+            }
+            _ => {
+                for (node, score) in nodes.iter().zip(scores) {
+                    *score = self.weighted_mean(gauges, node);
+                }
+            }
+        }
+    }
+
+    /// `part` gives the amount whose share of the allocatable is the rating.
+    #[inline(always)]
+    fn score_pairs(
+        &self,
+        gauges: &[Gauge],
+        request: Pair,
+        nodes: &[&NodeInfo],
+        scores: &mut [i64],
+        part: impl Fn(f64, f64) -> f64,
+    ) {
         for (node, score) in nodes.iter().zip(scores) {
-            let (Some(request), Some(compute)) = (request, &node.compute) else {
+            let Some(compute) = &node.compute else {
                 *score = self.weighted_mean(gauges, node);
                 continue;
             };
-            let (all, mut part) = (
-                compute.allocatable,
+            let (used, all) = (
                 compute.used(compute.non_zero_requested, request),
+                compute.allocatable,
             );
-            if counts_free {
-                part = [all[0] - part[0], all[1] - part[1]];
-            }
-            let [cpu, memory] = [part[0] * 100.0 / all[0], part[1] * 100.0 / all[1]];
-            *score = (floor(cpu) + floor(memory)) >> 1;
+            let rating = |it: usize| whole_percent(part(used[it], all[it]), all[it]);
+            *score = (rating(0) + rating(1)) / 2;
         }
     }
 

@@ -3,7 +3,7 @@
 use super::{Bytes, Dump, Entry, FIRST_DUMP, key_of};
 use crate::api::Kind;
 use crate::base::{Diagnostic, SourceFile, Span};
-use crate::document::{Cut, Cutter, Value, read};
+use crate::document::{Cut, Cutter, Value, read, read_json};
 use crate::scenario::load::{Ignored, is_for_schedlab};
 use crate::scenario::objects::{as_yaml, generate_name, identify, read_object};
 use crate::scenario::panes;
@@ -118,7 +118,12 @@ impl DumpReader {
             self.error("what starts here is not UTF-8 text; save the file as UTF-8")
         })?;
         let mut documents = Vec::new();
-        let parsed = read(text, self.dump.file, &mut |document, kind| {
+        let parse = if self.cutter.is_in_json_list() {
+            read_json
+        } else {
+            read
+        };
+        let parsed = parse(text, self.dump.file, &mut |document, kind| {
             documents.push((document, kind.map(str::to_owned)))
         });
         parsed.map_err(|error| {
