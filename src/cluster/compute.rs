@@ -42,13 +42,10 @@ impl Compute {
     }
 }
 
-/// `value as i64` for a value from 0 to 2^51, without the cast's checks for other values.
+/// `value as i64` for a value from 0 to 100. The narrower cast needs fewer checks.
 #[inline(always)]
-pub fn floor(value: f64) -> i64 {
-    // From here on doubles are whole numbers, so the sum is rounded to one, and its bits count up.
-    const WHOLE: f64 = (1u64 << 52) as f64;
-    let rounded = value + WHOLE;
-    rounded.to_bits().wrapping_sub(WHOLE.to_bits()) as i64 - i64::from(rounded - WHOLE > value)
+pub fn whole_score(value: f64) -> i64 {
+    i64::from(value as u8)
 }
 
 /// `part * 100 / whole`, rounded down, for whole numbers with `0 <= part <= whole < EXACT_BELOW`.
@@ -72,16 +69,6 @@ mod tests {
                     part * 100 / whole,
                     "{part} of {whole}"
                 );
-            }
-        }
-    }
-
-    #[test]
-    fn floor_agrees_with_the_cast_on_both_sides_of_whole_numbers_and_halves() {
-        for halves in (0..=202_i64).chain([1 << 32, 1 << 52]) {
-            let value = halves as f64 / 2.0;
-            for near in [value.next_down().max(0.0), value, value.next_up()] {
-                assert_eq!(super::floor(near), near as i64, "{near}");
             }
         }
     }

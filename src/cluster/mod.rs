@@ -12,7 +12,7 @@ mod state;
 mod tally;
 
 pub use change::{Action, Change};
-pub use compute::{Compute, EXACT_BELOW, Pair, floor, whole_percent};
+pub use compute::{Compute, EXACT_BELOW, Pair, whole_percent, whole_score};
 pub use label_table::LabelTable;
 pub use node_info::{NodeId, NodeInfo};
 pub use pod_info::{AffinityTerm, HostPort, PodInfo, PodMatcher, TermKind};

@@ -78,10 +78,11 @@ impl Cluster {
         &self.nodes[id.index()]
     }
 
-    #[inline]
-    pub fn nodes_with(&self, ids: &[NodeId]) -> impl Iterator<Item = &NodeInfo> {
+    /// Not inlined, since the loop is tighter on its own.
+    #[inline(never)]
+    pub fn append_nodes<'a>(&'a self, ids: &[NodeId], to: &mut Vec<&'a NodeInfo>) {
         let nodes = self.nodes.as_slice();
-        ids.iter().map(move |id| &nodes[id.index()])
+        to.extend(ids.iter().map(|id| &nodes[id.index()]));
     }
 
     pub fn node_named(&self, name: Sym) -> Option<&NodeInfo> {
@@ -247,7 +248,9 @@ impl Cluster {
     }
 
     fn uncrowd(&mut self, node: Sym) {
-        if let Some(id) = self.node_ids.get(&node) {
+        if !node.is_empty()
+            && let Some(id) = self.node_ids.get(&node)
+        {
             self.crowded[id.index()].take();
         }
     }

@@ -198,8 +198,17 @@ impl Tally {
     /// The count in the node's domain, or `None` if the node lacks the label.
     #[inline(always)]
     pub fn at(&self, node: NodeId) -> Option<i32> {
-        let member = self.topology.members[node.index()];
-        member.labelled.then(|| self.counts[member.domain as usize])
+        self.reader()(node)
+    }
+
+    /// `at`, for a loop over many nodes.
+    #[inline(always)]
+    pub fn reader(&self) -> impl Fn(NodeId) -> Option<i32> {
+        let (members, counts) = (self.topology.members.as_slice(), self.counts.as_slice());
+        move |node| {
+            let member = members[node.index()];
+            member.labelled.then(|| counts[member.domain as usize])
+        }
     }
 
     /// Whether pods on this node are counted.

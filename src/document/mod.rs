@@ -5,13 +5,12 @@ mod build;
 mod cutter;
 mod decode;
 mod read;
-mod read_ahead;
 mod value;
 mod yaml;
 
 pub use cutter::{Cut, Cutter};
 pub use decode::{DecodeError, Oddity, UnknownField, decode};
 pub use read::{Embedded, is_json, read, read_json};
-pub use read_ahead::read_ahead;
+
 pub use value::{Data, Entry, Value, merge_patch};
 pub use yaml::to_yaml;

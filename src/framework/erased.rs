@@ -88,32 +88,39 @@ impl<P: Plugin> Running for (Rc<P>, P::State) {
         rejections: &mut Vec<NodeRejection>,
     ) -> Result<(), Sym> {
         let (plugin, block) = (&*self.0, nodes.as_mut_slice());
-        let (mut kept, mut any_failed) = (0, false);
-        for index in 0..block.len() {
+        let mut note = |node: &NodeInfo, failure| match failure {
+            Failure::Rejected(rejection) => {
+                rejections.push(NodeRejection {
+                    node: node.id,
+                    by: name,
+                    rejection,
+                });
+                Ok(())
+            }
+            Failure::Error(message) => Err(message),
+        };
+        // Until a node fails, each is in its place already.
+        let mut kept = 0;
+        loop {
+            let Some(&node) = block.get(kept) else {
+                return Ok(());
+            };
+            match plugin.filter(cx, &self.1, &NodeView::of(node)) {
+                Ok(()) => kept += 1,
+                Err(failure) => break note(node, failure)?,
+            }
+        }
+        for index in kept + 1..block.len() {
             let node = block[index];
             match plugin.filter(cx, &self.1, &NodeView::of(node)) {
-                // Until a node fails, each is in its place already.
-                Ok(()) if !any_failed => {}
                 Ok(()) => {
                     block[kept] = node;
                     kept += 1;
                 }
-                Err(Failure::Rejected(rejection)) => {
-                    if !std::mem::replace(&mut any_failed, true) {
-                        kept = index;
-                    }
-                    rejections.push(NodeRejection {
-                        node: node.id,
-                        by: name,
-                        rejection,
-                    });
-                }
-                Err(Failure::Error(message)) => return Err(message),
+                Err(failure) => note(node, failure)?,
             }
         }
-        if any_failed {
-            nodes.truncate(kept);
-        }
+        nodes.truncate(kept);
         Ok(())
     }
 

@@ -59,6 +59,10 @@ fn totals(columns: &[Column], nodes: usize) -> Vec<i64> {
         let rows = totals.iter_mut().zip(&column.normalized);
         match column.scorer.weight {
             1 => rows.for_each(|(total, score)| *total = total.wrapping_add(*score)),
+            // A plugin's scores are small, and narrow numbers are multiplied several at a step.
+            weight @ 0..=0xffff if !column.scorer.extender => rows.for_each(|(total, score)| {
+                *total = total.wrapping_add(i64::from(*score as u32) * i64::from(weight as u32))
+            }),
             weight => rows
                 .for_each(|(total, score)| *total = total.wrapping_add(score.wrapping_mul(weight))),
         }

@@ -8,7 +8,7 @@ use super::load::{Options, Scenario, load_side};
 use super::objects::read_object;
 use crate::api::{Kind, Object};
 use crate::base::{Diagnostic, SourceFile};
-use crate::document::{Value, read_ahead};
+use crate::document::{Value, read};
 
 /// The default has no dumps, and remembers nothing.
 #[derive(Clone, Default)]
@@ -97,7 +97,7 @@ impl Loader {
 
 fn read_items(text: &str, file: u32, take: &mut dyn FnMut(Item)) {
     let mut problems = Vec::new();
-    let result = read_ahead(text, file, &mut |document, implied_kind| {
+    let result = read(text, file, &mut |document, implied_kind| {
         let implied_kind = implied_kind.filter(|kind| !kind.is_empty());
         let name = document.text_at("kind").or(implied_kind);
         match name.and_then(|name| Kind::parse(name, document.text_at("apiVersion"))) {

@@ -175,15 +175,22 @@ fn select_host<'a>(
     if scores.totals.is_empty() {
         return (nodes[random.below(nodes.len())], nodes.len());
     }
-    let (mut best, mut tied) = (i64::MIN, Vec::with_capacity(nodes.len()));
-    for (node, &total) in nodes.iter().zip(&scores.totals) {
-        if total >= best {
-            if total > best {
-                best = total;
-                tied.clear();
-            }
-            tied.push(node);
+    let tied = best_rows(&scores.totals);
+    (nodes[tied[random.below(tied.len())]], tied.len())
+}
+
+/// Ties are many and fall anywhere, so they are gathered without a branch.
+#[inline(never)]
+fn best_rows(totals: &[i64]) -> Vec<usize> {
+    let (mut best, mut rows, mut count) = (i64::MIN, vec![0; totals.len() + 1], 0);
+    for (row, &total) in totals.iter().enumerate() {
+        if total > best {
+            std::hint::cold_path();
+            (best, count) = (total, 0);
         }
+        rows[count] = row;
+        count += usize::from(total == best);
     }
-    (tied[random.below(tied.len())], tied.len())
+    rows.truncate(count);
+    rows
 }

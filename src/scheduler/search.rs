@@ -165,7 +165,7 @@ impl<'a> Search<'a> {
             while !unvisited.is_empty() && self.feasible.len() < wanted {
                 let (next, rest) =
                     unvisited.split_at(unvisited.len().min(wanted - self.feasible.len()));
-                block.extend(cx.cluster.nodes_with(next));
+                cx.cluster.append_nodes(next, &mut block);
                 cycle.filter_nodes(cx, &mut block, &mut self.diagnosis.rejections)?;
                 self.feasible.append(&mut block);
                 unvisited = rest;

@@ -50,7 +50,7 @@ pub enum Reply {
     Ready,
     /// The job goes on.
     Busy(Progress),
-    /// With the milliseconds since the request came.
+    /// With the milliseconds that reading and running took.
     Ran(Box<Analysis>, u32),
     /// In place of `Ran`, from the engine that has no CEL.
     NeedsFullEngine,

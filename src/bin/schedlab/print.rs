@@ -10,6 +10,9 @@ use schedlab::trace::{Ending, Held, PodTrace, Trace};
 
 /// Scenarios come from strangers, so their text must not steer the terminal or break a row.
 pub fn plain(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let mut plain = String::with_capacity(text.len());
     for c in text.chars() {
         if c.is_control() {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{holders_of, matched_by};
-use crate::cluster::{Tally, TermKind, floor};
+use crate::cluster::{Tally, TermKind, whole_score};
 use crate::config::InterPodAffinityArgs;
 use crate::plugins::prelude::*;
 
@@ -41,8 +41,9 @@ impl Preferred {
 
     pub fn score(&self, nodes: &[&NodeInfo], scores: &mut [i64]) {
         for (weight, tally) in &self.0 {
+            let (count_at, weight) = (tally.reader(), i64::from(*weight));
             for (node, score) in nodes.iter().zip(&mut *scores) {
-                *score += i64::from(*weight) * i64::from(tally.at(node.id).unwrap_or(0));
+                *score += weight * i64::from(count_at(node.id).unwrap_or(0));
             }
         }
     }
@@ -57,7 +58,9 @@ pub fn normalize(scores: &mut [i64]) {
         });
     for score in scores {
         *score = if highest > lowest {
-            floor(MAX_NODE_SCORE as f64 * ((*score - lowest) as f64 / (highest - lowest) as f64))
+            whole_score(
+                MAX_NODE_SCORE as f64 * ((*score - lowest) as f64 / (highest - lowest) as f64),
+            )
         } else {
             0
         };

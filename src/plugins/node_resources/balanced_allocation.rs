@@ -2,7 +2,7 @@
 //! resources would be. It counts real requests, with no stand-ins.
 
 use super::usage::{Gauge, Gauges};
-use crate::cluster::floor;
+use crate::cluster::whole_score;
 use crate::config::NodeResourcesBalancedAllocationArgs;
 use crate::plugins::prelude::*;
 use crate::plugins::wording::{amount, resource};
@@ -96,7 +96,7 @@ impl Plugin for BalancedAllocation {
                         compute.used(compute.requested, request),
                         compute.allocatable,
                     );
-                    floor(balance(deviation_of_two(
+                    whole_score(balance(deviation_of_two(
                         used[0] / all[0],
                         used[1] / all[1],
                     )))

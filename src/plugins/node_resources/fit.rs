@@ -36,8 +36,18 @@ impl Fit {
     }
 
     fn gauges(&self, cx: &Cx) -> Vec<Gauge> {
-        self.gauges
-            .for_pod(cx, &cx.pod().requests_for_fit_score(cx.cluster.release))
+        let Pod { spec, status, .. } = cx.pod();
+        // The two sums part ways only over these.
+        let is_plain = spec.init_containers.is_empty()
+            && spec.resources.requests.is_empty()
+            && status.container_statuses.is_empty()
+            && status.init_container_statuses.is_empty();
+        let mut requests = cx.info.requests.clone();
+        match is_plain {
+            true => (requests.milli_cpu, requests.memory) = cx.info.non_zero_requests,
+            false => requests = cx.pod().requests_for_fit_score(cx.cluster.release),
+        }
+        self.gauges.for_pod(cx, &requests)
     }
 
     fn ignores(&self, name: Sym) -> bool {

@@ -12,6 +12,8 @@ pub struct Hard {
     /// `None` with fewer domains than `minDomains`, when the minimum counts as 0.
     minimum: Option<i32>,
     pub matches_itself: bool,
+    /// The most pods that a domain may have before this one, as things stand.
+    limit: i64,
 }
 
 pub fn prepare(cx: &Cx, constraints: Vec<Constraint>) -> Vec<Hard> {
@@ -24,8 +26,11 @@ pub fn prepare(cx: &Cx, constraints: Vec<Constraint>) -> Vec<Hard> {
         let minimum = tally
             .minimum()
             .filter(|_| i64::from(tally.domains()) >= constraint.min_domains.into());
+        let matches_itself = constraint.matcher.selects(cx.pod());
         Hard {
-            matches_itself: constraint.matcher.selects(cx.pod()),
+            matches_itself,
+            limit: i64::from(constraint.max_skew) + i64::from(minimum.unwrap_or(0))
+                - i64::from(matches_itself),
             minimum,
             tally,
             constraint,
@@ -55,7 +60,15 @@ impl Hard {
         Some((count, minimum))
     }
 
-    #[inline]
+    /// A quick `check`, for a node that nothing was added to or removed from.
+    #[inline(always)]
+    pub fn admits(&self, node: &NodeInfo) -> bool {
+        self.tally
+            .at(node.id)
+            .is_some_and(|count| i64::from(count) <= self.limit)
+    }
+
+    #[inline(never)]
     pub fn check(&self, cx: &Cx, node: &NodeView) -> Verdict {
         let Some((count, minimum)) = self.counts(cx, node) else {
             return Err(Failure::unresolvable(

@@ -72,8 +72,12 @@ impl Plugin for PodTopologySpread {
         let hard = state.hard.as_ref().ok_or_else(|| {
             Failure::error("reading \"PreFilterPodTopologySpread\" from cycleState: not found")
         })?;
-        hard.iter()
-            .try_for_each(|constraint| constraint.check(cx, node))
+        for constraint in hard {
+            if node.is_changed() || !constraint.admits(node.info) {
+                constraint.check(cx, node)?;
+            }
+        }
+        Ok(())
     }
 
     fn pre_score(

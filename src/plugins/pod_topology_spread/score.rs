@@ -4,13 +4,14 @@ use std::rc::Rc;
 
 use super::constraints::Constraint;
 use crate::api::hostname_label;
-use crate::cluster::{Domains, NodeScope, Tally, floor};
+use crate::cluster::{Domains, NodeScope, Tally};
 use crate::plugins::prelude::*;
 
 pub struct Soft {
     pub terms: Vec<Term>,
     /// For each feasible node, whether it lacks a topology key and so scores 0.
     pub ignored: Vec<bool>,
+    ignores_any: bool,
 }
 
 pub struct Term {
@@ -71,6 +72,7 @@ impl Soft {
                 .zip(&mut ignored)
                 .for_each(|(node, ignored)| *ignored |= tally.at(node.id).is_none());
         }
+        let ignores_any = require_all_keys && ignored.contains(&true);
         let scored = || {
             nodes
                 .iter()
@@ -80,7 +82,9 @@ impl Soft {
         };
         let term = |(constraint, tally): (&Constraint, Rc<Tally>)| {
             let by_node = constraint.key == hostname_label();
-            let size = if by_node {
+            let size = if by_node && !ignores_any {
+                nodes.len()
+            } else if by_node {
                 scored().count()
             } else {
                 tally.domains_among(scored())
@@ -96,53 +100,78 @@ impl Soft {
         };
         Self {
             terms: constraints.iter().zip(tallies).map(term).collect(),
+            ignores_any,
             ignored,
         }
     }
 
     pub fn score(&self, nodes: &[&NodeInfo], scores: &mut [i64]) {
-        for ((node, score), _) in nodes
-            .iter()
-            .zip(scores)
-            .zip(&self.ignored)
-            .filter(|(_, ignored)| !**ignored)
-        {
-            let mut sum = 0.0;
-            for term in &self.terms {
-                if let Some(count) = term.count(node) {
-                    sum += term.cost(count);
+        let mut sums = vec![0.0; nodes.len()];
+        for term in &self.terms {
+            let count_at = term.tally.reader();
+            // An extender empties all the nodes or none.
+            let hides_pods = term.by_node && nodes.first().is_some_and(|node| node.emptied);
+            let (weight, allowance) = (if hides_pods { 0.0 } else { term.weight }, term.allowance);
+            for (node, sum) in nodes.iter().zip(&mut sums) {
+                if let Some(count) = count_at(node.id) {
+                    *sum += f64::from(count) * weight + allowance;
                 }
             }
+        }
+        for (score, sum) in scores.iter_mut().zip(sums) {
             *score = round(sum);
+        }
+        self.zero_ignored(scores);
+    }
+
+    fn zero_ignored(&self, scores: &mut [i64]) {
+        if self.ignores_any {
+            let rows = scores.iter_mut().zip(&self.ignored);
+            rows.filter(|(_, ignored)| **ignored)
+                .for_each(|(score, _)| *score = 0);
         }
     }
 
     /// The lowest and highest raw score of the nodes that are not ignored.
     pub fn range(&self, scores: &[i64]) -> (i64, i64) {
+        let widen = |(low, high): (i64, i64), &score: &i64| (low.min(score), high.max(score));
+        if !self.ignores_any {
+            return scores.iter().fold((i64::MAX, 0), widen);
+        }
         let counted = scores
             .iter()
             .zip(&self.ignored)
             .filter(|(_, ignored)| !**ignored);
-        counted.fold((i64::MAX, 0), |(low, high), (&score, _)| {
-            (low.min(score), high.max(score))
-        })
+        counted.map(|(score, _)| score).fold((i64::MAX, 0), widen)
     }
 
     pub fn normalize(&self, scores: &mut [i64]) {
         let (lowest, highest) = self.range(scores);
-        for (score, &ignored) in scores.iter_mut().zip(&self.ignored) {
-            *score = match (ignored, highest) {
-                (true, _) => 0,
-                (false, 0) => MAX_NODE_SCORE,
-                (false, _) => share_of(highest + lowest - *score, highest),
-            };
+        let normalized = |score: i64| match highest {
+            0 => MAX_NODE_SCORE,
+            _ => share_of(highest + lowest - score, highest),
+        };
+        if highest.saturating_sub(lowest) < scores.len() as i64 / 4 {
+            // Many nodes share few scores.
+            let table: Vec<_> = (lowest..=highest).map(normalized).collect();
+            for score in &mut *scores {
+                *score = table
+                    .get(score.wrapping_sub(lowest) as usize)
+                    .copied()
+                    .unwrap_or(0);
+            }
+        } else {
+            scores
+                .iter_mut()
+                .for_each(|score| *score = normalized(*score));
         }
+        self.zero_ignored(scores);
     }
 }
 
 /// Go's `math.Round` for a number that is not negative, without a call into the maths library.
-#[inline]
+#[inline(always)]
 fn round(value: f64) -> i64 {
-    let whole = floor(value);
-    whole + i64::from(value - whole as f64 >= 0.5)
+    // Doubling is exact, and the last bit of the whole part then says whether a half was reached.
+    ((value + value) as i64 + 1) >> 1
 }

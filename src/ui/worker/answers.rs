@@ -75,7 +75,6 @@ impl Answerer {
         attachments: &[Attachment],
         dumps: &[File],
     ) -> Reply {
-        let started = Date::now();
         if self
             .shelf
             .keep_only(|id| attachments.iter().any(|it| it.id == id))
@@ -83,6 +82,7 @@ impl Answerer {
             // There may be no room for two large clusters.
             self.last_good.take();
         }
+        let started = Date::now();
         let mut input = Input {
             files,
             loader: self.loader.clone(),
