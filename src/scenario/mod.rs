@@ -1,7 +1,9 @@
 //! From text to objects and events, and the forms in which that text travels.
 
+mod assemble;
 mod claims;
 mod clutter;
+mod documents;
 pub mod dump;
 mod extensions;
 pub mod fields;
@@ -20,8 +22,9 @@ mod what_if;
 mod wrappers;
 
 pub use claims::volume_for;
+pub use documents::NEEDS_SCRIPTS;
 pub use header::{Event, Expectation, Header, Operation};
-pub use load::{NEEDS_SCRIPTS, Options, Scenario, load, load_other_side};
+pub use load::{Options, Scenario, load, load_other_side};
 pub use loader::Loader;
 pub use objects::read_object;
 pub use other_side::{DEFAULT_SEEDS, MAX_SEEDS, OtherSide};

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
 
-use super::load::OWN_KINDS;
+use super::documents::OWN_KINDS;
 use super::objects::{as_yaml, identify};
 use super::wrappers::{CONFIG_KIND, embedded_configs, printed_config};
 use super::{clutter, node_template, panes};

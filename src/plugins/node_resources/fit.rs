@@ -81,6 +81,13 @@ fn shortages(requests: &Resources, node: &NodeInfo, occupied: bool) -> u64 {
     bits
 }
 
+/// The same bits, for a pod that asks for cpu and for memory, and for nothing else.
+#[inline(always)]
+fn pair_shortages(request: Pair, held: Pair, compute: &Compute) -> u64 {
+    let lacks = |it: usize| u64::from(held[it] + request[it] > compute.allocatable[it]);
+    lacks(0) << 1 | lacks(1) << 2
+}
+
 /// The same bits, for the basic resources of which the node's pods hold more than it has.
 fn overcommitments(requests: &Resources, node: &NodeInfo) -> u64 {
     let basics = [
@@ -202,6 +209,17 @@ impl Plugin for Fit {
     fn filter(&self, cx: &Cx, state: &State, node: &NodeView) -> Verdict {
         match (state.pair, &node.info.compute) {
             (Some(request), Some(compute)) if compute.has_room_for(request) => Ok(()),
+            (Some(request), Some(compute)) if !request.contains(&0.0) => {
+                Err(Failure::Rejected(Rejection {
+                    reason: Reason::Insufficient(pair_shortages(
+                        request,
+                        compute.requested,
+                        compute,
+                    )),
+                    unresolvable: cx.has(Behaviour::OversizedPodUnresolvable)
+                        && pair_shortages(request, [0.0; 2], compute) != 0,
+                }))
+            }
             _ => check(cx, state, node.info),
         }
     }

@@ -13,7 +13,7 @@ pub use overlay::{KIND, is_named_in, reference_to};
 pub(super) use overlay::{Reference, lay_over};
 pub use reader::DumpReader;
 
-use super::load::Ignored;
+use super::documents::Ignored;
 use super::objects::as_yaml;
 use crate::api::{Key, Kind, Object};
 use crate::base::{Diagnostic, Span, sym};

@@ -10,8 +10,8 @@ use super::Dump;
 use crate::api::Object;
 use crate::base::{Diagnostic, SourceFile, Span};
 use crate::document::Value;
+use crate::scenario::documents::Ignored;
 use crate::scenario::header::decode_strictly;
-use crate::scenario::load::Ignored;
 
 pub const KIND: &str = "Dump";
 

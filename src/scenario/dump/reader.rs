@@ -4,7 +4,7 @@ use super::{Bytes, Dump, Entry, FIRST_DUMP, key_of};
 use crate::api::Kind;
 use crate::base::{Diagnostic, SourceFile, Span};
 use crate::document::{Cut, Cutter, Value, read, read_json};
-use crate::scenario::load::{Ignored, is_for_schedlab};
+use crate::scenario::documents::{Ignored, is_for_schedlab};
 use crate::scenario::objects::{as_yaml, generate_name, identify, read_object};
 use crate::scenario::panes;
 

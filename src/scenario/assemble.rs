@@ -1,0 +1,164 @@
+//! From sorted documents to a scenario: admission, the resolved config, and warnings about the whole.
+
+use rustc_hash::FxHashSet;
+
+use super::documents::Documents;
+use super::header::Header;
+use super::objects::{generate_name, refusal};
+use super::other_side::suggest_release;
+use super::upgrade::Upgrade;
+use super::{Loader, Options, Scenario, claims, dump, slips};
+use crate::api::{Kind, Object, Store, admit};
+use crate::base::limits::MAX_MADE_PODS;
+use crate::base::{Diagnostic, Order, SourceFile};
+use crate::config::Written;
+use crate::release::Release;
+
+impl Documents {
+    pub fn assemble(
+        &mut self,
+        loader: &Loader,
+        files: &[SourceFile],
+        options: Options,
+    ) -> Option<Scenario> {
+        let mut generated_names = 0;
+        for object in &mut self.objects {
+            generate_name(object, "g", &mut generated_names);
+        }
+        if !self.dumps.is_empty() {
+            let (own, sources) = (
+                std::mem::take(&mut self.objects),
+                (&loader.dumps[..], files),
+            );
+            self.objects = dump::lay_over(
+                own,
+                &self.dumps,
+                sources,
+                &mut self.ignored,
+                &mut self.problems,
+            );
+        }
+
+        let mut header = self.header.take().unwrap_or_default();
+        header.release = options.release.unwrap_or(header.release);
+        if options.release.is_none() && !header.names_release {
+            self.problems
+                .extend(suggest_release(&self.objects, files, header.release));
+        }
+
+        let upgrade = (self.config.as_ref())
+            .and_then(|(document, _)| Upgrade::of(document, files, header.release));
+        let scenario = self.resolve(header, options);
+        if let Some(upgrade) = upgrade {
+            upgrade.offer(&mut self.problems);
+        }
+        scenario
+    }
+
+    fn resolve(&mut self, header: Header, options: Options) -> Option<Scenario> {
+        let written = self.config.take().map_or_else(
+            || Ok(Written::default()),
+            |(document, is_yaml)| Written::decode(document, is_yaml, header.release),
+        );
+        let (mut objects, store) = self.admit_all(header.release);
+        let written = written
+            .map_err(|errors| self.problems.extend(errors))
+            .ok()?;
+        let extensions = std::mem::take(&mut self.extensions);
+        let (config, catalog, registry) = extensions.resolve(
+            &written,
+            header.release,
+            options.stand_ins,
+            &mut self.problems,
+        )?;
+        self.problems.extend(slips::check(&objects, &config));
+        self.problems
+            .extend(claims::unbound_immediate(&objects, &store, &header));
+        self.problems.extend(too_many_pods(&objects));
+        self.note_ignored(&store);
+        if let Some(what_if) = &self.what_if {
+            what_if.apply(&mut objects, &mut self.problems);
+        }
+        Some(Scenario {
+            header,
+            config,
+            catalog,
+            registry,
+            objects,
+            other_side: self.other_side.take(),
+            what_if: self.what_if.take(),
+        })
+    }
+
+    fn admit_all(&mut self, release: Release) -> (Vec<Object>, Store) {
+        let mut objects = std::mem::take(&mut self.objects);
+        objects.order_by_key(Object::kind);
+        let (mut store, mut seen) = (Store::default(), FxHashSet::default());
+        seen.reserve(objects.len());
+        for object in &mut objects {
+            if !seen.insert((object.kind(), object.metadata().key())) {
+                self.problems.push(
+                    Diagnostic::error(format!("{} already exists", object.title()))
+                        .at(object.metadata().span),
+                );
+            }
+            match admit(object, &store, release) {
+                Ok(()) => store.insert(object.clone()),
+                Err(error) => self
+                    .problems
+                    .push(refusal(object, error, object.metadata().span)),
+            }
+        }
+        (objects, store)
+    }
+
+    fn note_ignored(&mut self, store: &Store) {
+        let cron_job = self
+            .ignored
+            .remove("CronJob")
+            .map(|(_, span)| ("CronJob", Some(span), "Job"));
+        let controller = (store.replication_controllers.iter().next())
+            .map(|first| ("ReplicationController", first.metadata.span, "ReplicaSet"));
+        for (kind, span, instead) in cron_job.into_iter().chain(controller) {
+            let message =
+                format!("the {kind} controller is not simulated, so it makes and replaces no pods");
+            self.problems.push(
+                Diagnostic::warning(message)
+                    .at(span)
+                    .hint(format!("a {instead} is simulated")),
+            );
+        }
+        if !self.ignored.is_empty() {
+            let counts: Vec<_> = self
+                .ignored
+                .iter()
+                .map(|(kind, (count, _))| format!("{count} {kind}"))
+                .collect();
+            self.problems.push(Diagnostic::note(format!(
+                "ignored, since scheduling does not read them: {}",
+                counts.join(", ")
+            )));
+        }
+    }
+}
+
+/// `objects` are sorted by kind. A ReplicaSet with an owner is counted through that owner.
+fn too_many_pods(objects: &[Object]) -> Option<Diagnostic> {
+    let start_of = |kind| objects.partition_point(|object| object.kind() < kind);
+    let nodes = start_of(Kind::Pod) - start_of(Kind::Node);
+    let mut asked = 0;
+    let last = objects[..start_of(Kind::Node)].iter().find(|object| {
+        asked += match object.workload() {
+            Some(workload) if workload.metadata.controller().is_some() => 0,
+            Some(workload) if object.kind() != Kind::DaemonSet => workload.replicas(),
+            Some(workload) if workload.spec.template.spec.node_selector.is_empty() => nodes,
+            _ => 0,
+        };
+        asked > MAX_MADE_PODS
+    })?;
+    let message = format!(
+        "with {}, the workloads ask for more than the {MAX_MADE_PODS} pods that schedlab makes",
+        last.title()
+    );
+    Some(Diagnostic::error(message).at(last.metadata().span))
+}
