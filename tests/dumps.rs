@@ -99,15 +99,59 @@ fn a_dump_gives_the_answer_of_its_text_in_every_layout() {
 }
 
 #[test]
-fn a_long_yaml_list_may_have_aliases_between_its_items() {
-    let mut text = to_yaml(&list(cluster()));
+fn a_file_whose_items_do_not_stand_alone_is_read_whole() {
+    let text = to_yaml(&list(cluster()));
     let pods = "- {kind: Pod, metadata: {name: a}, spec: &spec {containers: [{name: c}]}}\n\
                 - {kind: Pod, metadata: {name: b}, spec: *spec}\nkind: List";
-    text = text.replace("kind: List", pods);
-    assert_eq!(outcome(&open(&[&text]).session).len(), 23);
-    let session = over(&dump_of(&text), "");
-    assert!(first_error(&session).contains("unknown anchor"));
-    assert!(session.analysis().diagnostics[0].hints[0].contains("within one item"));
+    let more = to_yaml(&list(
+        ["a", "b"]
+            .map(|name| json!({"kind": "Pod", "metadata": {"name": name}}))
+            .into(),
+    ));
+    let kindless = "items:\n- metadata: {name: a}\n- metadata: {name: b}\nkind: PodList\n";
+    for text in [
+        text.replace("kind: List", pods),
+        format!("{text}{more}"),
+        format!("$ kubectl get all -o yaml\n{text}$ kubectl get pods -o yaml\n{more}"),
+        format!("{text}---\n{kindless}"),
+    ] {
+        assert_eq!(outcome(&open(&[&text]).session).len(), 23);
+        let dump = dump_of(&text);
+        assert_eq!(outcome(&over(&dump, "")).len(), 23);
+        let opened = dump.open(dump.find("default/b").1[0].span).unwrap().2;
+        assert!(
+            opened.contains("name: b") && opened.contains("kind: Pod"),
+            "{opened}"
+        );
+    }
+}
+
+#[test]
+fn a_damaged_dump_is_refused_or_holds_what_its_text_does() {
+    let mut items = cluster().split_off(27);
+    items.truncate(5);
+    for item in &mut items {
+        item["metadata"]["managedFields"].take();
+    }
+    let names = |session: &Session| {
+        let view = session.cluster_at(Default::default())?;
+        Some((
+            view.pending,
+            view.nodes.iter().map(|node| node.name).collect::<Vec<_>>(),
+        ))
+    };
+    for text in [format!("{:#}", list(items.clone())), to_yaml(&list(items))] {
+        for (at, damage) in (0..text.len())
+            .step_by(3)
+            .zip(["", "\"", "\n", "]", "}", "- ", ",", "é"].iter().cycle())
+        {
+            let damaged = [&text[..at], damage, &text[at + 1..]].concat();
+            let (in_pieces, whole) = (over(&dump_of(&damaged), ""), open(&[&damaged]).session);
+            if let Some((in_pieces, whole)) = names(&in_pieces).zip(names(&whole)) {
+                assert_eq!(in_pieces, whole, "{damaged}");
+            }
+        }
+    }
 }
 
 #[test]
@@ -169,6 +213,14 @@ fn a_dump_that_is_cut_off_or_broken_gives_no_answer() {
     let text = format!("{:#}", list(cluster()));
     let cut = &text[..text.floor_char_boundary(text.len() / 2)];
     assert!(first_error(&over(&dump_of(cut), "")).contains("cut off"));
+    let yaml = to_yaml(&list(cluster()));
+    let cut = &yaml[..yaml.rfind("\n- kind").unwrap()];
+    assert!(first_error(&over(&dump_of(cut), "")).contains("cut off"));
+    assert!(open(&[cut]).session.analysis().report.is_none());
+    assert!(
+        first_error(&over(&dump_of(&text.replace("\"Node\"", "\"node\"")), ""))
+            .contains("no kind \"node\"")
+    );
     let broken = text.replace("\"name\": \"new-7\"", "\"name\" \"new-7\"");
     let line = text[..text.find("new-7").unwrap()].lines().count();
     let error = first_error(&over(&dump_of(&broken), "")).to_owned();

@@ -14,7 +14,7 @@ pub use diagnostic::{Diagnostic, Edit, Fix, Severity};
 pub use order::Order;
 pub use pace::{Pace, Progress, at_once};
 pub use point::{Point, PointSet};
-pub use source::{SourceFile, Span, decode_text, into_text};
+pub use source::{SourceFile, Span, decode_text, into_text, line_column};
 pub use sym::{Sym, sym};
 pub use text::{counted, listed, nearest};
 pub use time::{SimTime, parse_go_duration};

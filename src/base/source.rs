@@ -18,14 +18,22 @@ impl SourceFile {
 
     /// The line and column of a byte offset, both counted from 1, the column in characters.
     pub fn line_column(&self, offset: u32) -> (usize, usize) {
-        let before = &self.text[..self.text.floor_char_boundary(offset as usize)];
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        let column = before[line_start..]
-            .trim_start_matches('\u{feff}')
-            .chars()
-            .count();
-        (before.matches('\n').count() + 1, column + 1)
+        line_column(&self.text, offset)
     }
+}
+
+/// As [`SourceFile::line_column`].
+pub fn line_column(text: &str, offset: u32) -> (usize, usize) {
+    let before = &text[..text.floor_char_boundary(offset as usize)];
+    let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+    let column = before[line_start..]
+        .trim_start_matches('\u{feff}')
+        .chars()
+        .count();
+    (
+        memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1,
+        column + 1,
+    )
 }
 
 /// A range of UTF-8 bytes in one of the files given to a run.

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+pub const CUT_OFF: &str = "the file is cut off: a list or an object has no end";
+
 const LOGS_START: &[u8] = b"==== START logs for ";
 const LOGS_END: &[u8] = b"==== END logs for ";
 
@@ -33,6 +35,8 @@ enum Place {
 pub struct Cutter {
     place: Place,
     implied_kind: Option<String>,
+    /// kubectl writes a List's kind last, which is how to tell that its YAML is all there.
+    awaits_kind: bool,
 }
 
 impl Cutter {
@@ -47,7 +51,7 @@ impl Cutter {
 
     /// Whether the text may end here.
     pub fn is_complete(&self) -> bool {
-        !matches!(self.place, Place::JsonItems(_) | Place::AfterJsonItems)
+        !self.awaits_kind && !matches!(self.place, Place::JsonItems(_) | Place::AfterJsonItems)
     }
 
     /// `text` is not empty, and `is_rest` if nothing follows it. `NeedsMore` then means that the
@@ -61,10 +65,7 @@ impl Cutter {
                 json_end(text, 1).map(|end| self.go(Place::BetweenDocuments, end))
             }
             Place::YamlItems => self.yaml_item(lines),
-            Place::AfterYamlItems => lines.at(0).map(|line| match is_marker(line) {
-                true => self.go(Place::BetweenDocuments, 0),
-                false => Cut::Skip(line.len()),
-            }),
+            Place::AfterYamlItems => lines.at(0).map(|line| self.after_yaml_items(line)),
             Place::Logs => lines.at(0).map(|line| {
                 match line.windows(LOGS_END.len()).any(|part| part == LOGS_END) {
                     true => self.go(Place::BetweenDocuments, line.len()),
@@ -169,6 +170,7 @@ impl Cutter {
             kind = line.strip_prefix(b"kind:").map(<[u8]>::trim_ascii).or(kind);
             if line.trim_ascii_end() == b"items:" && kind.is_none_or(|it| it.ends_with(b"List")) {
                 self.imply(kind);
+                self.awaits_kind |= kind.is_none();
                 return Some(self.go(Place::YamlItems, at));
             }
         }
@@ -194,6 +196,22 @@ impl Cutter {
             at += line.len();
         }
         Some(Cut::Piece(0..at))
+    }
+
+    /// Passes over the rest of a List. Another may follow with no `---`, as `kubectl get >>` leaves it.
+    fn after_yaml_items(&mut self, line: &[u8]) -> Cut {
+        let is_its_kind =
+            line.starts_with(b"kind:") && memchr::memmem::find(line, b"List").is_some();
+        self.awaits_kind &= !is_its_kind;
+        let is_the_lists = is_its_kind
+            || line.starts_with(b"metadata:")
+            || line.starts_with(b"apiVersion:")
+            || line.starts_with(b" ")
+            || is_remark(line);
+        match is_the_lists {
+            true => Cut::Skip(line.len()),
+            false => self.go(Place::BetweenDocuments, 0),
+        }
     }
 
     fn imply(&mut self, list_kind: Option<&[u8]>) {
@@ -295,7 +313,11 @@ mod tests {
     #[test]
     fn the_pieces_are_the_same_wherever_the_text_is_broken() {
         let padding = format!("#{}\n", "-".repeat(300));
-        let cases: [(&str, &[&str]); 8] = [
+        let cases: [(&str, &[&str]); 9] = [
+            (
+                "items:\n- a: 1\nkind: List\nmetadata:\n  b: 2\napiVersion: v1\nitems:\n- c: 3\nkind: List",
+                &["- a: 1\n", "- c: 3\n"],
+            ),
             (
                 r#"{"items": [{"a": "}\"\\"}, {"b": [{}]}], "kind": "List", "metadata": {}}"#,
                 &[r#"{"a": "}\"\\"}"#, r#"{"b": [{}]}"#],
@@ -333,9 +355,10 @@ mod tests {
     }
 
     #[test]
-    fn json_that_is_cut_off_is_not_taken_for_whole() {
+    fn a_list_that_is_cut_off_is_not_taken_for_whole() {
         assert_eq!(pieces(r#"{"items": [{"a": 1}, {"b""#, 4), Err(19));
         assert_eq!(pieces(r#"{"items": [{"a": 1},"#, 4), Err(20));
+        assert_eq!(pieces("items:\n- a: 1\n", 4), Err(14));
         assert_eq!(pieces(r#"{"items": [{"a": 1}], "kind"#, 4), Err(20));
     }
 }

@@ -8,7 +8,7 @@ mod read;
 mod value;
 mod yaml;
 
-pub use cutter::{Cut, Cutter};
+pub use cutter::{CUT_OFF, Cut, Cutter};
 pub use decode::{DecodeError, Oddity, UnknownField, decode};
 pub use read::{Embedded, is_json, read, read_json};
 

@@ -2,11 +2,13 @@
 
 use super::build::{ALIAS_ALLOWANCE, Builder, Sink};
 use super::yaml::{self, SyntaxError};
-use super::{Cut, Cutter, Value};
+use super::{CUT_OFF, Cut, Cutter, Value};
 use crate::base::{Diagnostic, Span};
 
 /// serde_yaml holds some twenty times a document's size, so a longer text is given to it in pieces.
 const LONGEST_WHOLE_YAML: usize = 1 << 20;
+/// Up to here, a text whose pieces do not stand alone is read whole after all.
+const LONGEST_SECOND_TRY: usize = 256 << 20;
 
 /// Gives each document of `text` to `sink`, up to the first syntax error.
 pub fn read<'s, 'a>(
@@ -20,8 +22,9 @@ pub fn read<'s, 'a>(
             given += 1;
             sink(document, implied_kind)
         };
-        if read_in_pieces(text, file, &mut count).is_some() {
-            return Ok(());
+        let result = read_in_pieces(text, file, &mut count);
+        if result.is_ok() || text.len() > LONGEST_SECOND_TRY {
+            return result;
         }
     }
     read_whole(
@@ -40,15 +43,22 @@ pub fn read_json<'s, 'a>(
     file: u32,
     sink: &'s mut Sink<'s, 'a>,
 ) -> Result<(), Diagnostic> {
-    read_parts(text, &[(text, true)], Builder::new(text, file, false, sink))
+    read_parts(
+        text,
+        &[(text, true)],
+        &mut Builder::new(text, file, false, sink),
+    )
 }
 
-/// Stops, with `None`, at a piece that cannot stand alone: one with an error, an alias to another
-/// piece, or no kind.
-fn read_in_pieces<'a>(text: &'a str, file: u32, sink: &mut Sink<'_, 'a>) -> Option<()> {
-    // The cutter passes over logs, which the caller is to hear of as an error.
-    if text.contains("==== START logs for ") {
-        return None;
+/// Stops at a piece that cannot stand alone: one with an error, an alias to another, or no kind.
+fn read_in_pieces<'a>(text: &'a str, file: u32, sink: &mut Sink<'_, 'a>) -> Result<(), Diagnostic> {
+    let error = |message: &str, at: usize| {
+        let (start, end) = (at as u32, at as u32);
+        Diagnostic::error(message).at(Span { file, start, end })
+    };
+    // The cutter would pass over logs, where the caller is to say that it ignores them.
+    if let Some(at) = text.find("\n==== START logs for ") {
+        return Err(error("expected a document, found logs", at + 1));
     }
     let (mut cutter, mut rest, mut documents) = (Cutter::default(), text, Vec::new());
     let mut allowance = ALIAS_ALLOWANCE + text.len();
@@ -56,9 +66,9 @@ fn read_in_pieces<'a>(text: &'a str, file: u32, sink: &mut Sink<'_, 'a>) -> Opti
         let range = match cutter.cut(rest.as_bytes(), true) {
             Cut::Piece(range) => range,
             Cut::Skip(length) => length..length,
-            Cut::NeedsMore => return None,
+            Cut::NeedsMore => break,
         };
-        let piece = rest.get(range.clone())?;
+        let piece = &rest[range.clone()];
         rest = &rest[range.end..];
         if piece.is_empty() {
             continue;
@@ -66,15 +76,23 @@ fn read_in_pieces<'a>(text: &'a str, file: u32, sink: &mut Sink<'_, 'a>) -> Opti
         let mut keep =
             |document, kind: Option<&str>| documents.push((document, kind.map(str::to_owned)));
         let mut builder = Builder::new(text, file, true, &mut keep).within(piece, allowance);
-        yaml::parse(piece, &mut builder).ok()?;
+        read_parts(text, &[(piece, false)], &mut builder)?;
         allowance = builder.budget();
         for (document, own_kind) in documents.drain(..) {
             let implied_kind = own_kind.as_deref().or(cutter.implied_kind());
-            implied_kind.or(document.text_at("kind"))?;
+            if implied_kind.or(document.text_at("kind")).is_none() {
+                return Err(error(
+                    "Object 'Kind' is missing",
+                    document.span.start as usize,
+                ));
+            }
             sink(document, implied_kind);
         }
     }
-    cutter.is_complete().then_some(())
+    match rest.is_empty() && cutter.is_complete() {
+        true => Ok(()),
+        false => Err(error(CUT_OFF, text.len() - rest.len())),
+    }
 }
 
 fn read_whole<'s, 'a>(
@@ -87,20 +105,20 @@ fn read_whole<'s, 'a>(
     read_parts(
         text,
         &parts(body, is_yaml),
-        Builder::new(text, file, is_yaml, sink),
+        &mut Builder::new(text, file, is_yaml, sink),
     )
 }
 
 fn read_parts<'a>(
     text: &'a str,
     parts: &[(&'a str, bool)],
-    mut builder: Builder<'_, 'a>,
+    builder: &mut Builder<'_, 'a>,
 ) -> Result<(), Diagnostic> {
     for &(part, is_json) in parts {
         let (language, result) = if is_json {
-            ("json", parse_json(part, &mut builder))
+            ("json", parse_json(part, builder))
         } else {
-            ("yaml", yaml::parse(part, &mut builder))
+            ("yaml", yaml::parse(part, builder))
         };
         if let Err(SyntaxError { message, offset }) = result {
             let part_start = part.as_ptr().addr() - text.as_ptr().addr();

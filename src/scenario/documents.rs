@@ -129,46 +129,61 @@ impl Documents {
             .or(of_a)
     }
 
-    /// A kind that is nearly one of ours is a slip, where its API group has no kinds of its own.
     fn ignore(&mut self, kind: &str, document: &Value) {
-        let span = document.span_of("kind");
-        if let Some((count, _)) = self.ignored.get_mut(kind) {
-            *count += 1;
-            return;
-        }
-        let version = document.text_at("apiVersion").unwrap_or_default();
-        let known = Kind::ALL.iter().map(|kind| kind.name()).chain(OWN_KINDS);
-        let slip = nearest(kind, known)
-            .filter(|name| strsim::osa_distance(&name.to_lowercase(), &kind.to_lowercase()) <= 1);
+        self.problems.extend(ignore(
+            &mut self.ignored,
+            kind,
+            document,
+            document.span_of("kind"),
+        ));
+    }
+}
+
+/// Counts a document of a kind that is not read, unless that kind is a mistake. One that is nearly
+/// ours is a slip, where its API group has no kinds of its own.
+pub(super) fn ignore(
+    ignored: &mut Ignored,
+    kind: &str,
+    document: &Value,
+    first_at: Span,
+) -> Option<Diagnostic> {
+    if let Some((count, _)) = ignored.get_mut(kind) {
+        *count += 1;
+        return None;
+    }
+    let (span, version) = (
+        document.span_of("kind"),
+        document.text_at("apiVersion").unwrap_or_default(),
+    );
+    let known = Kind::ALL.iter().map(|kind| kind.name()).chain(OWN_KINDS);
+    let slip = nearest(kind, known)
+        .filter(|name| strsim::osa_distance(&name.to_lowercase(), &kind.to_lowercase()) <= 1);
+    let is_word = kind
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    let error =
         match slip.filter(|_| !version.contains('.') || version.starts_with("kubescheduler.")) {
-            Some(name) => self.problems.push(
+            Some(name) => {
+                let edit = Edit::Replace {
+                    span,
+                    text: name.to_owned(),
+                };
                 Diagnostic::error(format!(
                     "no kind {kind:?} is registered for version {version:?}"
                 ))
-                .at(span)
                 .hint(format!("did you mean {name}?"))
-                .fix(
-                    format!("Change to {name}"),
-                    vec![Edit::Replace {
-                        span,
-                        text: name.to_owned(),
-                    }],
-                ),
-            ),
-            None if !kind
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') =>
-            {
-                let message =
-                    format!("{kind:?} is not a kind: one has only ASCII letters and digits");
-                self.problems.push(Diagnostic::error(message).at(span));
+                .fix(format!("Change to {name}"), vec![edit])
             }
-            None if version.starts_with("kubescheduler.") => self
-                .problems
-                .push(Written::wrong_kind(kind, version).at(span)),
-            None => drop(self.ignored.insert(kind.to_owned(), (1, span))),
-        }
-    }
+            None if !is_word => Diagnostic::error(format!(
+                "{kind:?} is not a kind: one has only ASCII letters and digits"
+            )),
+            None if version.starts_with("kubescheduler.") => Written::wrong_kind(kind, version),
+            None => {
+                ignored.insert(kind.to_owned(), (1, first_at));
+                return None;
+            }
+        };
+    Some(error.at(span))
 }
 
 /// Whether a document that is no API object is one that `Documents::sort` has a use for.

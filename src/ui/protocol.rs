@@ -77,6 +77,7 @@ pub struct Found {
 /// One object of a dump.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Opened {
+    pub span: Span,
     pub text: String,
     /// Where the copy that has taken its place is written, if there is one.
     pub copy: Option<Span>,

@@ -103,7 +103,7 @@ impl Dump {
             .filter(|it| it.piece.contains(&span.start))?;
         let (mut bytes, mut text) = (Vec::new(), None);
         (self.bytes)(entry.piece.clone(), &mut bytes).then_some(())?;
-        // A List in flow style is one piece, with several objects.
+        // A piece has several objects if it is a List in flow style, or a whole file.
         let mut mates = self.entries[..after]
             .iter()
             .rev()
@@ -114,17 +114,27 @@ impl Dump {
                 .is_some_and(|it| it.metadata().span == Some(span))
         };
         let entry = mates.find(is_named_there).unwrap_or(entry);
-        read(str::from_utf8(&bytes).ok()?, 0, &mut |document, _| {
-            let written = key_of(entry.kind, &document);
-            if written == entry.key || written.1.is_empty() {
-                let mut json = document.to_json();
-                json["kind"] = entry.kind.name().into();
-                if written.1.is_empty() && json["metadata"].is_object() {
-                    json["metadata"]["name"] = entry.key.1.as_str().into();
+        read(
+            &parsable(String::from_utf8(bytes).ok()?),
+            0,
+            &mut |document, implied_kind| {
+                let written = key_of(entry.kind, &document);
+                let kind = document.text_at("kind").or(implied_kind);
+                let is_of_its_kind = kind.is_none_or(|kind| kind == entry.kind.name());
+                let is_unnamed_there = written.1.is_empty()
+                    && (entry.object.is_none()
+                        || document.span_of("metadata.name").start + entry.piece.start
+                            == span.start);
+                if is_of_its_kind && (written == entry.key || is_unnamed_there) {
+                    let mut json = document.to_json();
+                    json["kind"] = entry.kind.name().into();
+                    if written.1.is_empty() && json["metadata"].is_object() {
+                        json["metadata"]["name"] = entry.key.1.as_str().into();
+                    }
+                    text = Some(as_yaml(&json));
                 }
-                text = Some(as_yaml(&json));
-            }
-        })
+            },
+        )
         .ok()?;
         Some((entry.kind, entry.key, text?))
     }
@@ -160,6 +170,14 @@ impl Entry {
             Some(Object::Node(node)) => node.zone().map_or("", |zone| zone.as_str()),
             Some(_) => "",
         }
+    }
+}
+
+/// The text, with its clutter blanked out if that keeps it from parsing.
+fn parsable(text: String) -> String {
+    match read(&text, 0, &mut |_, _| {}) {
+        Ok(()) => text,
+        Err(_) => super::clutter::clear(&text).text,
     }
 }
 

@@ -48,11 +48,12 @@ pub fn reference_to(name: &str) -> String {
 
 /// A guess from the text alone, for the page, which has no parser at hand.
 pub fn is_named_in(text: &str, name: &str) -> bool {
-    let quoted = serde_json::Value::from(name);
-    text.contains(&format!("kind: {KIND}\n"))
-        && [format!("file: {quoted}\n"), format!("file: {name}\n")]
-            .iter()
-            .any(|line| text.contains(line))
+    let quoted = serde_json::Value::from(name).to_string();
+    let names_it = |line: &str| {
+        let value = line.strip_prefix("file:").map(str::trim);
+        value.is_some_and(|value| value == quoted || value.trim_matches('\'') == name)
+    };
+    text.contains(&format!("kind: {KIND}")) && text.lines().any(names_it)
 }
 
 /// The objects of the files that `references` name, which are among `dumps` or `files`, and then

@@ -1,10 +1,10 @@
 //! Reads a dump in steps, holding only the text of the step.
 
-use super::{Bytes, Dump, Entry, FIRST_DUMP, key_of};
+use super::{Bytes, Dump, Entry, FIRST_DUMP, key_of, parsable};
 use crate::api::Kind;
-use crate::base::{Diagnostic, SourceFile, Span};
-use crate::document::{Cut, Cutter, Value, read, read_json};
-use crate::scenario::documents::{Ignored, is_for_schedlab};
+use crate::base::{Diagnostic, Span, line_column};
+use crate::document::{CUT_OFF, Cut, Cutter, Value, read, read_json};
+use crate::scenario::documents::{Ignored, ignore, is_for_schedlab};
 use crate::scenario::objects::{as_yaml, generate_name, identify, read_object};
 use crate::scenario::panes;
 
@@ -59,7 +59,14 @@ impl DumpReader {
         if !self.is_done
             && let Err(error) = self.read_on()
         {
-            self.dump.problems.push((None, error));
+            match self.read_whole() {
+                Some(Ok(dump)) => self.dump = dump,
+                // With the whole text in sight, the parser names the cause better.
+                Some(Err(better)) if !error.message.ends_with(CUT_OFF) => {
+                    self.dump.problems.push((None, better))
+                }
+                _ => self.dump.problems.push((None, error)),
+            }
             self.is_done = true;
         }
         !self.is_done
@@ -68,6 +75,17 @@ impl DumpReader {
     pub fn finish(mut self) -> Dump {
         while self.advance() {}
         self.dump
+    }
+
+    /// For a file whose pieces do not stand alone: it has aliases between them, or clutter.
+    fn read_whole(&self) -> Option<Result<Dump, Diagnostic>> {
+        let (dump, mut bytes) = (&self.dump, Vec::new());
+        let fits = self.size as usize <= MAX_PIECE_BYTES;
+        (fits && (dump.bytes)(0..self.size, &mut bytes)).then_some(())?;
+        let text = parsable(String::from_utf8(bytes).ok()?);
+        let (id, bytes) = (dump.file - FIRST_DUMP, dump.bytes.clone());
+        let mut whole = Self::new(dump.name.clone(), id, self.size, bytes);
+        Some(whole.read_piece(text.as_bytes()).map(|()| whole.dump))
     }
 
     fn read_on(&mut self) -> Result<(), Diagnostic> {
@@ -95,7 +113,7 @@ impl DumpReader {
             rest = &rest[piece.end..];
         }
         if is_rest && !(rest.is_empty() && self.cutter.is_complete()) {
-            return Err(self.error("the file is cut off: what starts here has no end"));
+            return Err(self.error(CUT_OFF));
         } else if rest.len() > MAX_PIECE_BYTES {
             let limit = MAX_PIECE_BYTES >> 20;
             return Err(self.error(&format!("what starts here does not end within {limit} MiB")));
@@ -152,11 +170,9 @@ impl DumpReader {
                 }
                 Some((name, None)) => {
                     let span = self.moved(document.span);
-                    self.dump
-                        .ignored
-                        .entry(name.to_owned())
-                        .or_insert((0, span))
-                        .0 += 1;
+                    if let Some(error) = ignore(&mut self.dump.ignored, name, &document, span) {
+                        return Err(self.placed(error, text));
+                    }
                 }
                 None => _ = identify(&document).map_err(|error| self.placed(error, text))?,
             }
@@ -208,7 +224,7 @@ impl DumpReader {
     /// Nobody else has the text to count lines in, so the position goes into the message.
     fn placed(&self, problem: Diagnostic, piece: &str) -> Diagnostic {
         let start = problem.span.map_or(0, |span| span.start);
-        let (line, mut column) = SourceFile::new("", piece).line_column(start);
+        let (line, mut column) = line_column(piece, start);
         if line == 1 {
             column += (self.offset - self.lines.1) as usize;
         }

@@ -259,6 +259,10 @@ impl Engine {
             glue::know_plugins(glue::to_js(&report.plugins));
             (line.next_inspection, line.next_cluster) = (None, None);
             (line.next_fixes, line.next_change) = (None, None);
+            // It may have gained or lost its copy.
+            if let Some(opened) = self.opened.get_untracked() {
+                line.post(&Request::Open(opened.span), &[]);
+            }
             self.fixes.set(None);
             self.report.set(Some(Arc::new(report)));
         }

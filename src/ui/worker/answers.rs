@@ -138,7 +138,7 @@ impl Answerer {
                         .as_ref()
                         .and_then(|run| run.span_of(kind, key));
                     let copy = written.filter(|it| it.file != span.file);
-                    Opened { text, copy }
+                    Opened { span, text, copy }
                 }),
         )
     }
