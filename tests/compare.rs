@@ -185,6 +185,19 @@ fn how_many_more_counts_the_copies_and_names_what_runs_out() {
 }
 
 #[test]
+fn a_pod_that_stays_pending_does_not_end_the_count() {
+    let many: Vec<_> = (0..11).map(|number| format!("n{number}")).collect();
+    let run = open(&[
+        &own("WhatIf", "howManyMore: web"),
+        &nodes(&many.join(" ")),
+        &pod("web", "1m", ""),
+        &pod("huge", "9", ""),
+    ]);
+    let answer = run.report().variations.headroom.clone().unwrap();
+    assert!(answer.contains("room for 1209 more pods"), "{answer}");
+}
+
+#[test]
 fn the_kubelets_suggest_a_release_unless_one_is_named() {
     let old = nodes("a").replace(
         "status: {",

@@ -175,6 +175,13 @@ fn a_copy_takes_the_place_of_the_original_in_the_page_and_in_the_command() {
 }
 
 #[test]
+fn one_copy_mends_an_object_that_is_in_the_dump_twice() {
+    let dump = dump_of(&nodes("a b a"));
+    assert_eq!(first_error(&over(&dump, "")), "Node a already exists");
+    assert_eq!(report(&over(&dump, &nodes("a"))).node_count, 2);
+}
+
+#[test]
 fn without_its_dump_a_scenario_gives_no_answer() {
     let run = open(&[&reference_to("big"), &nodes("a")]);
     assert_eq!(run.diagnostic("which is not open").1, "big");

@@ -43,7 +43,10 @@ impl Session {
             diagnostics.extend(traps(scenario, &input.files));
             diagnostics.extend_from_slice(sim.warnings());
             let variations = Variations::of(scenario, sim.trace(), &input, &mut diagnostics, pace);
-            result = Some(report(scenario, &sim, variations.await));
+            let report = result.insert(report(scenario, &sim, variations.await));
+            if let Some(pod) = scenario.what_if.as_ref().and_then(|it| it.pod_to_copy()) {
+                report.variations.headroom = Some(sim.headroom_paced(pod, pace).await);
+            }
         }
         diagnostics.order_by_key(|diagnostic| diagnostic.severity);
         let analysis = Analysis {

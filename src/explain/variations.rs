@@ -55,7 +55,7 @@ impl Variations {
         let mut variations = Self {
             comparison,
             has_other_side: scenario.other_side.is_some(),
-            headroom: headroom(scenario),
+
             has_what_if: scenario.what_if.is_some(),
             pods: trace
                 .pods

@@ -36,7 +36,7 @@ impl Documents {
                 sources,
                 &mut self.ignored,
                 &mut self.problems,
-            );
+            )?;
         }
 
         let mut header = self.header.take().unwrap_or_default();

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Sim;
 use super::changes::Cause;
 use crate::api::{Object, PodStatus, PreemptionPolicy};
-use crate::base::{Sym, counted, sym};
+use crate::base::{Pace, Progress, SimTime, Sym, at_once, counted, sym};
 use crate::trace::Ending;
 
 const MAX_COPIES: usize = 20_000;
@@ -14,6 +14,10 @@ impl Sim<'_> {
     /// Adds copies to a finished run until one stays Pending, and says how many fitted and what
     /// ran out. The copies preempt nothing.
     pub fn headroom(mut self, name: Sym) -> String {
+        at_once(self.headroom_paced(name, &Pace::default()))
+    }
+
+    pub async fn headroom_paced(&mut self, name: Sym, pace: &Pace) -> String {
         let Some(original) = self.cluster.pod(name) else {
             return format!("There is no pod {name} at the end of the run, so none can be copied.");
         };
@@ -26,6 +30,10 @@ impl Sim<'_> {
         template.spec.preemption_policy = Some(PreemptionPolicy::Never);
         // Its controller would remove the copies as surplus.
         template.metadata.owner_references.clear();
+        // Otherwise each copy would have the pods that stayed Pending tried again.
+        for waiting in self.pending().0 {
+            self.with_queue(|queue, now| queue.remove(waiting, now));
+        }
         for fitted in 0..MAX_COPIES {
             let mut copy = template.clone();
             copy.metadata.name = sym(&format!("{} (copy {fitted})", copy.metadata.name));
@@ -33,7 +41,9 @@ impl Sim<'_> {
             if let Err(why) = self.create(Object::Pod(Rc::new(copy)), Cause::Routine("created")) {
                 return format!("{name} cannot be copied: {why}.");
             }
-            self = self.run();
+            self.run_until_paced(SimTime(u64::MAX), pace).await;
+            pace.pause_if_due(Progress::Scheduling(fitted as u32, MAX_COPIES as u32))
+                .await;
             let Some(copy) = self.trace().pods.get(id).filter(|copy| copy.node.is_none()) else {
                 continue;
             };

@@ -64,6 +64,13 @@ journey("a fix applies to a large file, and outlasts a reload", async (page, { u
   await openFile(page, dump());
   await page.locator(".fixes button").first().click();
   await sees(page, ".summary .verdict", "2 pods scheduled");
+  await page.keyboard.press("ControlOrMeta+z");
+  await sees(page, ".summary .verdict", "1 pod left Pending");
+  await page.keyboard.press("ControlOrMeta+Shift+z");
+  await openFile(page, documents([CONFIG]));
+  await sees(page, '[data-pane="Config"] .cm-line', "parallelism");
+  await settled(page);
+  await sees(page, ".summary .verdict", "2 pods scheduled");
   await press(page, "Share");
   await sees(page, ".banner", "It does not hold mine.yaml");
   await page.reload();
@@ -76,6 +83,7 @@ journey("a large file may be UTF-16 or pasted, and can be opened as text", async
   await visit(page, site.url);
   await openFile(page, Buffer.from(`\ufeff${dump()}`, "utf16le"));
   await sees(page, ".dump", "902 objects");
+  page.once("dialog", (question) => question.accept());
   await press(page, "Open as text");
   await sees(page, '[data-pane="Cluster"] .cm-line', '"items"');
   await sees(page, ".pod", "wide");

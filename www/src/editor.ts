@@ -1,6 +1,6 @@
 // One CodeMirror editor. Positions here count UTF-16 units.
 
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, redo, undo } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
@@ -59,6 +59,18 @@ const litLines = StateField.define<DecorationSet>({
     );
   },
   provide: (field) => EditorView.decorations.from(field),
+});
+
+/** The editor that a click last changed. The focus stays on the button, so its keys miss undo. */
+let lastFixed: EditorView | undefined;
+
+addEventListener("keydown", (event) => {
+  const isTyping = (event.target as Element).closest?.("input[type=search], .cm-editor");
+  const isUndo = event.key.toLowerCase() === "z" && (event.ctrlKey || event.metaKey);
+  if (lastFixed && isUndo && !isTyping) {
+    event.preventDefault();
+    (event.shiftKey ? redo : undo)(lastFixed);
+  }
 });
 
 export class Editor {
@@ -126,6 +138,7 @@ export class Editor {
       .filter((it) => it.insert || it.from < it.to)
       .sort((a, b) => a.from - b.from);
     if (!first) return;
+    lastFixed = this.#view;
     const to = Math.min(first.from + first.insert.length, this.#view.state.doc.length);
     const from = Math.min(first.from + first.insert.search(/\S|$/), to);
     this.#show({ from, to }, "nearest");

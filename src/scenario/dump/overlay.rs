@@ -58,13 +58,14 @@ pub fn is_named_in(text: &str, name: &str) -> bool {
 
 /// The objects of the files that `references` name, which are among `dumps` or `files`, and then
 /// the rest of `objects`. A replacement keeps the place of the original, since order decides ties.
+/// `None` if a file is missing.
 pub fn lay_over(
     objects: Vec<Object>,
     references: &[Reference],
     (dumps, files): (&[Rc<Dump>], &[SourceFile]),
     ignored: &mut Ignored,
     problems: &mut Vec<Diagnostic>,
-) -> Vec<Object> {
+) -> Option<Vec<Object>> {
     let is_named = |name: &str| references.iter().any(|it| it.is_to(name));
     for reference in references {
         let mut names = (dumps.iter().map(|it| &it.name)).chain(files.iter().map(|it| &it.name));
@@ -73,8 +74,9 @@ pub fn lay_over(
                 "this scenario builds on the file {:?}, which is not open",
                 reference.file
             );
-            let hint = "links and saved work do not hold a large file: open it again, or give it to the command too";
+            let hint = "links and saved work do not hold a large file; open it too";
             problems.push(Diagnostic::error(message).at(reference.span).hint(hint));
+            return None;
         }
     }
     let named_files: Vec<_> = files.iter().map(|file| is_named(&file.name)).collect();
@@ -83,7 +85,7 @@ pub fn lay_over(
         file.is_some_and(|file| named_files.get(file) == Some(&true))
     });
     let id = |object: &Object| (object.kind(), object.metadata().key());
-    let places: FxHashMap<_, _> = own.iter().map(id).zip(0..).collect();
+    let places: FxHashMap<_, usize> = own.iter().map(id).zip(0..).collect();
     for dump in dumps.iter().filter(|dump| is_named(&dump.name)) {
         base.extend(dump.entries.iter().filter_map(|entry| entry.object.clone()));
         let unmended = (dump.problems.iter())
@@ -94,14 +96,14 @@ pub fn lay_over(
         }
     }
     let mut own: Vec<_> = own.into_iter().map(Some).collect();
-    for object in base.iter_mut().filter(|_| !places.is_empty()) {
-        if let Some(replacement) = places
-            .get(&id(object))
-            .and_then(|&at: &usize| own[at].take())
-        {
-            *object = replacement;
-        }
-    }
+    // Where the file has an object twice, the one replacement stands for both.
+    base.retain_mut(|object| match places.get(&id(object)) {
+        Some(&at) => own[at]
+            .take()
+            .map(|replacement| *object = replacement)
+            .is_some(),
+        None => true,
+    });
     base.extend(own.into_iter().flatten());
-    base
+    Some(base)
 }

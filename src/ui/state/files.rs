@@ -10,7 +10,7 @@ use super::workspace::{Notice, Workspace};
 use crate::base::limits::MAX_FILE_BYTES;
 use crate::base::{Edit, Fix, SourceFile, Span, into_text};
 use crate::scenario::dump::{is_named_in, reference_to};
-use crate::scenario::panes::Pane;
+use crate::scenario::panes::{self, Pane};
 use crate::ui::glue;
 use crate::ui::protocol::Attachment;
 
@@ -83,6 +83,10 @@ impl Workspace {
 
     /// Starts anew, with the dumps in the editors, where they can be shared and saved.
     pub fn open_dumps_as_text(self) {
+        const QUESTION: &str = "Start anew, with the whole file in the editors? A file of many MB makes the page slow. Any edits that you made stay under My work.";
+        if window().confirm_with_message(QUESTION) != Ok(true) {
+            return;
+        }
         let attached = self.dumps.attached.get_value();
         self.open_picked(
             attached.into_iter().map(|it| it.1).collect(),
@@ -123,6 +127,29 @@ impl Workspace {
         self.editors.apply(&Fix { label, edits });
     }
 
+    /// A dump is slow to open, so a config that is opened after it is taken to be meant for it.
+    fn take_as_config(self, files: &[SourceFile], before: &SourceFile) -> bool {
+        let [config, cluster, scenario] = panes::split(files).map(|pane| pane.text);
+        let is_config = !config.is_empty() && cluster.is_empty() && scenario.is_empty();
+        if !is_config || self.dumps.in_use.read_untracked().is_empty() {
+            return false;
+        }
+        let (file, end) = (Pane::Config as u32, before.text.len() as u32);
+        let edits = vec![Edit::Replace {
+            span: Span {
+                file,
+                start: 0,
+                end,
+            },
+            text: config,
+        }];
+        self.editors.apply(&Fix {
+            label: String::new(),
+            edits,
+        });
+        true
+    }
+
     fn open_picked(self, picked: Vec<File>, most_as_text: f64) {
         if !picked.is_empty() {
             spawn_local(async move {
@@ -141,7 +168,7 @@ impl Workspace {
             for file in picked {
                 self.dumps.attach(as_dump(&file).await?, false);
             }
-            let text = "The file is open again, under what the editors hold.";
+            let text = "The file is open again, and your edits apply to it.";
             self.notice.set(Some(Notice::Done(text.into())));
             self.engine.text_changed();
             self.run();
@@ -159,6 +186,9 @@ impl Workspace {
             } else {
                 dumps.push(as_dump(file).await?);
             }
+        }
+        if dumps.is_empty() && self.take_as_config(&texts, &written[Pane::Config as usize]) {
+            return Ok(());
         }
         let dumps = dumps.into_iter().map(|file| {
             let is_new = !is_named(&texts, &file.name());

@@ -271,7 +271,17 @@ impl Workspace {
     }
 
     fn title(self) -> Option<String> {
-        self.engine.report.get_untracked()?.title.clone()
+        let title = self
+            .engine
+            .report
+            .get_untracked()
+            .and_then(|it| it.title.clone());
+        title.or_else(|| {
+            Some(format!(
+                "Edits to {}",
+                self.dumps.in_use.read_untracked().first()?.0
+            ))
+        })
     }
 
     pub(super) fn snapshot(self) -> Snapshot {

@@ -22,6 +22,9 @@ pub fn compare(variations: &Variations) -> AnyView {
         None if variations.has_other_side => {
             remark("Side B is refused; the problem above says why.")
         }
+        None if variations.has_what_if => remark(
+            "The what-if applies to the whole run: Nodes lists the pods that it moved, and where each went. Give side B another release or config to compare the two.",
+        ),
         None => remark("Give side B another release or another config, to see what would move."),
     };
     view! { <section class="compare">{controls(variations)} {headroom} {body}</section> }.into_any()
