@@ -1,5 +1,5 @@
-//! Interned strings. The interning crates either take 8 MB up front or look up the empty string,
-//! which every object's absent fields are; both showed in the profile.
+//! Interned strings. The `ustr` crate takes 8 MB up front, and looks up the empty string for every
+//! absent field; both show in the profile of a large run.
 
 use std::borrow::Borrow;
 use std::cmp::Ordering;

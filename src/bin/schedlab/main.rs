@@ -9,7 +9,7 @@ mod explain;
 #[cfg(not(target_arch = "wasm32"))]
 mod print;
 
-/// A large run makes millions of small objects, which this allocator does about twice as fast.
+/// A large run makes millions of small objects, which this allocator does with far fewer page faults.
 #[cfg(not(target_arch = "wasm32"))]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
