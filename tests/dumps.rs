@@ -182,6 +182,16 @@ fn one_copy_mends_an_object_that_is_in_the_dump_twice() {
 }
 
 #[test]
+fn a_refused_object_is_reported_however_many_warnings_come_first() {
+    let mut pods: Vec<_> = (0..500)
+        .map(|n| pod(&format!("p{n}"), "1", "odd: 1"))
+        .collect();
+    pods.push(pod("last", "-1", "odd: 1"));
+    let session = over(&dump_of(&pods.join("\n---\n")), "");
+    assert!(first_error(&session).contains("\"last\" is invalid"));
+}
+
+#[test]
 fn without_its_dump_a_scenario_gives_no_answer() {
     let run = open(&[&reference_to("big"), &nodes("a")]);
     assert_eq!(run.diagnostic("which is not open").1, "big");

@@ -197,7 +197,7 @@ impl DumpReader {
                 ..MAX_PROBLEMS => Some((kind, key)),
                 // Mending the listed ones must not hide that there are more.
                 MAX_PROBLEMS if problem.is_error() => None,
-                _ => break,
+                _ => continue,
             };
             let problem = self.placed(problem, text);
             self.dump.problems.push((about, problem));
