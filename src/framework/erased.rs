@@ -36,9 +36,7 @@ pub trait Running {
     ) -> Result<(), Sym>;
     fn post_filter(&self, cx: &Cx, failed: &mut Failed, effects: &mut Effects) -> PostFiltered;
     fn pre_score(&mut self, cx: &Cx, nodes: &[&NodeInfo]) -> Result<Prepared, Failure>;
-    fn scores_nodes_alike(&self, _cx: &Cx) -> bool {
-        false
-    }
+    fn scores_nodes_alike(&self, cx: &Cx) -> bool;
     fn score(&self, cx: &Cx, nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict;
     fn normalize_score(&self, cx: &Cx, nodes: &[&NodeInfo], scores: &mut [i64]) -> Option<Verdict>;
     fn reserve(&mut self, cx: &Cx, node: &NodeInfo, effects: &mut Effects) -> Verdict;

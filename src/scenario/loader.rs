@@ -26,7 +26,6 @@ struct Parsed {
 }
 
 /// What a file holds, as far as that can be told without the other files.
-#[derive(Clone)]
 pub(super) enum Item<'a> {
     Object(Object),
     /// With the kind that its List implies.

@@ -3,6 +3,7 @@
 use leptos::html::Div;
 use leptos::prelude::*;
 
+pub use crate::base::counted;
 use crate::base::{Point, Span, Sym};
 use crate::explain::PluginRow;
 
@@ -103,11 +104,6 @@ pub fn sign(tone: &'static str, glyph: &'static str, meaning: &'static str) -> A
 
 pub fn remark(text: impl Into<String>) -> AnyView {
     view! { <p class="remark">{text.into()}</p> }.into_any()
-}
-
-/// Such as "1 node" or "2 nodes".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A pod's name without the namespace that goes without saying.

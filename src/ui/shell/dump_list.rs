@@ -8,7 +8,7 @@ use crate::ui::widgets::{LongList, counted, remark};
 pub fn dump_list() -> AnyView {
     let workspace = Workspace::get();
     let in_use = workspace.dumps.in_use;
-    (move || Some(pane(workspace, in_use.get())).flatten()).into_any()
+    (move || pane(workspace, in_use.get())).into_any()
 }
 
 fn pane(workspace: Workspace, dumps: Vec<(String, f64)>) -> Option<AnyView> {
