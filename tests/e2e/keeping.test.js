@@ -1,10 +1,19 @@
 // Links and saved work: nothing that was shared or typed is lost.
 
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
-import { editor, journey, openExample, paste, press, sees, settled, visit } from "./site.js";
+import {
+  editor,
+  journey,
+  openExample,
+  paste,
+  press,
+  released,
+  sees,
+  settled,
+  visit,
+} from "./site.js";
 
-const first = JSON.parse(await readFile(new URL("first-formats.json", import.meta.url), "utf8"));
+const [first] = released;
 
 /** @param {import("./site.js").Page} page @param {string} text */
 const holds = (page, text) => sees(page, '[data-pane="Config"] .cm-line', text);
@@ -34,21 +43,6 @@ journey("a shared link restores the text and the view", async (page, { url, fres
   await holds(other, "# shared");
   await sees(other, '.tab[aria-pressed="true"]', "Calls");
   await sees(other, '.pod[aria-pressed="true"]', "analytics");
-});
-
-journey("a link of the first format opens", async (page, { url }) => {
-  await visit(page, `${url}#${first.fragment}`);
-  await sees(page, ".describe", "Successfully assigned default/old-pod to old-node");
-});
-
-journey("saved work of the first format opens", async (page, { url }) => {
-  await page.addInitScript(
-    ({ storageKey, storageValue }) =>
-      localStorage.setItem(storageKey, JSON.stringify(storageValue)),
-    first,
-  );
-  await visit(page, url);
-  await sees(page, ".describe", "Successfully assigned default/old-pod to old-node");
 });
 
 journey("a link that is cut off says so", async (page, { url }) => {

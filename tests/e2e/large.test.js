@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import {
   documents,
+  dump,
   editor,
   journey,
   node,
@@ -22,21 +23,6 @@ const CONFIG = {
   kind: "KubeSchedulerConfiguration",
   parallelism: 7,
 };
-
-/** About 3 MB, as kubectl prints it. @param {object[]} more */
-function dump(...more) {
-  const nodes = Array.from({ length: 300 }, (_, n) => node(`node-${n}`));
-  const running = Array.from({ length: 600 }, (_, n) => {
-    const { spec, ...rest } = pod(`old-${n}`);
-    const env = [{ name: "BULK", value: "x".repeat(4000) }];
-    return {
-      ...rest,
-      spec: { nodeName: `node-${n % 300}`, containers: [{ ...spec.containers[0], env }] },
-    };
-  });
-  const items = [...nodes, ...running, pod("wide", "3"), pod("small"), ...more];
-  return JSON.stringify({ apiVersion: "v1", items, kind: "List" }, null, 4);
-}
 
 journey("a large file is listed, explained, and edited through copies", async (page, { url }) => {
   await visit(page, url);

@@ -1,6 +1,7 @@
 // Serves dist/, or the folder in SITE, from a sub-path and drives it in Chromium, as a user would.
 
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { after, before, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { launch, serve } from "./launch.js";
@@ -10,6 +11,11 @@ import { launch, serve } from "./launch.js";
 /** @typedef {{ url: string, context: BrowserContext, freshPage: () => Promise<Page> }} Site */
 
 const SITE = process.env.SITE ?? fileURLToPath(new URL("../../dist/", import.meta.url));
+
+/** Links and saved work as the first release made them. */
+export const released = JSON.parse(
+  await readFile(new URL("released-formats.json", import.meta.url), "utf8"),
+).cases;
 
 /** @type {Awaited<ReturnType<typeof serve>>} */
 let server;
@@ -96,9 +102,15 @@ export async function openExample(page, title) {
 }
 
 /** @param {Page} page @param {string | Buffer} content */
-export async function openFile(page, content) {
-  const file = { name: "mine.yaml", mimeType: "application/yaml", buffer: Buffer.from(content) };
+export async function openFile(page, content, name = "mine.yaml") {
+  const file = { name, mimeType: "application/yaml", buffer: Buffer.from(content) };
   await page.locator("input[type=file]").setInputFiles(file);
+}
+
+/** All the text in the editors, which draw only the lines in view. @param {Page} page */
+export async function downloaded(page) {
+  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
+  return readFile(await download.path(), "utf8");
 }
 
 /** @param {string} name */
@@ -117,4 +129,19 @@ export function pod(name, cpu = "1") {
 /** @param {object[]} objects */
 export function documents(objects) {
   return objects.map((object) => JSON.stringify(object)).join("\n---\n");
+}
+
+/** About 3 MB, as kubectl prints it. @param {object[]} more */
+export function dump(...more) {
+  const nodes = Array.from({ length: 300 }, (_, n) => node(`node-${n}`));
+  const running = Array.from({ length: 600 }, (_, n) => {
+    const { spec, ...rest } = pod(`old-${n}`);
+    const env = [{ name: "BULK", value: "x".repeat(4000) }];
+    return {
+      ...rest,
+      spec: { nodeName: `node-${n % 300}`, containers: [{ ...spec.containers[0], env }] },
+    };
+  });
+  const items = [...nodes, ...running, pod("wide", "3"), pod("small"), ...more];
+  return JSON.stringify({ apiVersion: "v1", items, kind: "List" }, null, 4);
 }
