@@ -1,0 +1,160 @@
+//! The command's output and exit statuses, on which other programs rely.
+#![cfg(not(target_arch = "wasm32"))]
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use crate::support::*;
+use serde_json::{Value, json};
+
+/// The exit status, standard output and standard error, for these documents on standard input.
+fn schedlab(arguments: &str, documents: &[&str]) -> (i32, String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_schedlab"));
+    let mut child = command
+        .args(arguments.split(' '))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // The command may refuse its arguments before it reads anything.
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(documents.join("\n---\n").as_bytes())
+        .ok();
+    let output = child.wait_with_output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+#[test]
+fn run_prints_a_table_tsv_or_json() {
+    let world = [
+        &only_plugins("NodeResourcesFit*2"),
+        &nodes("a b"),
+        &pod("resident", "2", "nodeName: b"),
+        &pod("web", "1", ""),
+        &pod("huge", "9", ""),
+    ]
+    .map(String::clone);
+    let world = world.each_ref().map(String::as_str);
+    assert_eq!(
+        schedlab("run -o tsv -", &world),
+        (
+            0,
+            "default/web\ta\ndefault/huge\t\n".to_owned(),
+            String::new()
+        )
+    );
+    assert!(
+        schedlab("run -", &world)
+            .1
+            .contains("0/2 nodes are available: 2 Insufficient cpu.")
+    );
+    let report: Value = serde_json::from_str(&schedlab("run -o json -", &world).1).unwrap();
+    let scores = json!({"a": {"total": 172, "plugins": {"NodeResourcesFit": 172}}, "b": {"total": 120, "plugins": {"NodeResourcesFit": 120}}});
+    assert_eq!(
+        report["pods"][0]["attempts"],
+        json!([{"time": 0, "node": "a", "evaluatedNodes": 2, "feasibleNodes": 2, "scores": scores}])
+    );
+    assert_eq!(
+        (&report["pods"][1]["name"], &report["pods"][1]["node"]),
+        (&json!("default/huge"), &Value::Null)
+    );
+}
+
+#[test]
+fn config_prints_the_expansion_for_the_chosen_release() {
+    let filters = |arguments| {
+        let report: Value = serde_json::from_str(&schedlab(arguments, &[]).1).unwrap();
+        assert_eq!(
+            report["profiles"][0]["plugins"]["score"][0],
+            json!({"name": "TaintToleration", "weight": 3})
+        );
+        assert_eq!(
+            report["profiles"][0]["args"]["InterPodAffinity"]["hardPodAffinityWeight"],
+            1
+        );
+        report["profiles"][0]["plugins"]["filter"].to_string()
+    };
+    assert!(filters("config -o json -").contains("DynamicResources"));
+    assert!(filters("config -o json --kubernetes 1.29 -").contains("EBSLimits"));
+}
+
+#[test]
+fn the_exit_status_tells_a_miss_from_a_refusal() {
+    let pending = [nodes("a"), pod("huge", "9", "")].join("\n---\n");
+    assert_eq!(
+        schedlab(
+            "run -",
+            &[
+                &pending,
+                &scenario("expect: [{pod: default/huge, node: null}]")
+            ]
+        )
+        .0,
+        0
+    );
+    assert_eq!(
+        schedlab(
+            "run -",
+            &[
+                &pending,
+                &scenario("expect: [{pod: default/huge, node: [a, b]}]")
+            ]
+        )
+        .0,
+        1
+    );
+    assert_eq!(schedlab("run --fail-on-pending -", &[&pending]).0, 1);
+    assert_eq!(schedlab("run no-such-file.yaml", &[]).0, 2);
+    let (status, out, errors) = schedlab(
+        "run -",
+        &[
+            "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\nparallelism: -1",
+        ],
+    );
+    assert_eq!((status, out.as_str()), (2, ""));
+    assert_eq!(
+        errors,
+        "<stdin>:3:14: error: parallelism: Invalid value: -1: should be an integer value greater than zero\n"
+    );
+}
+
+#[test]
+fn stand_ins_let_an_unknown_plugin_through_and_say_so() {
+    let world = [only_plugins("Mystery"), nodes("a"), pod("p", "1", "")].join("\n---\n");
+    assert_eq!(schedlab("run -", &[&world]).0, 2);
+    let (status, out, errors) = schedlab("run -o json --stand-ins -", &[&world]);
+    let report: Value = serde_json::from_str(&out).unwrap();
+    assert_eq!(
+        (status, &report["pods"][0]["node"], &report["standIns"]),
+        (0, &json!("a"), &json!(["Mystery"]))
+    );
+    assert!(errors.contains("these results rest on a stand-in for Mystery"));
+}
+
+#[test]
+fn diff_takes_side_b_from_its_flags() {
+    let bug = [include_str!("../../scenarios/35-extender-hides-load.yaml")];
+    let ends = |arguments: &str| {
+        serde_json::from_str::<Value>(&schedlab(arguments, &bug).1).unwrap()["pods"][0]["ends"]
+            .clone()
+    };
+    assert_eq!(ends("diff -o json -"), json!(["busy", "idle"]));
+    assert_eq!(ends("diff -o json --to-kubernetes 1.34 -"), Value::Null);
+    let defaults = format!("{}/defaults.yaml", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(&defaults, config("")).unwrap();
+    assert_eq!(
+        ends(&format!(
+            "diff -o json --to-kubernetes 1.34 --to-config {defaults} -"
+        )),
+        json!(["busy", "idle"])
+    );
+    assert_eq!(schedlab("diff -", &[&nodes("a")]).0, 2);
+}

@@ -1,0 +1,26 @@
+//! Every integration test, as one program: it is linked once, and its tests run side by side.
+
+mod replay;
+mod support;
+
+mod binding_cycle;
+mod command;
+mod compare;
+mod config;
+mod dumps;
+mod explain;
+mod figures;
+mod gallery;
+mod gallery_advice;
+mod input_properties;
+mod inputs;
+mod own_plugins;
+mod properties;
+mod queue;
+mod reference;
+mod released_command;
+mod released_library;
+mod releases;
+mod scheduling_cycle;
+mod targets_agree;
+mod workloads;

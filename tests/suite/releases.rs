@@ -1,0 +1,134 @@
+//! What differs between releases, beyond what the recordings show.
+
+use crate::support::*;
+use schedlab::release::{Behaviour, Release};
+
+fn on(release: &str) -> String {
+    scenario(&format!("kubernetes: '{release}'"))
+}
+
+#[test]
+fn the_docs_list_every_behaviour_with_its_releases() {
+    let row = |&behaviour: &Behaviour| {
+        let releases: Vec<_> = Release::ALL
+            .into_iter()
+            .filter(|release| release.has(behaviour))
+            .map(|release| release.to_string())
+            .collect();
+        let range = if let [first, .., last] = releases.as_slice() {
+            format!("{first}–{last}")
+        } else {
+            releases.concat()
+        };
+        format!("| {range} | {} |\n", behaviour.about())
+    };
+    let mut rows: Vec<_> = Behaviour::ALL.iter().map(row).collect();
+    rows.sort();
+    let table = rows.concat();
+    assert!(
+        include_str!("../../docs/releases.md").ends_with(&table),
+        "docs/releases.md should end with:\n{table}"
+    );
+}
+
+#[test]
+fn a_release_that_was_not_recorded_names_its_substitute() {
+    let run = open(&[&on("v1.27.3-eks-1")]);
+    assert_eq!(run.report().kubernetes, "1.29.4");
+    run.diagnostic("has not been recorded, so 1.29.4 is used instead");
+}
+
+#[test]
+fn a_run_that_meets_a_known_bug_says_so_and_names_a_release_without_it() {
+    let overrides = config(
+        "profiles: [{plugins: {score: {enabled: [{name: NodeResourcesFit}, {name: ImageLocality}, {name: PodTopologySpread}]}}}]",
+    );
+    let extender = config("extenders: [{urlPrefix: x, filterVerb: f}]");
+    let refusing = format!(
+        "{extender}\n---\n{{kind: ExtenderStub, urlPrefix: x, filter: {{failedNodes: {{b: full}}}}}}"
+    );
+    for (bad, good, profile, cpu, what) in [
+        (
+            "1.25",
+            "1.29",
+            &overrides,
+            "1",
+            "loads PodTopologySpread twice",
+        ),
+        (
+            "1.33",
+            "1.32",
+            &extender,
+            "1",
+            "scored as if they were empty",
+        ),
+        ("1.29", "1.30", &refusing, "3", "sleeps through events"),
+    ] {
+        let run = |release| {
+            open(&[
+                &on(release),
+                profile,
+                &nodes("a b"),
+                &pod("resident", "2", "nodeName: a"),
+                &pod("p", cpu, ""),
+            ])
+        };
+        assert!(
+            run(bad).diagnostic(what).0.hints[0].starts_with(&format!("Kubernetes {good}")),
+            "{what}"
+        );
+        assert!(
+            run(good)
+                .diagnostics()
+                .iter()
+                .all(|diagnostic| !diagnostic.message.contains("known bug")),
+            "{what}"
+        );
+    }
+}
+
+#[test]
+fn on_1_25_a_pod_with_no_requests_totals_as_a_small_one_does() {
+    let scorers = "[{name: PrioritySort}, {name: NodeResourcesFit}, {name: NodeResourcesBalancedAllocation}, {name: SelectorSpread}, {name: DefaultBinder}]";
+    let profile = config(&format!(
+        "profiles: [{{plugins: {{multiPoint: {{disabled: [{{name: '*'}}], enabled: {scorers}}}}}}}]"
+    ))
+    .replace("/v1,", "/v1beta3,");
+    let node = |name: &str| {
+        format!(
+            "{{kind: Node, metadata: {{name: {name}}}, status: {{allocatable: {{cpu: 1, memory: 2000Mi, pods: 100}}}}}}"
+        )
+    };
+    let sized = |name: &str, requests: &str, on: &str| {
+        format!(
+            "{{kind: Pod, metadata: {{name: {name}}}, spec: {{nodeName: '{on}', containers: [{{resources: {{requests: {{{requests}}}}}}}]}}}}"
+        )
+    };
+    let (small, large) = ("cpu: 100m, memory: 200Mi", "cpu: 300m, memory: 600Mi");
+    let residents = [
+        sized("r1", large, "a"),
+        sized("r2", "", "a"),
+        sized("r3", large, "b"),
+        sized("r4", small, "b"),
+    ]
+    .join("\n---\n");
+    for (requests, total) in [("", 250), (small, 250), (large, 230)] {
+        let run = open(&[
+            &on("1.25"),
+            &profile,
+            &node("a"),
+            &node("b"),
+            &residents,
+            &sized("p", requests, ""),
+        ]);
+        assert_eq!(
+            run.inspect("p", 0)
+                .detail
+                .nodes
+                .iter()
+                .map(|node| node.total)
+                .collect::<Vec<_>>(),
+            [Some(total); 2]
+        );
+    }
+}
