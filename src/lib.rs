@@ -34,5 +34,9 @@ pub mod compare;
 
 pub mod explain;
 
+pub mod share;
+
 #[cfg(target_arch = "wasm32")]
 pub mod ui;
+
+mod released;

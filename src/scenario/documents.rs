@@ -15,7 +15,7 @@ use crate::base::{Diagnostic, Edit, Span, nearest};
 use crate::config::Written;
 use crate::document::{Value, is_json};
 
-pub(super) const OWN_KINDS: [&str; 8] = [
+pub(crate) const OWN_KINDS: [&str; 8] = [
     dump::KIND,
     CONFIG_KIND,
     "Scenario",

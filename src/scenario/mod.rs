@@ -2,24 +2,22 @@
 
 mod assemble;
 mod claims;
-mod clutter;
-mod documents;
+pub(crate) mod clutter;
+pub(crate) mod documents;
 pub mod dump;
 mod extensions;
 pub mod fields;
 mod header;
-pub mod link;
 mod load;
 mod loader;
-mod node_template;
-mod objects;
-mod other_side;
+pub(crate) mod node_template;
+pub(crate) mod objects;
+pub(crate) mod other_side;
 pub mod panes;
-pub mod redact;
 mod slips;
 mod upgrade;
 mod what_if;
-mod wrappers;
+pub(crate) mod wrappers;
 
 pub use claims::volume_for;
 pub use documents::NEEDS_SCRIPTS;
@@ -29,3 +27,7 @@ pub use loader::Loader;
 pub use objects::read_object;
 pub use other_side::{DEFAULT_SEEDS, MAX_SEEDS, OtherSide};
 pub use what_if::{WhatIf, belongs_to_its_node};
+
+#[doc(hidden)]
+#[deprecated]
+pub use crate::released::scenario::*;

@@ -87,7 +87,7 @@ pub fn continuation(stream: &str, document: &str) -> String {
     added + document
 }
 
-pub(super) fn append(stream: &mut String, document: &str) {
+pub(crate) fn append(stream: &mut String, document: &str) {
     let added = continuation(stream, document);
     stream.push_str(&added);
 }
@@ -103,7 +103,7 @@ fn is_remark(line: &str) -> bool {
 }
 
 /// Slices that add up to `text`. Comments with no document of their own go with the next one.
-pub(super) fn documents(text: &str) -> Vec<&str> {
+pub(crate) fn documents(text: &str) -> Vec<&str> {
     let text = text.trim_start_matches('\u{feff}');
     let mut documents = Vec::new();
     let (mut start, mut offset, mut has_content) = (0, 0, false);

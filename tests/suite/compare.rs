@@ -4,7 +4,7 @@
 use crate::support::*;
 use schedlab::base::SourceFile;
 use schedlab::compare::{Comparison, Difference};
-use schedlab::scenario::redact::redact;
+use schedlab::share::redact::redact;
 
 const PACKING: &str = "{profiles: [{pluginConfig: [{name: NodeResourcesFit, args: {scoringStrategy: {type: MostAllocated}}}], plugins: {score: {enabled: [{name: NodeResourcesFit, weight: 5}]}}}]}";
 

@@ -7,9 +7,9 @@ use proptest::test_runner::RngSeed;
 use schedlab::api::{LabelSelector, Labels, Quantity};
 use schedlab::base::{SourceFile, sym};
 use schedlab::explain::Session;
-use schedlab::scenario::link::{Snapshot, View};
 use schedlab::scenario::panes;
-use schedlab::scenario::redact::redact;
+use schedlab::share::link::{Snapshot, View};
+use schedlab::share::redact::redact;
 use serde_json::json;
 
 /// A little of everything that the loader reads.

@@ -4,8 +4,8 @@
 use crate::support::*;
 use schedlab::base::{Edit, SourceFile};
 use schedlab::explain::json;
-use schedlab::scenario::redact::{Redacted, redact};
 use schedlab::scenario::{Options, load, panes};
+use schedlab::share::redact::{Redacted, redact};
 
 const NODE: &str = "kind: Node\nmetadata:\n  name: a\n  labels: {kubernetes.io/hostname: a}\nstatus:\n  capacity: {cpu: 1, pods: 9}\n";
 const POD: &str = "kind: Pod\nmetadata:\n  name: web\n";

@@ -9,8 +9,9 @@ use schedlab::base::limits::MAX_FILE_BYTES;
 use schedlab::base::{SourceFile, into_text};
 use schedlab::explain::{Session, check_expectations, json, traps};
 use schedlab::release::Release;
-use schedlab::scenario::redact::redact;
-use schedlab::scenario::{Options, Scenario, link, load};
+use schedlab::scenario::{Options, Scenario, load};
+use schedlab::share::link;
+use schedlab::share::redact::redact;
 use schedlab::sim::Sim;
 use schedlab::trace::{Ending, PodTrace};
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use web_sys::Storage;
 
 use crate::base::Order;
-use crate::scenario::link::Snapshot;
+use crate::share::link::Snapshot;
 
 const DRAFT_PREFIX: &str = "schedlab.draft.v1.";
 const TAB_KEY: &str = "schedlab.tab.v1";

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use crate::base::{SimTime, Sym};
 use crate::explain::Report;
-use crate::scenario::link::View;
+use crate::share::link::View;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tab {

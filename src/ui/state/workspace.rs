@@ -13,8 +13,8 @@ use super::selection::{Selection, Tab};
 use super::sharing::Sharing;
 use crate::base::{SourceFile, Span};
 use crate::framework::NODES_WITH_FIGURES;
-use crate::scenario::link::{Snapshot, View};
 use crate::scenario::panes;
+use crate::share::link::{Snapshot, View};
 use crate::ui::glue;
 use crate::ui::protocol::Subject;
 

@@ -9,8 +9,8 @@ use web_sys::File;
 use super::shelf::Shelf;
 use crate::base::{Pace, SourceFile, Span};
 use crate::explain::{Input, Session};
-use crate::scenario::redact::redact;
 use crate::scenario::{Loader, NEEDS_SCRIPTS, panes};
+use crate::share::redact::redact;
 use crate::ui::protocol::{Attachment, Found, Opened, Reply, Request};
 
 /// Only the full engine is given dumps, so the compact one leaves their code out.

@@ -7,13 +7,13 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
 
-use super::documents::OWN_KINDS;
-use super::objects::{as_yaml, identify};
-use super::wrappers::{CONFIG_KIND, embedded_configs, printed_config};
-use super::{clutter, node_template, panes};
 use crate::api::{Kind, Object};
 use crate::base::{Diagnostic, SourceFile, counted};
 use crate::document::{Data, Entry, Value, read};
+use crate::scenario::documents::OWN_KINDS;
+use crate::scenario::objects::{as_yaml, identify};
+use crate::scenario::wrappers::{CONFIG_KIND, embedded_configs, printed_config};
+use crate::scenario::{clutter, node_template, panes};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// The keys that a container's fields stand under, `spec` being where a slip of indentation puts them.
@@ -165,7 +165,7 @@ impl Redacted {
         }
         Some(match kind {
             Some(kind) => read_fields(kind, value),
-            None if name == "Scenario" || name == super::other_side::KIND => {
+            None if name == "Scenario" || name == crate::scenario::other_side::KIND => {
                 self.scenario(value, source)
             }
             // Enough for the warning that it is not simulated.

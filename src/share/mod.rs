@@ -1,0 +1,4 @@
+//! Links, and what may travel in them.
+
+pub mod link;
+pub mod redact;
