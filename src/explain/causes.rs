@@ -1,19 +1,17 @@
 //! The rejected nodes of one attempt, grouped by what keeps the pod off them.
 
-use indexmap::IndexMap;
-
-use crate::base::Sym;
 use crate::trace::{AttemptDetail, Objection, Refusal};
 
 /// No group is empty. The groups, and the nodes in each, start with the nearest miss.
 pub fn causes(detail: &AttemptDetail) -> Vec<Vec<&Refusal>> {
-    let mut groups: IndexMap<Vec<(Sym, &str)>, Vec<&Refusal>> = IndexMap::new();
+    let mut groups: Vec<Vec<&Refusal>> = Vec::new();
     for refusal in &detail.refusals {
-        let objections = refusal.objections.iter();
-        let cause = objections.map(|it| (it.by, it.reason.as_str())).collect();
-        groups.entry(cause).or_default().push(refusal);
+        match groups.iter_mut().find(|it| it[0].has_same_cause(refusal)) {
+            Some(group) => group.push(refusal),
+            None => groups.push(vec![refusal]),
+        }
     }
-    groups.into_values().collect()
+    groups
 }
 
 /// Its figures, or upstream's reason where the plugin gives none.

@@ -56,6 +56,7 @@ pub trait Running {
     fn bind(&mut self, cx: &Cx, node: &NodeInfo) -> Result<Bind, Failure>;
     fn post_bind(&mut self, cx: &Cx, node: &NodeInfo) -> String;
     fn explain_rejection(&self, cx: &Cx, node: &NodeView) -> Vec<Finding>;
+    fn explains_every_node(&self) -> bool;
     fn shortfall(&self, cx: &Cx, node: &NodeView) -> f64;
     fn explain_score(&self, cx: &Cx, scored: &ScoredNode) -> Vec<String>;
     fn curve(&self, cx: &Cx, nodes: &[&NodeInfo]) -> Option<Curve>;
@@ -178,6 +179,10 @@ impl<P: Plugin> Running for (Rc<P>, P::State) {
 
     fn explain_rejection(&self, cx: &Cx, node: &NodeView) -> Vec<Finding> {
         self.0.explain_rejection(cx, &self.1, node)
+    }
+
+    fn explains_every_node(&self) -> bool {
+        self.0.explains_every_node()
     }
 
     fn shortfall(&self, cx: &Cx, node: &NodeView) -> f64 {

@@ -345,6 +345,12 @@ pub trait Plugin: QueuePlugin + 'static {
         Vec::new()
     }
 
+    /// Whether `explain_rejection` is cheap enough to ask of every rejected node. Nodes that get
+    /// the same message for different causes can then be told apart in a cluster of any size.
+    fn explains_every_node(&self) -> bool {
+        false
+    }
+
     /// Under a lens, for a node that `filter` rejects: how far off it is, from 0 to 1.
     fn shortfall(&self, _cx: &Cx, _state: &Self::State, _node: &NodeView) -> f64 {
         1.0

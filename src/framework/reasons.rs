@@ -53,13 +53,12 @@ impl Cycle {
                 .filter_map(|node| Some((node, refusal(node)?)))
                 .collect();
             ranked.order_by(|(_, (_, a)), (_, (_, b))| a.total_cmp(b));
-            let mut causes: Vec<Vec<_>> = Vec::new();
+            let mut causes: Vec<Refusal> = Vec::new();
             for (rank, (node, entry)) in ranked.iter_mut().enumerate() {
                 // The nearest miss of each cause is the one that is shown.
-                let objections = entry.0.objections.iter();
-                let cause: Vec<_> = objections.map(|it| (it.by, it.reason.clone())).collect();
-                let leads = causes.len() < CAUSES_WITH_FIGURES && !causes.contains(&cause);
-                causes.extend(leads.then_some(cause));
+                let leads = causes.len() < CAUSES_WITH_FIGURES
+                    && causes.iter().all(|known| !known.has_same_cause(&entry.0));
+                causes.extend(leads.then(|| entry.0.clone()));
                 if (leads || self.gets_figures(rank, node.name))
                     && let Some(with_figures) = self.refusal(cx, &filters, node, true)
                 {
@@ -111,7 +110,7 @@ impl Cycle {
             else {
                 continue;
             };
-            let findings = match with_figures {
+            let findings = match with_figures || plugin.explains_every_node() {
                 true => plugin.explain_rejection(cx, &view),
                 false => Vec::new(),
             };

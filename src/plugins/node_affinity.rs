@@ -186,6 +186,10 @@ impl Plugin for NodeAffinity {
         Some(Ok(()))
     }
 
+    fn explains_every_node(&self) -> bool {
+        true
+    }
+
     fn explain_rejection(&self, cx: &Cx, _: &LabelTable, view: &NodeView) -> Vec<Finding> {
         let (spec, node, mut findings) = (&cx.pod().spec, &view.info.node, Vec::new());
         for (key, &value) in spec.node_selector.iter() {

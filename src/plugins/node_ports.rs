@@ -61,6 +61,10 @@ impl Plugin for NodePorts {
         }
     }
 
+    fn explains_every_node(&self) -> bool {
+        true
+    }
+
     fn explain_rejection(&self, cx: &Cx, _: &State, node: &NodeView) -> Vec<Finding> {
         let finding = |wanted: &HostPort| {
             let mut pods = node.info.pods.iter();

@@ -115,6 +115,10 @@ impl Plugin for TaintToleration {
         Some(Ok(()))
     }
 
+    fn explains_every_node(&self) -> bool {
+        true
+    }
+
     fn explain_rejection(&self, cx: &Cx, _: &State, node: &NodeView) -> Vec<Finding> {
         let finding = |taint: &Taint| {
             let text = format!(

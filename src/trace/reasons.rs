@@ -1,6 +1,6 @@
 //! The figures behind one attempt's rejections and scores, as the plugins give them.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::api::{PersistentVolumeClaim, Quantity, Taint};
 use crate::base::{Span, Sym};
@@ -11,6 +11,14 @@ pub struct Refusal {
     pub node: Sym,
     /// In call order. Never empty.
     pub objections: Vec<Objection>,
+}
+
+impl Refusal {
+    /// Upstream has one message for all taints, and one for all selectors, so the findings decide.
+    pub(crate) fn has_same_cause(&self, other: &Self) -> bool {
+        let mut pairs = self.objections.iter().zip(&other.objections);
+        self.objections.len() == other.objections.len() && pairs.all(|(a, b)| a.is_like(b))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,13 +32,39 @@ pub struct Objection {
     pub findings: Vec<Finding>,
 }
 
+impl Objection {
+    /// The message for a storage obstacle names its cause already.
+    fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
+        let all = self.findings.iter().filter_map(|it| it.obstacle.as_deref());
+        all.filter(|obstacle| !matches!(obstacle, Obstacle::Storage(_)))
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        let includes = |a: &Self, b: &Self| {
+            (b.obstacles()).all(|theirs| a.obstacles().any(|ours| ours.is_like(theirs)))
+        };
+        let lacks_figures = self.findings.is_empty() || other.findings.is_empty();
+        (self.by, &self.reason) == (other.by, &other.reason)
+            && (lacks_figures || includes(self, other) && includes(other, self))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     /// Such as "needs 2 cpu; worker-2 has 1400m free of 4".
     pub text: String,
-    /// Stays with the engine, which makes fixes from it.
-    #[serde(skip)]
+    /// Fixes are made from it, and nodes are grouped by it.
+    #[serde(serialize_with = "unless_about_storage")]
     pub obstacle: Option<Box<Obstacle>>,
+}
+
+/// A storage obstacle holds whole claims, and only the engine has a use for it.
+fn unless_about_storage<S: Serializer>(
+    obstacle: &Option<Box<Obstacle>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let kept = (obstacle.as_deref()).filter(|it| !matches!(it, Obstacle::Storage(_)));
+    kept.serialize(serializer)
 }
 
 impl Finding {
@@ -43,7 +77,7 @@ impl Finding {
 }
 
 /// What would have to change for a finding to go away.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Obstacle {
     Cordon,
     Taint(Taint),
@@ -66,7 +100,19 @@ pub enum Obstacle {
     },
     PodAffinity,
     PodAntiAffinity,
+    #[serde(skip)]
     Storage(Storage),
+}
+
+impl Obstacle {
+    /// Whether the same thing is in the way, by whatever amount.
+    fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Shortage { resource: a, .. }, Self::Shortage { resource: b, .. }) => a == b,
+            (Self::Spread { key: a, .. }, Self::Spread { key: b, .. }) => a == b,
+            _ => self == other,
+        }
+    }
 }
 
 /// Each span is that of the name of the object that would have to change.

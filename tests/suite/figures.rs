@@ -3,7 +3,7 @@
 
 use crate::support::*;
 use schedlab::base::SourceFile;
-use schedlab::explain::{apply, text};
+use schedlab::explain::{apply, causes, text};
 
 const ZONE: &str = "topology.kubernetes.io/zone";
 
@@ -296,6 +296,34 @@ fn every_scorer_opens_to_its_arithmetic() {
             told(&run).contains(said),
             "{said} is not in:\n{}",
             told(&run)
+        );
+    }
+}
+
+#[test]
+fn nodes_are_grouped_by_their_own_taint_though_the_message_names_none() {
+    let pool = |name: &str, count: usize| {
+        format!(
+            "{{kind: NodeTemplate, metadata: {{name: {name}}}, count: {count}, \
+             spec: {{taints: [{{key: {name}, effect: NoSchedule}}]}}, \
+             status: {{allocatable: {{cpu: 4, pods: 9}}}}}}"
+        )
+    };
+    // Most of these nodes are beyond those that get figures.
+    let pools = [pool("gpu", 600), pool("spot", 2), pool("batch", 1)].join("\n---\n");
+    let run = open(&[&pools, &pod("web", "1", "")]);
+    assert!(
+        run.message("web")
+            .contains("603 node(s) had untolerated taint(s)")
+    );
+    let detail = run.inspect("web", 0).detail;
+    let sizes: Vec<_> = causes(&detail).iter().map(Vec::len).collect();
+    assert_eq!(sizes, [600, 2, 1]);
+    let fixes = run.session.fixes(0).unwrap().working;
+    for taint in ["gpu", "spot", "batch"] {
+        assert!(
+            fixes.iter().any(|it| it.fix.label.contains(taint)),
+            "{fixes:#?}"
         );
     }
 }
