@@ -7,7 +7,7 @@ use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
 use super::{Labels, SymMap};
-use crate::base::{Span, Sym};
+use crate::base::{Order, Span, Sym};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -30,6 +30,10 @@ pub struct ObjectMeta {
     #[serde(skip)]
     pub span: Option<Span>,
 }
+
+/// In a link, this stands for the annotations that were left out. Its value is `x` and the
+/// hexadecimal [`ObjectMeta::annotations_digest`] of the original.
+pub(crate) const ANNOTATIONS_DIGEST: &str = "schedlab/annotations-digest";
 
 /// Namespace and name.
 pub type Key = (Sym, Sym);
@@ -56,6 +60,19 @@ impl ObjectMeta {
         self.annotations.get(key).map(String::as_str)
     }
 
+    /// Equal for equal annotations. A pod template's hash goes on from here.
+    pub(crate) fn annotations_digest(&self) -> u32 {
+        let given = self.annotation(ANNOTATIONS_DIGEST.into());
+        if let Some(digest) = given.and_then(|it| u32::from_str_radix(it.get(1..)?, 16).ok()) {
+            return digest;
+        }
+        let set = self.annotations.iter().filter(|(_, text)| !text.is_empty());
+        let field = |(key, text): (Sym, &String)| {
+            format!(".metadata.annotations.{key}={}", serde_json::json!(text))
+        };
+        hash_fields(FNV_OFFSET_BASIS, set.map(field).collect())
+    }
+
     pub fn controller(&self) -> Option<&OwnerReference> {
         self.owner_references.iter().find(|owner| owner.controller)
     }
@@ -68,6 +85,16 @@ impl ObjectMeta {
     pub fn is_terminating(&self) -> bool {
         self.deletion_timestamp.is_some()
     }
+}
+
+const FNV_OFFSET_BASIS: u32 = 0x811c_9dc5;
+
+/// FNV-1a of the fields in their sorted order, going on from `hash`.
+pub(crate) fn hash_fields(hash: u32, mut fields: Vec<String>) -> u32 {
+    fields.order();
+    (fields.concat().bytes()).fold(hash, |hash, byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    })
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

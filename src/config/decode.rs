@@ -103,6 +103,31 @@ impl Written {
     }
 }
 
+/// Whether a config has only fields that some release knows, each of the right type.
+pub(crate) fn check_schema(config: &Value) -> Result<(), Diagnostic> {
+    only_known_fields(decode::<KubeSchedulerConfiguration>(config, |_, _| true))
+}
+
+/// The same for a plugin's arguments. `None` if kube-scheduler passes them on without looking.
+pub(crate) fn check_args_schema(plugin: &str, args: &Value) -> Option<Result<(), Diagnostic>> {
+    Args::defaults(plugin)?;
+    let release = Release::default();
+    let decoded = || only_known_fields(Args::decode(plugin, args, release));
+    let mut unversioned = args.clone();
+    // Each release has its own versions, so any that is one of the scheduler's will do.
+    if (args.text_at("apiVersion")).is_some_and(|version| version.starts_with(API_VERSION)) {
+        unversioned.take("apiVersion");
+    }
+    Some(check_args_kind(plugin, &unversioned, "args", release).and_then(|()| decoded()))
+}
+
+fn only_known_fields<T>(
+    decoded: Result<(T, Vec<UnknownField>), DecodeError>,
+) -> Result<(), Diagnostic> {
+    let (_, unknown) = decoded.map_err(|error| error.to_diagnostic())?;
+    (unknown.first()).map_or(Ok(()), |field| Err(strict_error("", field, false)))
+}
+
 fn with_defaults(mut raw: KubeSchedulerConfiguration) -> KubeSchedulerConfiguration {
     if raw.profiles.is_empty() {
         raw.profiles.push(KubeSchedulerProfile::default());

@@ -15,6 +15,7 @@ mod validate;
 pub use args::*;
 pub use catalog::{Catalog, PluginInfo, Provenance, successor};
 pub use decode::{API_VERSION, Written};
+pub(crate) use decode::{check_args_schema, check_schema};
 pub use expand::{Entry, Expansion, Origin};
 pub use raw::Extender;
 pub use resolve::{Config, Profile};

@@ -33,7 +33,7 @@ pub const NEEDS_SCRIPTS: &str = "this build of schedlab runs no Plugin or Extend
 pub(super) type Ignored = BTreeMap<String, (usize, Span)>;
 
 #[derive(Default)]
-pub(super) struct Documents {
+pub(crate) struct Documents {
     pub header: Option<Header>,
     /// With whether it was written in YAML.
     pub config: Option<(Value<'static>, bool)>,

@@ -132,7 +132,7 @@ impl Extensions {
         }) {
             let url = serde_json::Value::from(extender.url_prefix.as_str());
             let text = format!(
-                "apiVersion: schedlab/v1\nkind: ExtenderStub\nurlPrefix: {url}\nfilter:\n  failedNodes: {{}}  # node: reason\nprioritize: {{}}     # node: 0 to 10\n"
+                "apiVersion: schedlab/v1\nkind: ExtenderStub\nurlPrefix: {url}\nfilter:\n  failedNodes: {{}}  # a reason for each node\nprioritize: {{}}     # from 0 to 10 for each node\n"
             );
             problems.push(
                 Diagnostic::warning(format!(

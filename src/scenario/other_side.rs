@@ -59,7 +59,7 @@ impl OtherSide {
 }
 
 /// A config written in place or as a string. It needs no `apiVersion`, so `{}` is the defaults.
-fn read_config(config: &Value, source: &str) -> Result<Value<'static>, Diagnostic> {
+pub(crate) fn read_config(config: &Value, source: &str) -> Result<Value<'static>, Diagnostic> {
     let mut config = match config.text() {
         Some(text) => Embedded::new(text, config.span, source)
             .documents()?

@@ -26,6 +26,10 @@ journey("a link leaves secrets out unless asked", async (page, { url, freshPage 
   await press(page, "Share");
   await sees(page, ".banner", "1 Secret, 1 env value");
   assert.doesNotMatch(linked(page), /hunter2/);
+  await page.getByText("Show exactly what the link holds").click();
+  await sees(page, ".sharing pre", "kind: Deployment");
+  const held = JSON.parse(linked(page)).files.map((file) => file.text);
+  assert.equal(await page.locator(".sharing pre").textContent(), held.join(""));
 
   const other = await freshPage();
   await visit(other, page.url());
@@ -59,8 +63,28 @@ journey("text that cannot be cleaned is not shared", async (page, { url }) => {
   await openFile(page, "kind: Secret\ndata: [hunter2");
   await sees(page, ".problems", "yaml:");
   await press(page, "Share");
-  await sees(page, ".banner", "Nothing was shared");
+  await sees(page, ".banner", /Nothing was shared.*line 2 of the cluster editor/);
   assert.equal(page.url(), url);
+});
+
+journey("a pod that a fix has mended gets no alarm about its old status", async (page, { url }) => {
+  const message = "0/1 nodes are available: 1 Insufficient cpu.";
+  const conditions = [{ type: "PodScheduled", status: "False", message }];
+  await visit(page, url);
+  await openFile(page, documents([node("a"), { ...pod("huge", "5"), status: { conditions } }]));
+  await sees(page, ".callout.warn", "own status differs");
+  await page.locator(".fixes button").first().click();
+  await sees(page, ".recorded summary", "own status has it Pending");
+  assert.equal(await page.locator(".attempt .callout.warn").count(), 0);
+  assert.equal(await page.locator(".recorded .message").isVisible(), false);
+});
+
+journey("nodes with different taints are different causes", async (page, { url }) => {
+  const tainted = (name) => ({ ...node(name), spec: { taints: [{ key: name, effect: "NoSchedule" }] } });
+  await visit(page, url);
+  await openFile(page, documents([tainted("gpu"), tainted("spot"), pod("web")]));
+  await sees(page, ".cause", "taint gpu:NoSchedule");
+  await sees(page, ".cause", "taint spot:NoSchedule");
 });
 
 journey("the page offers the command that gathers a cluster", async (page, { url }) => {

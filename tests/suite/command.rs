@@ -158,3 +158,43 @@ fn diff_takes_side_b_from_its_flags() {
     );
     assert_eq!(schedlab("diff -", &[&nodes("a")]).0, 2);
 }
+
+#[test]
+fn the_exit_status_is_the_same_when_the_reader_has_gone() {
+    let pending = [nodes("a"), pod("huge", "9", "typo: 1")].join("\n---\n");
+    for (arguments, input, status) in [
+        ("run --fail-on-pending -", pending.as_str(), 1),
+        ("run -o json --fail-on-pending -", &pending, 1),
+        ("run -", &pending, 0),
+        ("run -", "kind: [", 2),
+    ] {
+        let (reader, closed) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut child = Command::new(env!("CARGO_BIN_EXE_schedlab"))
+            .args(arguments.split(' '))
+            .stdin(Stdio::piped())
+            .stdout(closed.try_clone().unwrap())
+            .stderr(closed)
+            .spawn()
+            .unwrap();
+        let mut stdin = child.stdin.take().unwrap();
+        stdin.write_all(input.as_bytes()).unwrap();
+        drop(stdin);
+        assert_eq!(child.wait().unwrap().code(), Some(status), "{arguments}");
+    }
+}
+
+#[test]
+fn link_shows_what_it_holds_and_shares_other_text_only_as_it_is() {
+    let secret = "{kind: Secret, data: {key: hunter2}}";
+    let dump = "{kind: Dump, file: cluster.json}";
+    let (status, held, said) = schedlab("link --show -", &[dump, secret]);
+    assert_eq!((status, held), (0, format!("--- # <stdin>\n{dump}\n")));
+    assert!(said.contains("left out of the link: 1 Secret"), "{said}");
+    assert!(said.contains("does not hold cluster.json"), "{said}");
+
+    let (status, link, _) = schedlab("link -", &["PW: hunter2"]);
+    assert_eq!((status, link.as_str()), (2, ""));
+    let (_, held, _) = schedlab("link --as-is --show -", &["PW: hunter2"]);
+    assert!(held.contains("hunter2"));
+}

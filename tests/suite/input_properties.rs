@@ -165,7 +165,10 @@ proptest! {
         let (shared, in_panes) = (redact(&files), placements(panes::split(&files).into()));
         if let Some(result) = placements(files) {
             prop_assert_eq!(in_panes.as_ref(), Some(&result));
-            prop_assert_eq!(placements(shared.unwrap().files), Some(result));
+            match shared {
+                Ok(shared) => prop_assert_eq!(placements(shared.files), Some(result)),
+                Err(error) => prop_assert!(error.message.contains("runs on"), "{error:?}"),
+            }
         }
     }
 }

@@ -1,11 +1,10 @@
-//! What people paste opens, what is past a limit is refused, and links leave secrets behind.
+//! What people paste opens, and what is past a limit is refused.
 #![cfg(not(target_arch = "wasm32"))]
 
 use crate::support::*;
 use schedlab::base::{Edit, SourceFile};
 use schedlab::explain::json;
 use schedlab::scenario::{Options, load, panes};
-use schedlab::share::redact::{Redacted, redact};
 
 const NODE: &str = "kind: Node\nmetadata:\n  name: a\n  labels: {kubernetes.io/hostname: a}\nstatus:\n  capacity: {cpu: 1, pods: 9}\n";
 const POD: &str = "kind: Pod\nmetadata:\n  name: web\n";
@@ -286,96 +285,4 @@ fn input_past_a_limit_is_refused_at_its_place() {
         let (error, _) = run.diagnostic(words);
         assert!(error.is_error() && error.span.is_some(), "{error:?}");
     }
-}
-
-fn redacted(text: &str) -> Redacted {
-    redact(&files(text)).unwrap()
-}
-
-#[test]
-fn a_link_holds_no_secret_and_gives_the_same_result() {
-    let container = "{name: app, command: [hunter2], args: [hunter2], env: [{name: A, value: hunter2}], \
-                     livenessProbe: {exec: {command: [hunter2]}}, workingDir: hunter2, resources: {requests: {cpu: 600m}}}";
-    let template = format!(
-        "template: {{metadata: {{annotations: {{mine: 'yes'}}}}, spec: {{containers: [{container}]}}}}"
-    );
-    let metadata = "managedFields: [{manager: hunter2}], annotations: {kubectl.kubernetes.io/last-applied-configuration: hunter2}";
-    let secret = "{kind: Secret, metadata: {name: s}, stringData: {password: hunter2}}";
-    let extender =
-        "extenders: [{urlPrefix: 'https://x', tlsConfig: {keyData: hunter2hunter2hunter2AAA}}]";
-    let text = [
-        "# kind: Secret\n# password: hunter2\n",
-        NODE,
-        &format!("kind: List\nitems:\n- {secret}\n- {{kind: Pod, metadata: {{generateName: p-, {metadata}}}, spec: {{initContainers: [{container}]}}}}"),
-        &format!("{{kind: Deployment, metadata: {{name: web}}, spec: {{replicas: 2, {template}}}}}"),
-        &format!("{{kind: CronJob, metadata: {{name: c}}, spec: {{jobTemplate: {{spec: {{{template}}}}}}}}}"),
-        "{apiVersion: example.com/v1, kind: Database, password: hunter2}",
-        &format!("{{kind: ConfigMap, data: {{kubeconfig: hunter2, config: {:?}}}}}", config(extender)),
-        &scenario(&format!("kubernetes: 1.30, events: [{{at: 1s, create: {secret}}}, {{at: 2s, create: {{kind: Pod, metadata: {{generateName: q-}}, spec: {{containers: [{container}]}}}}}}]")),
-    ]
-    .join("\n---\n");
-    let safe = redacted(&text);
-    assert!(
-        !safe.files[0].text.contains("hunter2"),
-        "{}",
-        safe.files[0].text
-    );
-    assert!(
-        safe.summary().unwrap().contains("2 Secrets, 1 TLS key"),
-        "{:?}",
-        safe.summary()
-    );
-    let outcome = |text: &str| {
-        let run = open(&[text]);
-        let pods = run
-            .report()
-            .trace
-            .pods
-            .iter()
-            .map(|pod| (pod.name, pod.attempts.clone()));
-        (
-            run.report().kubernetes.to_owned(),
-            pods.collect::<Vec<_>>(),
-            expanded(text),
-        )
-    };
-    assert_eq!(outcome(&safe.files[0].text), outcome(&text));
-    assert_eq!(outcome(&text).1.len(), 4);
-}
-
-#[test]
-fn a_slip_in_the_yaml_lets_no_secret_through() {
-    for text in [
-        format!("kind: Secret\ndata: {{a: hunter2}}\n{NODE}"),
-        format!("{POD}spec:\n  containers:\n  - name: app\n  env: [{{name: A, value: hunter2}}]"),
-        format!("{POD}shared: &env [{{value: hunter2}}]\nspec: {{containers: [{{env: *env}}]}}"),
-    ] {
-        let safe = redacted(&text).files.remove(0).text;
-        assert!(
-            safe.contains("name:") && !safe.contains("hunter2"),
-            "{safe}"
-        );
-    }
-}
-
-#[test]
-fn a_link_leaves_out_the_logs_of_a_dump() {
-    let safe = redacted(&format!("{NODE_LIST}\n{POD_LIST}\n{LOGS}\n"));
-    assert_eq!(safe.files[0].text, format!("{NODE_LIST}\n{POD_LIST}\n"));
-}
-
-#[test]
-fn text_with_nothing_sensitive_is_shared_as_typed() {
-    for text in [
-        format!("# mine\n---\n{NODE}---\n{PACKING}"),
-        "not: [yaml".to_owned(),
-    ] {
-        let safe = redacted(&text);
-        assert_eq!((safe.summary(), safe.files), (None, files(&text).into()));
-    }
-}
-
-#[test]
-fn text_that_may_be_sensitive_and_does_not_parse_is_not_shared() {
-    assert!(redact(&files("kind: Pod\nenv: [hunter2")).is_err_and(|error| error.span.is_some()));
 }

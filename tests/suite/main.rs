@@ -14,6 +14,7 @@ mod gallery;
 mod gallery_advice;
 mod input_properties;
 mod inputs;
+mod links;
 mod own_plugins;
 mod properties;
 mod queue;

@@ -1,6 +1,6 @@
 //! Arguments, files and exit statuses.
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -10,12 +10,11 @@ use schedlab::base::{SourceFile, into_text};
 use schedlab::explain::{Session, check_expectations, json, traps};
 use schedlab::release::Release;
 use schedlab::scenario::{Options, Scenario, load};
-use schedlab::share::link;
-use schedlab::share::redact::redact;
 use schedlab::sim::Sim;
 use schedlab::trace::{Ending, PodTrace};
 
-use crate::{explain, print};
+use crate::streams::{self, report};
+use crate::{explain, link, print};
 
 const MISSED: u8 = 1;
 const REFUSED: u8 = 2;
@@ -68,9 +67,12 @@ enum Command {
         /// Where the page is served
         #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:18080/")]
         base: String,
-        /// Keep Secrets, env values, commands and all else that is otherwise left out
+        /// Share the text as it is, with any Secrets and env values, even if it is not understood
         #[arg(long)]
         as_is: bool,
+        /// Print the text that the link would hold, in place of the link
+        #[arg(long)]
+        show: bool,
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
     },
@@ -103,21 +105,20 @@ struct Input {
 pub fn parse_release(version: &str) -> Result<Release, String> {
     let (release, exact) = Release::nearest(version)?;
     if !exact {
-        eprintln!("warning: {}", release.stands_in_for(version));
+        report!("warning: {}", release.stands_in_for(version));
     }
     Ok(release)
 }
 
 pub fn main() -> ExitCode {
-    let mut out = BufWriter::new(io::stdout().lock());
+    let mut out = streams::output();
     match Command::parse()
         .execute(&mut out)
         .and_then(|status| out.flush().map(|()| status))
     {
         Ok(status) => status.into(),
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            report!("error: {error}");
             REFUSED.into()
         }
     }
@@ -126,7 +127,21 @@ pub fn main() -> ExitCode {
 impl Command {
     fn execute(self, out: &mut impl Write) -> io::Result<u8> {
         match self {
-            Self::Link { base, as_is, files } => print_link(out, &base, read_files(&files)?, as_is),
+            Self::Link {
+                base,
+                as_is,
+                show,
+                files,
+            } => {
+                let Some(files) = link::shared(read_files(&files)?, as_is) else {
+                    return Ok(REFUSED);
+                };
+                match show {
+                    true => link::print_contents(out, &files)?,
+                    false => link::print_url(out, &base, &files)?,
+                }
+                Ok(0)
+            }
             Self::Explain { pod, node, input } => {
                 let files = read_files(&input.files)?;
                 let session = Session::open_with(files.clone(), input.options());
@@ -183,39 +198,6 @@ impl Command {
     }
 }
 
-fn print_link(
-    out: &mut impl Write,
-    base: &str,
-    mut files: Vec<SourceFile>,
-    as_is: bool,
-) -> io::Result<u8> {
-    if !as_is {
-        match redact(&files) {
-            Ok(redacted) => {
-                if let Some(summary) = redacted.summary() {
-                    eprintln!("note: left out of the link: {summary}; --as-is keeps everything");
-                }
-                files = redacted.files;
-            }
-            Err(error) => {
-                print::diagnostics(
-                    &[error.hint("--as-is puts the text in the link as it is")],
-                    &files,
-                );
-                return Ok(REFUSED);
-            }
-        }
-    }
-    let url = link::url(base, &files).map_err(io::Error::other)?;
-    if url.len() > link::LONGEST_FOR_CHAT {
-        eprintln!(
-            "warning: at {} characters the link may be cut off in a chat; a file is safer",
-            url.len()
-        );
-    }
-    writeln!(out, "{url}").map(|()| 0)
-}
-
 fn run(
     out: &mut impl Write,
     scenario: &Scenario,
@@ -240,11 +222,11 @@ fn run(
     if let Some(answer) = schedlab::explain::headroom(scenario) {
         match format {
             None => writeln!(out, "{}", print::plain(&answer))?,
-            Some(_) => eprintln!("note: {}", print::plain(&answer)),
+            Some(_) => report!("note: {}", print::plain(&answer)),
         }
     }
     if let (Ending::Limit(limit), Some(_)) = (&sim.trace().ending, format) {
-        eprintln!("warning: the run was cut short: {limit}");
+        report!("warning: the run was cut short: {limit}");
     }
     let expectations = check_expectations(&scenario.header.expectations, &sim);
     let misses: Vec<_> = expectations

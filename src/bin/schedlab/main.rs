@@ -7,7 +7,11 @@ mod diff;
 #[cfg(not(target_arch = "wasm32"))]
 mod explain;
 #[cfg(not(target_arch = "wasm32"))]
+mod link;
+#[cfg(not(target_arch = "wasm32"))]
 mod print;
+#[cfg(not(target_arch = "wasm32"))]
+mod streams;
 
 /// A large run makes millions of small objects, which this allocator does with far fewer page faults.
 #[cfg(not(target_arch = "wasm32"))]

@@ -8,6 +8,8 @@ use schedlab::scenario::Scenario;
 use schedlab::sim::Sim;
 use schedlab::trace::{Ending, Held, PodTrace, Trace};
 
+use crate::streams::report;
+
 /// Scenarios come from strangers, so their text must not steer the terminal or break a row.
 pub fn plain(text: &str) -> String {
     if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
@@ -36,7 +38,7 @@ pub fn diagnostics(diagnostics: &[Diagnostic], files: &[SourceFile]) {
             Severity::Warning => "warning",
             Severity::Note => "note",
         };
-        eprintln!(
+        report!(
             "{}{severity}: {}",
             place.unwrap_or_default(),
             plain(&diagnostic.message)
@@ -44,7 +46,7 @@ pub fn diagnostics(diagnostics: &[Diagnostic], files: &[SourceFile]) {
         diagnostic
             .hints
             .iter()
-            .for_each(|hint| eprintln!("  hint: {}", plain(hint)));
+            .for_each(|hint| report!("  hint: {}", plain(hint)));
     }
 }
 

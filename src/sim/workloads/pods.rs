@@ -6,9 +6,9 @@ use serde_json::Value as Json;
 
 use super::WorkloadId;
 use super::ownership::Member;
-use crate::api::{Kind, Object, ObjectMeta, OwnerReference, Pod, Timestamp, Workload};
+use crate::api::{Kind, Object, ObjectMeta, OwnerReference, Pod, Timestamp, Workload, hash_fields};
 use crate::base::limits::MAX_MADE_PODS;
-use crate::base::{Diagnostic, Order, Sym, sym};
+use crate::base::{Diagnostic, Sym, sym};
 use crate::sim::Sim;
 use crate::sim::changes::Cause;
 use crate::sym;
@@ -32,15 +32,10 @@ pub fn template_hash(template: &Pod) -> Sym {
         }
     }
     let mut fields = Vec::new();
-    set_fields(
-        &serde_json::to_value(template).unwrap_or_default(),
-        "",
-        &mut fields,
-    );
-    fields.order();
-    let hash = (fields.concat().bytes()).fold(0x811c_9dc5_u32, |hash, byte| {
-        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
-    });
+    let mut json = serde_json::to_value(template).unwrap_or_default();
+    json["metadata"]["annotations"].take();
+    set_fields(&json, "", &mut fields);
+    let hash = hash_fields(template.metadata.annotations_digest(), fields);
     let letter = |digit: u8| char::from(b"456789bcdf"[usize::from(digit - b'0')]);
     sym(&hash.to_string().bytes().map(letter).collect::<String>())
 }

@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 
+use crate::base::SourceFile;
+use crate::scenario::panes;
 use crate::ui::state::{Sharing, Workspace};
 
 #[component]
@@ -17,12 +19,14 @@ pub fn SharingBanner() -> AnyView {
 }
 
 fn banner(workspace: Workspace, sharing: Sharing) -> AnyView {
-    let file = sharing.file.map(|files| {
+    let files = StoredValue::new(sharing.files);
+    let file = sharing.is_long.then(|| {
         action(
             "Save as a file instead",
-            Box::new(move || workspace.save_as_file(&files)),
+            Box::new(move || workspace.save_as_file(&files.read_value())),
         )
     });
+    let contents = (!files.read_value().is_empty()).then(|| contents(files));
     let as_is = sharing.offers_as_is.then(|| {
         action(
             "Link to the text as it is",
@@ -35,7 +39,24 @@ fn banner(workspace: Workspace, sharing: Sharing) -> AnyView {
             {file}
             {as_is}
             {action("Dismiss", Box::new(move || workspace.sharing.set(None)))}
+            {contents}
         </div>
+    }
+    .into_any()
+}
+
+/// The text is drawn only once it is asked for, since it can be megabytes.
+fn contents(files: StoredValue<Vec<SourceFile>>) -> AnyView {
+    let is_open = RwSignal::new(false);
+    let text = move || {
+        let joined = || panes::join(&panes::split(&files.read_value()));
+        is_open.get().then(joined)
+    };
+    view! {
+        <details aria-live="off" on:toggle=move |_| is_open.set(true)>
+            <summary>"Show exactly what the link holds"</summary>
+            <pre tabindex="0">{text}</pre>
+        </details>
     }
     .into_any()
 }

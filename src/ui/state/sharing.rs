@@ -20,8 +20,10 @@ pub struct Sharing {
     pub is_trouble: bool,
     /// The link does not hold the text as it is.
     pub offers_as_is: bool,
-    /// What the link holds, if that is better sent as a file.
-    pub file: Option<Vec<SourceFile>>,
+    /// What the link holds. Empty if none was made.
+    pub files: Vec<SourceFile>,
+    /// It is too long for a chat, and better sent as a file.
+    pub is_long: bool,
 }
 
 impl Workspace {
@@ -34,7 +36,7 @@ impl Workspace {
             ..Sharing::default()
         }));
         spawn_local(async move {
-            let worker = glue::spawn_worker(false);
+            let worker = glue::spawn_worker(true);
             let redacted = redact(&worker, files).await;
             worker.terminate();
             if self.sharing.read_untracked().is_none() {
@@ -46,7 +48,7 @@ impl Workspace {
                     text: format!("Nothing was shared: {why}."),
                     is_trouble: true,
                     offers_as_is: true,
-                    file: None,
+                    ..Sharing::default()
                 })),
             }
         });
@@ -56,7 +58,7 @@ impl Workspace {
     pub fn copy_with_link(self, markdown: String) {
         let Snapshot { files, view } = self.snapshot();
         spawn_local(async move {
-            let worker = glue::spawn_worker(false);
+            let worker = glue::spawn_worker(true);
             let redacted = redact(&worker, files).await;
             worker.terminate();
             let link = redacted.and_then(|(files, _)| {
@@ -109,7 +111,7 @@ impl Workspace {
             }
         };
         text += &match &left_out {
-            Some(what) => format!(" Left out, with the same result: {what}."),
+            Some(what) => format!(" Left out: {what}. Names, labels and images stay in."),
             None => " It holds all the text in the editors.".to_owned(),
         };
         let missing = self.missing_from_links();
@@ -128,7 +130,8 @@ impl Workspace {
             text,
             is_trouble,
             offers_as_is: left_out.is_some(),
-            file: is_long.then_some(snapshot.files),
+            files: snapshot.files,
+            is_long,
         }));
     }
 }

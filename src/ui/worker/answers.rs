@@ -44,7 +44,15 @@ impl Answerer {
                     let left_out = redacted.summary();
                     Ok((redacted.files, left_out))
                 }
-                Err(error) => Err(error.message),
+                Err(error) => Err(match error.span {
+                    Some(span) => {
+                        let file = &files[span.file as usize];
+                        let (editor, line) = (&file.name, file.line_column(span.start).0);
+                        let editor = editor.trim_start_matches("pane:");
+                        format!("{} (line {line} of the {editor} editor)", error.message)
+                    }
+                    None => error.message,
+                }),
             }),
             Request::Inspect(it) => {
                 let inspect = async {
