@@ -13,7 +13,7 @@ use super::workloads::Workloads;
 use crate::base::{Diagnostic, Pace, Point, Progress, SimTime, Sym, at_once};
 use crate::cluster::{Change, Cluster};
 use crate::framework::{Framework, Lens};
-use crate::queue::{Now, Queue};
+use crate::queue::{Now, Queue, QueuedPod};
 use crate::scenario::Scenario;
 use crate::scheduler::Scheduler;
 use crate::script::Runtime;
@@ -225,10 +225,12 @@ impl<'a> Sim<'a> {
                 time: self.now,
             },
         );
-        self.queue
-            .take_moves()
-            .into_iter()
-            .for_each(|step| self.journal.moved(self.now, step));
+        for step in self.queue.take_moves() {
+            if step.gate.is_some() && !self.scenario.registry.reads_clock() {
+                self.futile_at.insert(step.pod, self.version.0);
+            }
+            self.journal.moved(self.now, step);
+        }
         result
     }
 
@@ -297,7 +299,11 @@ impl<'a> Sim<'a> {
             cluster: &self.cluster,
             time: self.now,
         };
-        let may_differ = self.queue.pods().any(|pod| {
+        // Only a change to the pod itself lifts its schedulingGates.
+        let can_leave = |pod: &&QueuedPod| {
+            (pod.gate.as_ref()).is_none_or(|(plugin, _)| *plugin != "SchedulingGates")
+        };
+        let may_differ = self.queue.pods().filter(can_leave).any(|pod| {
             self.futile_at.get(&pod.id) != Some(&self.version.0)
                 || self.queue.backoff_is_growing(pod, now)
         });
@@ -305,8 +311,13 @@ impl<'a> Sim<'a> {
             return None;
         }
         if next > self.version.1 + PATIENCE {
+            let is_gated = |pod: &QueuedPod| pod.gate.is_some();
+            let what = match self.in_flight.is_empty() && self.queue.pods().all(is_gated) {
+                true => "a PreEnqueue plugin that reads the clock was still holding pods",
+                false => "pods were still being retried",
+            };
             self.journal.trace.ending = Ending::Limit(format!(
-                "pods were still being retried {PATIENCE} after the last change to the cluster"
+                "{what} {PATIENCE} after the last change to the cluster"
             ));
             return None;
         }

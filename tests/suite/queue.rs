@@ -234,3 +234,26 @@ fn every_call_that_did_not_happen_has_its_reason() {
             .contains("the nominated node fitted")
     );
 }
+
+#[test]
+fn a_gated_pod_neither_cuts_the_run_short_nor_changes_how_many_more_fit() {
+    let world = [
+        nodes("a b"),
+        pod("web", "1", ""),
+        "{kind: WhatIf, howManyMore: web}".to_owned(),
+    ]
+    .join("\n---\n");
+    let by_field = pod("held", "1", "schedulingGates: [{name: quota}]");
+    let by_plugin = [
+        only_plugins("Gate NodeResourcesFit"),
+        plugin("Gate", &["preEnqueue: pod.metadata.name != 'held'"]),
+        pod("held", "1", ""),
+    ]
+    .join("\n---\n");
+    for gated in [by_field, by_plugin] {
+        let run = open(&[&world, &gated]);
+        assert_eq!(run.report().verdict, "1 pod scheduled, 1 pod left Pending.");
+        let headroom = run.report().variations.headroom.as_ref().unwrap();
+        assert!(headroom.contains("room for 7 more pods"), "{headroom}");
+    }
+}

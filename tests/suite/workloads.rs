@@ -440,3 +440,23 @@ fn a_template_is_checked_as_a_pod_is() {
             .is_error()
     );
 }
+
+#[test]
+fn a_rollout_that_a_limit_cut_short_is_not_called_stuck() {
+    let failing = "filter: pod.metadata.name != 'doomed' || pod.metadata.labels.missing == 'x'";
+    let run = open(&[
+        &only_plugins("Failing"),
+        &plugin("Failing", &[failing]),
+        &nodes("a"),
+        &pod("doomed", "1", ""),
+        &workload("Deployment", "replicas: 3, minReadySeconds: 99999", ""),
+        &rollout("Deployment", "2"),
+    ]);
+    assert!(run.report().verdict.contains("reached 1000 attempts"));
+    run.diagnostic("was still rolling out when the run was cut short");
+    assert!(
+        run.diagnostics()
+            .iter()
+            .all(|it| !it.message.contains("stuck"))
+    );
+}

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::WorkloadId;
 use super::ownership::Member;
 use super::pods::{from_template, revision_label};
+use super::{Stall, WorkloadId};
 use crate::api::*;
 use crate::base::{Sym, counted, sym};
 use crate::sim::Sim;
@@ -95,12 +95,8 @@ impl Sim<'_> {
                 self.retire(old);
             }
         }
-        self.managed(id).stalled = (waiting > 0).then(|| {
-            format!(
-                "is stuck in its rollout, with {} left",
-                counted(waiting, "old pod")
-            )
-        });
+        self.managed(id).stalled = (waiting > 0)
+            .then(|| Stall::Rollout(format!("with {} left", counted(waiting, "old pod"))));
     }
 
     fn make_daemon(&mut self, id: WorkloadId, model: &Pod, node: Sym) -> bool {

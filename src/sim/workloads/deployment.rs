@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::WorkloadId;
 use super::pods::{owned_by, template_hash};
+use super::{Stall, WorkloadId};
 use crate::api::*;
 use crate::base::{Order, Sym, counted, sym};
 use crate::sim::Sim;
@@ -170,11 +170,11 @@ impl Sim<'_> {
             roll(deployment, &mut new, &mut old);
         }
         if rolls && total(&old) > 0 {
-            self.managed(id).stalled = Some(format!(
-                "is stuck in its rollout, with {} left and {} of {wanted} new ones available",
+            self.managed(id).stalled = Some(Stall::Rollout(format!(
+                "with {} left and {} of {wanted} new ones available",
                 counted(total(&old), "old pod"),
                 new.available,
-            ));
+            )));
         }
         old.into_iter()
             .chain([new])
@@ -236,7 +236,12 @@ fn total(revisions: &[Revision]) -> usize {
 fn has_template(set: &Workload, template: &Pod) -> bool {
     let mut metadata = set.spec.template.metadata.clone();
     metadata.labels.remove(hash_label());
-    metadata == template.metadata && set.spec.template.spec == template.spec
+    // One of the two may come from a link, which has a digest in place of the annotations.
+    let is_alike = metadata.annotations_digest() == template.metadata.annotations_digest();
+    metadata
+        .annotations
+        .clone_from(&template.metadata.annotations);
+    is_alike && metadata == template.metadata && set.spec.template.spec == template.spec
 }
 
 /// One step of upstream's `rolloutRolling`.

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashSet;
 
-use super::WorkloadId;
 use super::ownership::Member;
 use super::pods::from_template;
+use super::{Stall, WorkloadId};
 use crate::api::{Kind, Object, Pod, Workload};
 use crate::base::{SimTime, Sym, counted, sym};
 use crate::sim::Sim;
@@ -113,10 +113,10 @@ impl Sim<'_> {
         }
         .min(job.replicas());
         managed.stalled = has_failed.then(|| {
-            format!(
+            Stall::Other(format!(
                 "has failed: it lost {}, which is past its backoffLimit",
                 counted(failed, "pod")
-            )
+            ))
         });
         if wanted < members.len() && (managed.steered || has_failed && started) {
             self.retire_surplus(members, wanted, &[]);

@@ -58,7 +58,13 @@ struct Managed {
     /// Why it cannot make pods, once that has been said.
     refusal: Option<String>,
     /// What it is waiting for, if it cannot reach its spec.
-    stalled: Option<String>,
+    stalled: Option<Stall>,
+}
+
+enum Stall {
+    /// A rollout has not finished. The text says how far it is, as in "with 2 old pods left".
+    Rollout(String),
+    Other(String),
 }
 
 impl Sim<'_> {
@@ -163,7 +169,17 @@ impl Sim<'_> {
     /// Pods that were never made are in no list, so their absence needs saying.
     pub(super) fn report_stalled_workloads(&mut self) {
         for (&(kind, key), managed) in &self.workloads.managed {
-            if let Some((why, object)) = managed.stalled.as_ref().zip(self.cluster.get(kind, key)) {
+            if let Some((stall, object)) = managed.stalled.as_ref().zip(self.cluster.get(kind, key))
+            {
+                let why = match stall {
+                    Stall::Other(why) => why.clone(),
+                    Stall::Rollout(state) if self.journal.trace.ending == Ending::Settled => {
+                        format!("is stuck in its rollout, {state}")
+                    }
+                    Stall::Rollout(state) => {
+                        format!("was still rolling out when the run was cut short, {state}")
+                    }
+                };
                 let warning = Diagnostic::warning(format!("{} {why}", object.title()));
                 self.warnings.push(warning.at(object.metadata().span));
             }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::WorkloadId;
 use super::ownership::Member;
 use super::pods::{from_template, revision_label};
+use super::{Stall, WorkloadId};
 use crate::api::*;
 use crate::base::{Sym, sym};
 use crate::sim::Sim;
@@ -45,10 +45,10 @@ impl Sim<'_> {
             };
             if ordered && !ready {
                 if (number + 1..set.ordinals().end).any(|later| !pods.contains_key(&later)) {
-                    self.managed(id).stalled = Some(format!(
+                    self.managed(id).stalled = Some(Stall::Other(format!(
                         "makes no more pods until {} is ready, since its podManagementPolicy is OrderedReady",
                         set.pod_name(number)
-                    ));
+                    )));
                 }
                 return;
             }
@@ -80,10 +80,7 @@ impl Sim<'_> {
                         .values()
                         .any(|member| self.revision_of(id, member) != revision);
                     self.managed(id).stalled = outdated.then(|| {
-                        format!(
-                            "is stuck in its rollout until {} is ready",
-                            set.pod_name(number)
-                        )
+                        Stall::Rollout(format!("waiting for {} to be ready", set.pod_name(number)))
                     });
                     return;
                 }

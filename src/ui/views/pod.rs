@@ -220,6 +220,12 @@ fn recorded_message(pod: &PodTrace) -> Option<AnyView> {
     Some(if ours == Some(&recorded) {
         let text = "The message in this pod's own status agrees, word for word.";
         view! { <p class="callout good">{sign("good", "✓", "Agrees")} {text}</p> }.into_any()
+    } else if pod.node.is_some() {
+        // A change that mends the pod leaves its old status behind, so this is no alarm.
+        let text = "The pod's own status has it Pending. \
+            If you have changed nothing, the input may lack something that the scheduler saw.";
+        view! { <details class="recorded"><summary>{text}</summary> <p class="message">{recorded}</p></details> }
+            .into_any()
     } else {
         view! {
             <div class="callout warn">
