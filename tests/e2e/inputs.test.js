@@ -80,7 +80,10 @@ journey("a pod that a fix has mended gets no alarm about its old status", async 
 });
 
 journey("nodes with different taints are different causes", async (page, { url }) => {
-  const tainted = (name) => ({ ...node(name), spec: { taints: [{ key: name, effect: "NoSchedule" }] } });
+  const tainted = (name) => ({
+    ...node(name),
+    spec: { taints: [{ key: name, effect: "NoSchedule" }] },
+  });
   await visit(page, url);
   await openFile(page, documents([tainted("gpu"), tainted("spot"), pod("web")]));
   await sees(page, ".cause", "taint gpu:NoSchedule");
