@@ -26,6 +26,8 @@ pub mod queue;
 
 pub mod scheduler;
 
+mod lint;
+
 pub mod scenario;
 
 pub mod sim;

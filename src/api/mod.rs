@@ -12,6 +12,7 @@ mod pod;
 mod policy;
 mod quantity;
 mod requests;
+pub(crate) mod schema;
 mod selector;
 mod storage;
 mod validation;

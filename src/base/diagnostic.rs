@@ -84,6 +84,20 @@ impl Diagnostic {
         self
     }
 
+    /// Offers `word` in place of the underlined text.
+    pub(crate) fn correct_to(mut self, word: &str) -> Self {
+        let hint = format!("did you mean {word}?");
+        if !self.hints.contains(&hint) {
+            self.hints.push(hint);
+        }
+        let Some(span) = self.span else { return self };
+        let text = word.to_owned();
+        self.fix(
+            format!("Change to {word}"),
+            vec![Edit::Replace { span, text }],
+        )
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -19,6 +19,23 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// Whether `word` is so close to `known` that it is hardly a name of its own. `GPUResourcesFit` and
+/// `MyPrioritySort` are names of their own; `NodeResourceFit` is a typo.
+pub(crate) fn is_typo(word: &str, known: &str) -> bool {
+    let humps = |name: &str| {
+        name.chars()
+            .skip(1)
+            .filter(char::is_ascii_uppercase)
+            .count()
+    };
+    match strsim::osa_distance(&word.to_lowercase(), &known.to_lowercase()) {
+        0 => true,
+        1 => known.len() > 3,
+        2 => known.len() >= 12 && humps(word) <= humps(known),
+        _ => false,
+    }
+}
+
 /// "1 node", "2 nodes".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -233,7 +233,7 @@ impl Catalog {
             .map(|plugin| plugin.name)
     }
 
-    pub(super) fn nearest(&self, name: &str) -> Option<&'static str> {
+    pub(crate) fn nearest(&self, name: &str) -> Option<&'static str> {
         nearest(name, self.0.iter().map(|plugin| plugin.name.as_str()))
     }
 }

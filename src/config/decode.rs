@@ -96,6 +96,10 @@ impl Written {
         self.raw.api_version.ends_with("beta2")
     }
 
+    pub(super) fn text_at(&self, path: &str) -> Option<&str> {
+        self.document.as_ref()?.at(path)?.text()
+    }
+
     pub(super) fn span_of(&self, path: &str) -> Option<Span> {
         self.document
             .as_ref()

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::catalog::{Catalog, PluginInfo, successor};
 use super::raw::{Plugin, PluginSet};
 use super::{Written, defaults};
-use crate::base::{Diagnostic, Edit, Point, Span, Sym, listed};
+use crate::base::{Code, Diagnostic, Point, Problem, Span, Sym, listed};
 use crate::release::{Behaviour, Release};
 
 /// The order in which upstream builds the lists, which decides the first error.
@@ -187,7 +187,7 @@ impl<'a> Expander<'a> {
             .chain(listed)
     }
 
-    pub fn expand(&self) -> Result<Expansion, Diagnostic> {
+    pub fn expand(&self) -> Result<Expansion, Problem> {
         BUILD_ORDER
             .into_iter()
             .try_for_each(|point| self.check_listed(point))?;
@@ -210,7 +210,8 @@ impl<'a> Expander<'a> {
                 .or(expansion.at(point).last());
             Err(Diagnostic::error(message)
                 .at(culprit.and_then(|entry| entry.span).or(self.span))
-                .hint(hint))
+                .hint(hint)
+                .into())
         };
         match expansion.at(Point::QueueSort).len() {
             1 if expansion.at(Point::Bind).is_empty() => lacking(
@@ -220,7 +221,7 @@ impl<'a> Expander<'a> {
                 Point::Bind,
                 "enable DefaultBinder",
             ),
-            1 => self.check_total_weight().map(|()| expansion),
+            1 => Ok(self.check_total_weight().map(|()| expansion)?),
             count => lacking(
                 format!(
                     "only one queue sort plugin required for profile with scheduler name {name:?}, but got {count}"
@@ -271,32 +272,20 @@ impl<'a> Expander<'a> {
         Ok(())
     }
 
-    fn look_up(&self, entry: &Entry, point: Point) -> Result<&'a PluginInfo, Diagnostic> {
+    fn look_up(&self, entry: &Entry, point: Point) -> Result<&'a PluginInfo, Problem> {
         self.catalog.get(entry.plugin).ok_or_else(|| {
-            let error = Diagnostic::error(format!(
-                "{point}Plugin {:?} does not exist",
-                entry.plugin.as_str()
-            ))
-            .at(entry.span);
-            match (
-                successor(&entry.plugin),
-                self.catalog.nearest(&entry.plugin),
-                entry.span,
-            ) {
-                (Some(hint), _, _) => error.hint(hint),
-                (_, Some(name), Some(span)) => error.hint(format!("did you mean {name}?")).fix(
-                    format!("Change to {name}"),
-                    vec![Edit::Replace {
-                        span,
-                        text: name.to_owned(),
-                    }],
-                ),
-                _ => error,
+            let name = entry.plugin.as_str();
+            let error = Diagnostic::error(format!("{point}Plugin {name:?} does not exist"));
+            let (error, code) = (error.at(entry.span), Code::UnknownPlugin(entry.plugin));
+            match (successor(name), self.catalog.nearest(name)) {
+                (Some(hint), _) => error.hint(hint).code(Code::RemovedPlugin),
+                (_, Some(known)) => error.correct_to(known).code(code),
+                _ => error.code(code),
             }
         })
     }
 
-    fn check_listed(&self, point: Point) -> Result<(), Diagnostic> {
+    fn check_listed(&self, point: Point) -> Result<(), Problem> {
         let entries = &self.sets[point as usize].enabled;
         for (index, entry) in entries.iter().enumerate() {
             let (plugin, name) = (self.look_up(entry, point)?, entry.plugin.as_str());
@@ -308,7 +297,8 @@ impl<'a> Expander<'a> {
                 .hint(format!(
                     "{name} implements {}",
                     listed(plugin.points.iter().map(Point::key))
-                )));
+                ))
+                .code(Code::UnknownPlugin(entry.plugin)));
             }
             if entries[..index]
                 .iter()
@@ -321,7 +311,7 @@ impl<'a> Expander<'a> {
     }
 
     /// The plugins that run at `point`, and those that are disabled there.
-    fn expand_point(&self, point: Point) -> Result<(Vec<Entry>, Vec<Entry>), Diagnostic> {
+    fn expand_point(&self, point: Point) -> Result<(Vec<Entry>, Vec<Entry>), Problem> {
         let set = &self.sets[point as usize];
         let is_listed = |plugin| set.enabled.iter().any(|entry| entry.plugin == plugin);
         let (mut inherited, mut overridden, mut disabled) =
@@ -379,13 +369,14 @@ impl<'a> Expander<'a> {
     }
 }
 
-fn already_registered(entry: &Entry, point: Point) -> Diagnostic {
+fn already_registered(entry: &Entry, point: Point) -> Problem {
     Diagnostic::error(format!(
         "plugin {:?} already registered as \"{point}Plugin\"",
         entry.plugin.as_str()
     ))
     .at(entry.span)
     .hint("it is listed twice; remove one entry")
+    .into()
 }
 
 /// A default that is listed again keeps its place and takes the new entry's weight.

@@ -3,9 +3,13 @@
 use indexmap::IndexMap;
 
 use super::expand::Expander;
-use super::{Args, Catalog, Expansion, Extender, PluginArgs, Provenance, Written, validate};
+use super::{
+    Args, Catalog, Expansion, Extender, PluginArgs, Provenance, Written, successor, validate,
+};
 use crate::api::FieldError;
-use crate::base::{Diagnostic, Order, Point, PointSet, SimTime, Span, Sym};
+use crate::base::{
+    Code, Diagnostic, Diagnostics, Order, Point, PointSet, Problem, SimTime, Span, Sym,
+};
 use crate::release::Release;
 
 /// A configuration that kube-scheduler would start with.
@@ -50,6 +54,15 @@ impl Profile {
 impl Written {
     /// Validates and expands, refusing what kube-scheduler would refuse, in its words.
     pub fn resolve(&self, catalog: &Catalog, release: Release) -> Result<Config, Vec<Diagnostic>> {
+        let config = self.resolve_with_codes(catalog, release);
+        config.map_err(Diagnostics::fold)
+    }
+
+    pub(crate) fn resolve_with_codes(
+        &self,
+        catalog: &Catalog,
+        release: Release,
+    ) -> Result<Config, Vec<Problem>> {
         let errors = validate::validate(self, release);
         if !errors.is_empty() {
             return Err(errors
@@ -64,15 +77,17 @@ impl Written {
             .position(|extender| extender.tls_config.is_insecure_with_authority())
         {
             let message = "couldn't build extenders: specifying a root certificates file with the insecure flag is not allowed";
-            return Err(vec![Diagnostic::error(message).at(
-                self.span_of(&format!("extenders[{index}].tlsConfig.insecure")),
-            )]);
+            return Err(vec![
+                Diagnostic::error(message)
+                    .at(self.span_of(&format!("extenders[{index}].tlsConfig.insecure")))
+                    .into(),
+            ]);
         }
         let profiles =
             (0..self.raw.profiles.len()).map(|index| self.profile(index, catalog, release));
         let profiles = profiles.collect::<Result<Vec<_>, _>>()?;
-        validate::same_queue_sort(&profiles).map_err(|error| vec![error])?;
-        validate::resource_lock(self).map_err(|error| vec![error])?;
+        validate::same_queue_sort(&profiles).map_err(|error| vec![error.into()])?;
+        validate::resource_lock(self).map_err(|error| vec![error.into()])?;
         let mut extenders = self.raw.extenders.clone();
         for (index, extender) in extenders.iter_mut().enumerate() {
             extender.span = self.span_of(&format!("extenders[{index}].urlPrefix"));
@@ -116,12 +131,30 @@ impl Written {
             .collect()
     }
 
+    /// Each plugin that a profile disables, and where.
+    pub(crate) fn disabled_plugins(&self) -> Vec<(Sym, Option<Span>)> {
+        let mut found = Vec::new();
+        for (index, profile) in self.raw.profiles.iter().enumerate() {
+            let sets = Point::ALL.map(|point| (point.key(), profile.plugins.at(point)));
+            for (key, set) in [("multiPoint", &profile.plugins.multi_point)]
+                .iter()
+                .chain(&sets)
+            {
+                for (position, plugin) in set.disabled.iter().enumerate() {
+                    let path = format!("profiles[{index}].plugins.{key}.disabled[{position}].name");
+                    found.push((plugin.name, self.span_of(&path)));
+                }
+            }
+        }
+        found
+    }
+
     fn profile(
         &self,
         index: usize,
         catalog: &Catalog,
         release: Release,
-    ) -> Result<Profile, Vec<Diagnostic>> {
+    ) -> Result<Profile, Vec<Problem>> {
         let raw = &self.raw.profiles[index];
         let scheduler_name = raw.scheduler_name.unwrap_or_default();
         let prefix = format!(
@@ -131,20 +164,22 @@ impl Written {
         let needed: Vec<Sym> = expander.mentions().map(|(_, entry)| entry.plugin).collect();
         let args = self
             .complete_args(index, &needed)
-            .map_err(|error| vec![error])?;
+            .map_err(|error| vec![error.into()])?;
         for entry in args.iter().filter(|entry| needed.contains(&entry.plugin)) {
             let errors = entry.args.start_up_problems(release);
             if !errors.is_empty() {
                 let prefix = format!("{prefix}initializing plugin {:?}: ", entry.plugin.as_str());
                 let refusal = |error: FieldError| {
                     let span = self.span_of(&format!("{}.{}", entry.path, error.path));
-                    self.refusal(&prefix, error).at(span)
+                    Diagnostic::from(self.refusal(&prefix, error))
+                        .at(span)
+                        .into()
                 };
                 return Err(errors.into_iter().map(refusal).collect());
             }
         }
         let plugins = expander.expand().map_err(|mut error| {
-            error.message.insert_str(0, &prefix);
+            error.diagnostic.message.insert_str(0, &prefix);
             vec![error]
         })?;
         Ok(Profile {
@@ -203,10 +238,14 @@ impl Written {
         Ok(all)
     }
 
-    fn refusal(&self, prefix: &str, error: FieldError) -> Diagnostic {
+    fn refusal(&self, prefix: &str, error: FieldError) -> Problem {
+        let plugin = self.text_at(&format!("{}.name", error.path));
         let mut diagnostic =
             Diagnostic::error(format!("{prefix}{error}")).at(self.span_of(&error.path));
         diagnostic.hints.extend(error.hint);
-        diagnostic
+        diagnostic.code(match plugin.and_then(successor) {
+            Some(_) => Code::RemovedPlugin,
+            None => Code::Other,
+        })
     }
 }

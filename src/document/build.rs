@@ -65,7 +65,8 @@ impl<'s, 'a> Builder<'s, 'a> {
     }
 
     fn emit(&mut self, value: Value<'a>, implied_kind: Option<&str>) {
-        match (item_kind(value.entries()), value.data) {
+        let has_items = value.entry("items").is_some();
+        match (item_kind(value.entries(), has_items), value.data) {
             (_, Data::Null) => {}
             (_, Data::List(items)) => items.into_iter().for_each(|item| self.emit(item, None)),
             (Some(kind), Data::Map(entries)) => {
@@ -136,14 +137,19 @@ impl<'s, 'a> Builder<'s, 'a> {
     }
 }
 
-/// For a `PodList`, "Pod"; for a `List`, "".
-fn item_kind(entries: &[Entry]) -> Option<String> {
-    let kind = entries
-        .iter()
-        .find(|entry| entry.key == "kind")?
-        .value
-        .text()?;
-    kind.strip_suffix("List").map(str::to_owned)
+/// For a `PodList`, "Pod"; for a `List`, "". An object that only has such a kind, as an `AllowList`
+/// has, is told from a list by its name or by having no `items`.
+fn item_kind(entries: &[Entry], has_items: bool) -> Option<String> {
+    let field = |key| Some(&entries.iter().find(|entry| entry.key == key)?.value);
+    let item_kind = field("kind")?.text()?.strip_suffix("List")?;
+    let is_named = field("metadata").is_some_and(|metadata| metadata.get("name").is_some());
+    (item_kind.is_empty() || has_items && !is_named).then(|| item_kind.to_owned())
+}
+
+/// Whether the items after these entries can be handed over before the rest of the map is read.
+fn may_be_list(entries: &[Entry]) -> bool {
+    let has = |key| entries.iter().any(|entry| entry.key == key);
+    !has("kind") || item_kind(entries, true).is_some_and(|kind| kind.is_empty() || has("metadata"))
 }
 
 /// Kubernetes reads YAML 1.1, which has more booleans than 1.2, octal, and `1_000`.
@@ -310,7 +316,9 @@ impl<'a> Visitor<'a> for Seed<'_, '_, 'a> {
         let (here, mut entries, mut merged) = (self.here(), Vec::new(), Vec::new());
         while let Some((key, key_span)) = access.next_key_seed(KeySeed(self.builder))? {
             let place = match self.place {
-                Place::Root if key == "items" => Place::Items(item_kind(&entries)),
+                Place::Root if key == "items" && may_be_list(&entries) => {
+                    Place::Items(item_kind(&entries, true))
+                }
                 _ => Place::Inside,
             };
             let value = access.next_value_seed(self.child(place))?;

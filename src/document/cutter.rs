@@ -37,6 +37,8 @@ pub struct Cutter {
     implied_kind: Option<String>,
     /// kubectl writes a List's kind last, which is how to tell that its YAML is all there.
     awaits_kind: bool,
+    /// Some `items` turned out to be a field of an object, so the text has to be read whole.
+    was_no_list: bool,
 }
 
 impl Cutter {
@@ -51,7 +53,9 @@ impl Cutter {
 
     /// Whether the text may end here.
     pub fn is_complete(&self) -> bool {
-        !self.awaits_kind && !matches!(self.place, Place::JsonItems(_) | Place::AfterJsonItems)
+        !self.awaits_kind
+            && !self.was_no_list
+            && !matches!(self.place, Place::JsonItems(_) | Place::AfterJsonItems)
     }
 
     /// `text` is not empty, and `is_rest` if nothing follows it. `NeedsMore` then means that the
@@ -61,9 +65,10 @@ impl Cutter {
         let cut = match self.place {
             Place::BetweenDocuments => self.document(lines),
             Place::JsonItems(in_list) => self.json_item(text, in_list),
-            Place::AfterJsonItems => {
-                json_end(text, 1).map(|end| self.go(Place::BetweenDocuments, end))
-            }
+            Place::AfterJsonItems => json_end(text, 1).map(|end| {
+                self.was_no_list |= has_name(&text[..end]);
+                self.go(Place::BetweenDocuments, end)
+            }),
             Place::YamlItems => self.yaml_item(lines),
             Place::AfterYamlItems => lines.at(0).map(|line| self.after_yaml_items(line)),
             Place::Logs => lines.at(0).map(|line| {
@@ -133,7 +138,7 @@ impl Cutter {
                     }
                     at = end;
                 }
-                b'[' if key == b"items" && kind.is_none_or(|it| it.ends_with(b"List")) => {
+                b'[' if key == b"items" && may_be_list(kind, &text[start..at]) => {
                     self.imply(kind);
                     return Some(self.go(Place::JsonItems(true), at + 1));
                 }
@@ -168,7 +173,7 @@ impl Cutter {
             }
             at += line.len();
             kind = line.strip_prefix(b"kind:").map(<[u8]>::trim_ascii).or(kind);
-            if line.trim_ascii_end() == b"items:" && kind.is_none_or(|it| it.ends_with(b"List")) {
+            if line.trim_ascii_end() == b"items:" && may_be_list(kind, &lines.text[..at]) {
                 self.imply(kind);
                 self.awaits_kind |= kind.is_none();
                 return Some(self.go(Place::YamlItems, at));
@@ -203,6 +208,8 @@ impl Cutter {
         let is_its_kind =
             line.starts_with(b"kind:") && memchr::memmem::find(line, b"List").is_some();
         self.awaits_kind &= !is_its_kind;
+        self.was_no_list |= line.starts_with(b"metadata:") && has_name(line)
+            || line.starts_with(b" ") && line.trim_ascii_start().starts_with(b"name:");
         let is_the_lists = is_its_kind
             || line.starts_with(b"metadata:")
             || line.starts_with(b"apiVersion:")
@@ -235,6 +242,17 @@ impl<'a> Lines<'a> {
             None => self.is_rest.then_some(rest),
         }
     }
+}
+
+/// `before` is the document's text up to its `items`.
+fn may_be_list(kind: Option<&[u8]>, before: &[u8]) -> bool {
+    kind.is_none_or(|kind| kind.ends_with(b"List")) && (kind == Some(b"List") || !has_name(before))
+}
+
+/// An object has a name, and a list has none.
+fn has_name(fields: &[u8]) -> bool {
+    let has = |word: &[u8]| memchr::memmem::find(fields, word).is_some();
+    has(b"name:") || has(b"\"name\"")
 }
 
 fn is_marker(line: &[u8]) -> bool {

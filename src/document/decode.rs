@@ -9,7 +9,7 @@ use serde::de::{
 };
 
 use super::{Data, Entry, Value};
-use crate::base::{Diagnostic, Edit, Span, nearest};
+use crate::base::{Diagnostic, Span, nearest};
 
 /// A field that the type does not read, or a key written twice.
 #[derive(Debug)]
@@ -42,16 +42,9 @@ impl UnknownField {
     /// `diagnostic`, placed on this field and with the correction if there is a likely one.
     pub fn explain(&self, diagnostic: Diagnostic) -> Diagnostic {
         let diagnostic = diagnostic.at(self.span);
-        let Some(name) = self.nearest else {
-            return diagnostic;
-        };
-        let edit = Edit::Replace {
-            span: self.span,
-            text: name.to_owned(),
-        };
-        diagnostic
-            .hint(format!("did you mean {name}?"))
-            .fix(format!("Change to {name}"), vec![edit])
+        self.nearest
+            .into_iter()
+            .fold(diagnostic, Diagnostic::correct_to)
     }
 }
 

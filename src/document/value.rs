@@ -100,6 +100,15 @@ impl<'a> Value<'a> {
         span
     }
 
+    /// The value at a path such as `profiles[0].plugins`.
+    pub(crate) fn at(&self, path: &str) -> Option<&Value<'a>> {
+        let mut steps = path.split(['.', '[', ']']).filter(|step| !step.is_empty());
+        steps.try_fold(self, |value, step| match step.parse::<usize>() {
+            Ok(index) => value.items().get(index),
+            Err(_) => value.get(step),
+        })
+    }
+
     /// Removes the entry at a path such as `profiles[0].plugins`.
     pub fn take(&mut self, path: &str) -> Option<Entry<'a>> {
         let (step, rest) = path.split_once(['.', '[', ']']).unwrap_or((path, ""));

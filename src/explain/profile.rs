@@ -1,10 +1,11 @@
 //! A profile as a grid of plugins by extension points, with the steps that led to it.
 
 use super::{Cell, EntryView, Origin, PluginRow, ProfileView};
-use crate::base::{Point, Sym};
+use crate::base::{Order, Point, Sym, listed};
 use crate::config::{Catalog, Entry, PluginInfo, Profile, Provenance};
 use crate::document::to_yaml;
 use crate::scenario::Scenario;
+use crate::trace::{Answer, Call, Missed, PodTrace, Role};
 
 pub fn profile_views(scenario: &Scenario) -> Vec<ProfileView> {
     let catalog = &scenario.catalog;
@@ -53,6 +54,54 @@ pub fn profile_views(scenario: &Scenario) -> Vec<ProfileView> {
 pub fn known_plugins(scenario: &Scenario) -> Vec<(Sym, String)> {
     let plugins = scenario.catalog.iter();
     plugins.map(|it| (it.name, it.about.clone())).collect()
+}
+
+/// Adds to an attempt's calls the plugins that someone may expect there, and that the pod's profile
+/// does not run.
+pub fn add_plugins_left_out(calls: &mut Vec<Call>, scenario: &Scenario, pod: &PodTrace) {
+    let profiles = &scenario.config.profiles;
+    let Some(own) = profiles
+        .iter()
+        .find(|it| it.scheduler_name == pod.scheduler_name)
+    else {
+        return;
+    };
+    let why_not = |point: Point, plugin: &PluginInfo| {
+        let lists = |entries: &[Entry]| entries.iter().any(|entry| entry.plugin == plugin.name);
+        let others = profiles
+            .iter()
+            .filter(|other| lists(other.plugins.at(point)));
+        let others: Vec<_> = others.map(|other| other.scheduler_name).collect();
+        let is_own_plugin = plugin.provenance == Provenance::Scripted;
+        if lists(own.plugins.at(point)) {
+            None
+        } else if lists(own.plugins.disabled_at(point)) {
+            Some(format!("this pod's profile disables it at {point}"))
+        } else if !others.is_empty() {
+            let (others, own) = (listed(others), own.scheduler_name);
+            Some(format!(
+                "it is enabled here only in {others}, and this pod's profile is {own}"
+            ))
+        } else {
+            (is_own_plugin && plugin.points.contains(point))
+                .then(|| format!("no profile enables it at {point}"))
+        }
+    };
+    for point in Point::ALL {
+        calls.extend(scenario.catalog.iter().filter_map(|plugin| {
+            let why = why_not(point, plugin)?;
+            Some(Call {
+                point,
+                plugin: plugin.name,
+                role: Role::Plugin,
+                count: 0,
+                answer: Answer::NotCalled,
+                note: String::new(),
+                missed: vec![Missed { why, nodes: None }],
+            })
+        }));
+    }
+    calls.order_by_key(|call| call.point);
 }
 
 fn view(entry: &Entry, scores: bool) -> EntryView {

@@ -79,7 +79,7 @@ impl Session {
     ) -> Option<Inspection> {
         let traced = self.analysis.report.as_ref()?.trace.pods.get(pod)?;
         let mut sim = Sim::new(self.scenario.as_ref()?).focused_on(focus);
-        let detail = sim.inspect_paced(pod as u32, attempt as u32, pace).await?;
+        let mut detail = sim.inspect_paced(pod as u32, attempt as u32, pace).await?;
         let node_spans = detail
             .nodes
             .iter()
@@ -89,6 +89,7 @@ impl Session {
             || pod_verdict(traced),
             |attempt| verdict::attempt_verdict(attempt, &detail),
         );
+        profile::add_plugins_left_out(&mut detail.calls, self.scenario.as_ref()?, traced);
         Some(Inspection {
             verdict,
             detail,

@@ -3,8 +3,9 @@
 use indexmap::IndexMap;
 
 use super::ProfileChange;
-use crate::base::{Diagnostic, Point, SourceFile, Span, Sym, listed};
+use crate::base::{Diagnostic, Diagnostics, Point, Problem, SourceFile, Span, Sym, listed};
 use crate::config::{Args, Entry, Origin, Profile};
+use crate::lint::spelling::misspelt_plugin;
 use crate::scenario::Scenario;
 
 /// The in-tree plugins that fail at a point unless an earlier one has stored their state.
@@ -30,7 +31,8 @@ const NEEDS_STATE: [(Point, Point, &[&str]); 2] = [
 ];
 
 pub fn traps(scenario: &Scenario, files: &[SourceFile]) -> Vec<Diagnostic> {
-    let of_profile = |(index, profile)| {
+    let of_profile = |(index, profile): (usize, &Profile)| {
+        let name = format!("profile {}", profile.scheduler_name);
         let check = Check {
             scenario,
             files,
@@ -46,14 +48,11 @@ pub fn traps(scenario: &Scenario, files: &[SourceFile]) -> Vec<Diagnostic> {
             Vec::from_iter(check.outvoted_packing()),
         ]
         .concat()
+        .into_iter()
+        .map(move |warning| Problem::from(warning).about(&name))
     };
-    scenario
-        .config
-        .profiles
-        .iter()
-        .enumerate()
-        .flat_map(of_profile)
-        .collect()
+    let profiles = scenario.config.profiles.iter().enumerate();
+    Diagnostics::fold(profiles.flat_map(of_profile))
 }
 
 struct Check<'a> {
@@ -217,11 +216,18 @@ impl Check<'_> {
         (self.profile.args.iter())
             .filter(|args| args.span.is_some() && is_off(args.plugin))
             .map(|args| {
-                Diagnostic::warning(format!(
+                let warning = Diagnostic::warning(format!(
                     "these args have no effect: {} is not enabled in this profile",
                     args.plugin
-                ))
-                .at(args.span)
+                ));
+                let name = args.plugin.strip_suffix("Args").unwrap_or(&args.plugin);
+                let catalog = &self.scenario.catalog;
+                let meant = misspelt_plugin(name, catalog)
+                    .or(Some(name)
+                        .filter(|&it| args.plugin != it && catalog.get(it.into()).is_some()));
+                meant
+                    .into_iter()
+                    .fold(warning.at(args.span), Diagnostic::correct_to)
             })
             .collect()
     }

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Input;
+use super::{Input, traps};
 use crate::api::Object;
-use crate::base::{Diagnostic, Pace, Sym, sym};
+use crate::base::{Diagnostic, Edit, Fix, Pace, Severity, Sym, sym};
 use crate::compare::{Comparison, compare_paced};
 use crate::scenario::{Options, Scenario};
 use crate::sim::Sim;
@@ -46,8 +46,9 @@ impl Variations {
                     ..input.options
                 },
             );
-            let (other, found) = input.loader.load_other_side(files, files.len(), options);
-            problems.extend(of_side_b(found, problems));
+            let (other, mut found) = input.loader.load_other_side(files, files.len(), options);
+            found.extend(other.iter().flat_map(|other| traps(other, files)));
+            problems.extend(marked_as_side_b(found, problems, side.has_own_config()));
             if let Some(other) = other {
                 comparison = Some(compare_paced(scenario, &other, side.seeds, pace).await);
             }
@@ -96,19 +97,36 @@ pub fn headroom(scenario: &Scenario) -> Option<String> {
 
 /// Those of side B's diagnostics that side A does not have too.
 pub fn of_side_b(found: Vec<Diagnostic>, of_a: &[Diagnostic]) -> Vec<Diagnostic> {
-    let is_new = |problem: &Diagnostic| of_a.iter().all(|known| known.message != problem.message);
+    marked_as_side_b(found, of_a, false)
+}
+
+fn marked_as_side_b(
+    found: Vec<Diagnostic>,
+    of_a: &[Diagnostic],
+    has_own_config: bool,
+) -> Vec<Diagnostic> {
+    let is_new = |problem: &Diagnostic| {
+        let mut known = of_a.iter();
+        known.all(|known| (&known.message, known.span) != (&problem.message, problem.span))
+    };
+    // Any other fix would change the text that side A runs too.
+    let changes_only_b = |fix: &Fix| {
+        has_own_config
+            && fix
+                .edits
+                .iter()
+                .all(|edit| matches!(edit, Edit::Replace { .. }))
+    };
     let marked = |problem: Diagnostic| {
-        let lead = if problem.is_error() {
-            "side B is refused"
-        } else {
-            "on side B"
+        let lead = match problem.is_error() {
+            true => "side B is refused",
+            false => "on side B",
         };
-        let marked = Diagnostic::warning(format!("{lead}: {}", problem.message));
-        // A fix would be made to the text that side A runs too.
         Diagnostic {
-            span: problem.span,
-            hints: problem.hints,
-            ..marked
+            severity: problem.severity.max(Severity::Warning),
+            message: format!("{lead}: {}", problem.message),
+            fix: problem.fix.filter(changes_only_b),
+            ..problem
         }
     };
     found.into_iter().filter(is_new).map(marked).collect()

@@ -7,11 +7,12 @@ use super::header::Header;
 use super::objects::{generate_name, refusal};
 use super::other_side::suggest_release;
 use super::upgrade::Upgrade;
+use super::wrappers::CONFIG_KIND;
 use super::{Loader, Options, Scenario, claims, dump, slips};
 use crate::api::{Kind, Object, Store, admit};
 use crate::base::limits::MAX_MADE_PODS;
-use crate::base::{Diagnostic, Order, SourceFile};
-use crate::config::Written;
+use crate::base::{Diagnostic, Order, Problem, SourceFile, uncoded};
+use crate::lint::spelling::Misspellings;
 use crate::release::Release;
 
 impl Documents {
@@ -43,12 +44,16 @@ impl Documents {
         header.release = options.release.unwrap_or(header.release);
         if options.release.is_none() && !header.names_release {
             self.problems
-                .extend(suggest_release(&self.objects, files, header.release));
+                .extend(suggest_release(&self.objects, files, header.release).map(Problem::from));
         }
 
         let upgrade = (self.config.as_ref())
             .and_then(|(document, _)| Upgrade::of(document, files, header.release));
+        let misspellings = (self.config.as_ref())
+            .map(|(document, _)| Misspellings::of(CONFIG_KIND, document))
+            .unwrap_or_default();
         let scenario = self.resolve(header, options);
+        misspellings.correct_values(&mut self.problems);
         if let Some(upgrade) = upgrade {
             upgrade.offer(&mut self.problems);
         }
@@ -56,28 +61,22 @@ impl Documents {
     }
 
     fn resolve(&mut self, header: Header, options: Options) -> Option<Scenario> {
-        let written = self.config.take().map_or_else(
-            || Ok(Written::default()),
-            |(document, is_yaml)| Written::decode(document, is_yaml, header.release),
-        );
         let (mut objects, store) = self.admit_all(header.release);
-        let written = written
-            .map_err(|errors| self.problems.extend(errors))
-            .ok()?;
         let extensions = std::mem::take(&mut self.extensions);
         let (config, catalog, registry) = extensions.resolve(
-            &written,
+            self.config.as_ref(),
             header.release,
             options.stand_ins,
             &mut self.problems,
         )?;
         self.problems.extend(slips::check(&objects, &config));
         self.problems
-            .extend(claims::unbound_immediate(&objects, &store, &header));
-        self.problems.extend(too_many_pods(&objects));
+            .extend(claims::unbound_immediate(&objects, &store, &header).map(Problem::from));
+        self.problems
+            .extend(too_many_pods(&objects).map(Problem::from));
         self.note_ignored(&store);
         if let Some(what_if) = &self.what_if {
-            what_if.apply(&mut objects, &mut self.problems);
+            uncoded(&mut self.problems, |it| what_if.apply(&mut objects, it));
         }
         Some(Scenario {
             header,
@@ -99,14 +98,15 @@ impl Documents {
             if !seen.insert((object.kind(), object.metadata().key())) {
                 self.problems.push(
                     Diagnostic::error(format!("{} already exists", object.title()))
-                        .at(object.metadata().span),
+                        .at(object.metadata().span)
+                        .into(),
                 );
             }
             match admit(object, &store, release) {
                 Ok(()) => store.insert(object.clone()),
                 Err(error) => self
                     .problems
-                    .push(refusal(object, error, object.metadata().span)),
+                    .push(refusal(object, error, object.metadata().span).into()),
             }
         }
         (objects, store)
@@ -125,7 +125,8 @@ impl Documents {
             self.problems.push(
                 Diagnostic::warning(message)
                     .at(span)
-                    .hint(format!("a {instead} is simulated")),
+                    .hint(format!("a {instead} is simulated"))
+                    .into(),
             );
         }
         if !self.ignored.is_empty() {
@@ -134,10 +135,13 @@ impl Documents {
                 .iter()
                 .map(|(kind, (count, _))| format!("{count} {kind}"))
                 .collect();
-            self.problems.push(Diagnostic::note(format!(
-                "ignored, since scheduling does not read them: {}",
-                counts.join(", ")
-            )));
+            self.problems.push(
+                Diagnostic::note(format!(
+                    "ignored, since scheduling does not read them: {}",
+                    counts.join(", ")
+                ))
+                .into(),
+            );
         }
     }
 }

@@ -11,7 +11,7 @@ use super::other_side::{self, OtherSide};
 use super::what_if::{self, WhatIf};
 use super::wrappers::{CONFIG_KIND, embedded_configs, printed_config};
 use crate::api::{Kind, Object};
-use crate::base::{Diagnostic, Edit, Span, nearest};
+use crate::base::{Diagnostic, Problem, Span, nearest, uncoded};
 use crate::config::Written;
 use crate::document::{Value, is_json};
 
@@ -44,7 +44,7 @@ pub(crate) struct Documents {
     pub template_nodes: usize,
     pub dumps: Vec<Reference>,
     pub ignored: Ignored,
-    pub problems: Vec<Diagnostic>,
+    pub problems: Vec<Problem>,
 }
 
 impl Documents {
@@ -56,8 +56,10 @@ impl Documents {
         match name {
             None => match printed_config(document, source) {
                 Ok(Some(config)) => self.set_config(config, true),
-                Ok(None) => self.problems.extend(identify(document).err()),
-                Err(error) => self.problems.push(error),
+                Ok(None) => self
+                    .problems
+                    .extend(identify(document).err().map(Problem::from)),
+                Err(error) => self.problems.push(error.into()),
             },
             Some(CONFIG_KIND) => self.set_config(document.clone().into_owned(), !is_json(source)),
             Some(kind)
@@ -68,36 +70,39 @@ impl Documents {
             {
                 self.problems.push(
                     Diagnostic::error("this release of schedlab reads only schedlab/v1")
-                        .at(document.span_of("apiVersion")),
+                        .at(document.span_of("apiVersion"))
+                        .into(),
                 );
             }
             Some("Scenario") if ours && self.header.is_some() => {
                 self.problems.push(second("Scenario", document))
             }
             Some("Scenario") if ours => {
-                self.header = Some(Header::read(document, source, &mut self.problems))
+                self.header = Some(Header::from_document(document, source, &mut self.problems))
             }
             Some(other_side::KIND) if ours => {
-                let side = OtherSide::read(document, source, &mut self.problems);
+                let side = uncoded(&mut self.problems, |it| {
+                    OtherSide::read(document, source, it)
+                });
                 if self.other_side.replace(side).is_some() {
                     self.problems.push(second(other_side::KIND, document));
                 }
             }
             Some(what_if::KIND) if ours => {
-                let what_if = WhatIf::read(document, &mut self.problems);
+                let what_if = uncoded(&mut self.problems, |it| WhatIf::read(document, it));
                 if self.what_if.replace(what_if).is_some() {
                     self.problems.push(second(what_if::KIND, document));
                 }
             }
-            Some(dump::KIND) if ours => self
-                .dumps
-                .extend(Reference::read(document, &mut self.problems)),
+            Some(dump::KIND) if ours => self.dumps.extend(uncoded(&mut self.problems, |it| {
+                Reference::read(document, it)
+            })),
             Some("ExtenderStub" | "Plugin") if ours && !cfg!(feature = "full") => self
                 .problems
-                .push(Diagnostic::error(NEEDS_SCRIPTS).at(document.span)),
-            Some("ExtenderStub" | "Plugin") if ours => {
-                self.extensions.add(document, source, &mut self.problems)
-            }
+                .push(Diagnostic::error(NEEDS_SCRIPTS).at(document.span).into()),
+            Some("ExtenderStub" | "Plugin") if ours => uncoded(&mut self.problems, |it| {
+                self.extensions.add(document, source, it)
+            }),
             Some(node_template::KIND) if ours => {
                 let nodes =
                     node_template::expand(document, &mut self.template_nodes, &mut self.problems);
@@ -108,7 +113,7 @@ impl Documents {
                 Ok(configs) => configs
                     .into_iter()
                     .for_each(|config| self.set_config(config, true)),
-                Err(error) => self.problems.push(error),
+                Err(error) => self.problems.push(error.into()),
             },
         }
     }
@@ -130,12 +135,9 @@ impl Documents {
     }
 
     fn ignore(&mut self, kind: &str, document: &Value) {
-        self.problems.extend(ignore(
-            &mut self.ignored,
-            kind,
-            document,
-            document.span_of("kind"),
-        ));
+        self.problems.extend(
+            ignore(&mut self.ignored, kind, document, document.span_of("kind")).map(Problem::from),
+        );
     }
 }
 
@@ -163,17 +165,11 @@ pub(super) fn ignore(
         .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
     let error =
         match slip.filter(|_| !version.contains('.') || version.starts_with("kubescheduler.")) {
-            Some(name) => {
-                let edit = Edit::Replace {
-                    span,
-                    text: name.to_owned(),
-                };
-                Diagnostic::error(format!(
-                    "no kind {kind:?} is registered for version {version:?}"
-                ))
-                .hint(format!("did you mean {name}?"))
-                .fix(format!("Change to {name}"), vec![edit])
-            }
+            Some(name) => Diagnostic::error(format!(
+                "no kind {kind:?} is registered for version {version:?}"
+            ))
+            .at(span)
+            .correct_to(name),
             None if !is_word => Diagnostic::error(format!(
                 "{kind:?} is not a kind: one has only ASCII letters and digits"
             )),
@@ -201,7 +197,8 @@ pub(super) fn is_for_schedlab(document: &Value, source: &str) -> bool {
     }
 }
 
-fn second(kind: &str, document: &Value) -> Diagnostic {
+fn second(kind: &str, document: &Value) -> Problem {
     Diagnostic::error(format!("a second {kind}; a scenario has at most one"))
         .at(document.span_of("kind"))
+        .into()
 }

@@ -3,25 +3,37 @@
 use std::rc::Rc;
 
 use super::header::decode_strictly;
-use crate::base::{Diagnostic, Edit, Point, PointSet, Sym, listed};
-use crate::config::{Catalog, Config, Provenance, Written, successor};
+use crate::base::{
+    Code, Diagnostic, Edit, Point, PointSet, Problem, Sym, listed, nearest, uncoded,
+};
+use crate::config::{Catalog, Config, PluginInfo, Provenance, Written, successor};
 use crate::document::{Value, read};
+use crate::lint::spelling::{misspelt_plugin, unknown_disabled_plugins};
 use crate::plugins::{ExtenderStub, Registry, Script, out_of_tree, stand_in_document};
 use crate::release::Release;
 
 #[derive(Default)]
 pub struct Extensions {
     registry: Registry,
+    /// The `Plugin` documents with errors, each with the points that it was meant to implement.
+    broken: Vec<(Sym, PointSet)>,
 }
+
+/// A config's document, with whether it was written in YAML.
+type ConfigDocument = (Value<'static>, bool);
 
 impl Extensions {
     /// Takes an `ExtenderStub` or a `Plugin`. `source` is the text of the document's file.
     pub fn add(&mut self, document: &Value, source: &str, problems: &mut Vec<Diagnostic>) {
         let Registry { stubs, scripts } = &mut self.registry;
         if document.text_at("kind") == Some("Plugin") {
+            let before = problems.len();
             let Some(script) = Script::read(document, source, problems) else {
                 return;
             };
+            if problems[before..].iter().any(Diagnostic::is_error) {
+                self.broken.push((script.name, meant_points(document)));
+            }
             if scripts.iter().any(|earlier| earlier.name == script.name) {
                 problems.push(
                     Diagnostic::error(format!("a plugin named {} already exists", script.name))
@@ -46,38 +58,76 @@ impl Extensions {
     /// `None` if kube-scheduler would refuse the config.
     pub fn resolve(
         mut self,
-        written: &Written,
+        document: Option<&ConfigDocument>,
         release: Release,
         stand_ins: bool,
-        problems: &mut Vec<Diagnostic>,
+        problems: &mut Vec<Problem>,
     ) -> Option<(Config, Catalog, Registry)> {
-        let mut catalog = self.catalog(release, problems);
+        let (before, own) = (problems.len(), self.own_plugins());
+        let resolved = self.resolve_on(document, release, stand_ins, problems);
+        if resolved.is_none() {
+            let mut found = problems[before..].iter_mut().map(|it| &mut it.diagnostic);
+            if let Some(refusal) = found.find(|it| it.is_error()) {
+                refusal
+                    .hints
+                    .extend(better_release(document, &own, release));
+            }
+        }
+        resolved.map(|(config, catalog)| (config, catalog, self.registry))
+    }
+
+    fn resolve_on(
+        &mut self,
+        document: Option<&ConfigDocument>,
+        release: Release,
+        stand_ins: bool,
+        problems: &mut Vec<Problem>,
+    ) -> Option<(Config, Catalog)> {
+        let written = decode(document, release)
+            .map_err(|errors| problems.extend(errors.into_iter().map(Problem::from)))
+            .ok()?;
+        uncoded(problems, |it| self.check_names(release, it));
+        let mut catalog = catalog(&self.own_plugins(), release);
         let mut wanted = written.wanted_stand_ins(&catalog, release);
+        let is_wanted = |name| wanted.iter().any(|&(wanted, _)| wanted == name);
+        let disabled = unknown_disabled_plugins(&written, &catalog, is_wanted);
         let removed = note_removed(&wanted, release);
         for (name, points) in wanted.extract_if(.., |_| stand_ins && cfg!(feature = "full")) {
-            let text = stand_in_document(&name, points);
-            read(&text, 0, &mut |document, _| {
-                self.registry
-                    .scripts
-                    .extend(Script::read(&document, &text, &mut Vec::new()).map(Rc::new))
-            })
-            .ok();
-            catalog.add(self.registry.scripts.last()?.info());
+            let script = stand_in(name, points)?;
+            catalog.add(script.info());
+            self.registry.scripts.push(Rc::new(script));
         }
         wanted.retain(|(name, _)| successor(name).is_none());
         let config = written
-            .resolve(&catalog, release)
-            .map_err(|errors| problems.extend(offer_stand_ins(errors, &wanted)));
+            .resolve_with_codes(&catalog, release)
+            .map_err(|errors| problems.extend(offer_stand_ins(errors, &wanted, &catalog)));
         problems.extend(removed);
+        problems.extend(disabled.into_iter().map(Problem::from));
         let config = config.ok()?;
-        self.check_stubs(&config, problems);
-        self.check_scripts(&config, problems);
-        check_borrowed_plugins(&config, &catalog, problems);
-        Some((config, catalog, self.registry))
+        uncoded(problems, |problems| {
+            self.check_stubs(&config, problems);
+            self.check_scripts(&config, problems);
+            check_borrowed_plugins(&config, &catalog, problems);
+        });
+        Some((config, catalog))
     }
 
-    fn catalog(&self, release: Release, problems: &mut Vec<Diagnostic>) -> Catalog {
-        let mut catalog = Catalog::built_in(release);
+    /// A plugin with errors counts as it was meant, so that the config gets no errors of its own.
+    fn own_plugins(&self) -> Vec<PluginInfo> {
+        let info = |script: &Rc<Script>| {
+            let info = script.info();
+            let points = self.meant_points(script.name).unwrap_or(info.points);
+            PluginInfo { points, ..info }
+        };
+        self.registry.scripts.iter().map(info).collect()
+    }
+
+    fn meant_points(&self, plugin: Sym) -> Option<PointSet> {
+        Some(self.broken.iter().find(|(name, _)| *name == plugin)?.1)
+    }
+
+    fn check_names(&self, release: Release, problems: &mut Vec<Diagnostic>) {
+        let catalog = Catalog::built_in(release);
         for script in self
             .registry
             .scripts
@@ -90,17 +140,20 @@ impl Extensions {
                 "an in-tree plugin cannot be replaced; disable it, and give yours another name",
             ));
         }
-        out_of_tree::catalog()
-            .into_iter()
-            .chain(self.registry.scripts.iter().map(|script| script.info()))
-            .for_each(|plugin| catalog.add(plugin));
-        catalog
     }
 
     /// Points out the expressions that can never run.
     fn check_scripts(&self, config: &Config, problems: &mut Vec<Diagnostic>) {
         for script in &self.registry.scripts {
             let (name, points) = (script.name, script.info().points);
+            if self.meant_points(name).is_some() {
+                continue;
+            } else if points.iter().next().is_none() {
+                let message =
+                    format!("{name} implements no extension point, so it is never called");
+                problems.push(Diagnostic::warning(message).at(script.span));
+                continue;
+            }
             let idle: Vec<Point> = points
                 .iter()
                 .filter(|&point| !config.enables(name, point))
@@ -162,7 +215,7 @@ impl Extensions {
 }
 
 /// kube-scheduler's refusal names only the first missing plugin, so this names all that were removed.
-fn note_removed(missing: &[(Sym, PointSet)], release: Release) -> Option<Diagnostic> {
+fn note_removed(missing: &[(Sym, PointSet)], release: Release) -> Option<Problem> {
     let (names, hints): (Vec<Sym>, Vec<String>) = missing
         .iter()
         .filter_map(|&(name, _)| Some((name, successor(&name)?)))
@@ -172,40 +225,124 @@ fn note_removed(missing: &[(Sym, PointSet)], release: Release) -> Option<Diagnos
         release.patch_version(),
         listed(&names)
     ));
-    (!names.is_empty()).then_some(Diagnostic { hints, ..warning })
+    (!names.is_empty()).then_some(Diagnostic { hints, ..warning }.code(Code::RemovedPlugin))
 }
 
-/// Gives the refusal of an unknown plugin a fix, or adds one beside the correction of a slip.
-fn offer_stand_ins(mut errors: Vec<Diagnostic>, wanted: &[(Sym, PointSet)]) -> Vec<Diagnostic> {
-    let is_about_one = |error: &Diagnostic| {
-        wanted.iter().any(|(name, _)| {
-            error
-                .message
-                .contains(&format!("{:?} does not ex", name.as_str()))
-        })
+fn decode(document: Option<&ConfigDocument>, release: Release) -> Result<Written, Vec<Diagnostic>> {
+    match document {
+        Some((document, is_yaml)) => Written::decode(document.clone(), *is_yaml, release),
+        None => Ok(Written::default()),
+    }
+}
+
+fn catalog(own_plugins: &[PluginInfo], release: Release) -> Catalog {
+    let mut catalog = Catalog::built_in(release);
+    let plugins = out_of_tree::catalog()
+        .into_iter()
+        .chain(own_plugins.to_vec());
+    plugins.for_each(|plugin| catalog.add(plugin));
+    catalog
+}
+
+/// The points that a `Plugin` document has a key for, however that is spelt.
+fn meant_points(document: &Value) -> PointSet {
+    let meant = |key: &str| nearest(key, Point::ALL.map(Point::key));
+    let is_meant = |point: &Point| {
+        let mut entries = document.entries().iter();
+        entries.any(|entry| meant(&entry.key) == Some(point.key()))
     };
-    let Some(index) = errors.iter().position(is_about_one) else {
+    Point::ALL.into_iter().filter(is_meant).collect()
+}
+
+/// Names the nearest release that accepts a config which `refusing` does not.
+fn better_release(
+    document: Option<&ConfigDocument>,
+    own_plugins: &[PluginInfo],
+    refusing: Release,
+) -> Option<String> {
+    // The stand-ins with which the config starts, if it does.
+    let stand_ins_on = |release| {
+        let written = decode(document, release).ok()?;
+        let mut catalog = catalog(own_plugins, release);
+        let mut wanted = written.wanted_stand_ins(&catalog, release);
+        wanted.retain(|(name, _)| successor(name).is_none());
+        for &(name, points) in &wanted {
+            catalog.add(stand_in(name, points)?.info());
+        }
+        written.resolve(&catalog, release).ok()?;
+        Some(Vec::from_iter(wanted.into_iter().map(|(name, _)| name)))
+    };
+    let place = |release| Release::ALL.partition_point(|&other| other < release);
+    let (release, stand_ins) = (Release::ALL.into_iter())
+        .filter_map(|release| Some((release, stand_ins_on(release)?)))
+        .min_by_key(|(release, names)| (names.len(), place(*release).abs_diff(place(refusing))))
+        .filter(|(release, _)| *release != refusing)?;
+    let given = match stand_ins.is_empty() {
+        true => String::new(),
+        false => format!(", given {}", listed(stand_ins)),
+    };
+    Some(format!(
+        "Kubernetes {} accepts this config{given}; pick that release, or pass --kubernetes {release}",
+        release.patch_version()
+    ))
+}
+
+fn stand_in(name: Sym, points: PointSet) -> Option<Script> {
+    let (text, mut script) = (stand_in_document(&name, points), None);
+    let mut compile = |document: Value, _: Option<&str>| {
+        script = Script::read(&document, &text, &mut Vec::new());
+    };
+    read(&text, 0, &mut compile).ok()?;
+    script
+}
+
+/// Offers stand-ins on the refusal of an unknown plugin. The correction of its name comes first
+/// only if that name looks like a typo.
+fn offer_stand_ins(
+    mut errors: Vec<Problem>,
+    wanted: &[(Sym, PointSet)],
+    catalog: &Catalog,
+) -> Vec<Problem> {
+    let unknown = errors
+        .iter()
+        .enumerate()
+        .find_map(|(index, error)| match error.code {
+            Code::UnknownPlugin(name) if wanted.iter().any(|it| it.0 == name) => {
+                Some((index, name))
+            }
+            _ => None,
+        });
+    let Some((index, name)) = unknown else {
         return errors;
     };
     let names = listed(wanted.iter().map(|(name, _)| name));
-    let mut offer = errors.remove(index);
-    if offer.fix.is_some() {
-        let span = offer.span;
-        errors.push(std::mem::replace(
-            &mut offer,
-            Diagnostic::note(format!("schedlab does not have {names}")).at(span),
-        ));
-    }
-    let text = wanted
-        .iter()
-        .map(|(name, points)| stand_in_document(name, *points))
-        .collect::<Vec<_>>()
-        .join("---\n");
-    let offer = offer.hint("a stand-in that lets every pod through can take its place (--stand-ins), or write it as a `kind: Plugin`");
-    errors.push(offer.fix(
-        format!("Write a stand-in for {names}"),
-        vec![Edit::AddDocuments { text }],
-    ));
+    let offer = |diagnostic: Diagnostic| {
+        let documents = wanted
+            .iter()
+            .map(|(name, points)| stand_in_document(name, *points));
+        let text = documents.collect::<Vec<_>>().join("---\n");
+        let hint = "a stand-in that lets every pod through can take its place (--stand-ins), \
+                    or write it as a `kind: Plugin`";
+        let label = format!("Write a stand-in for {names}");
+        diagnostic
+            .hint(hint)
+            .fix(label, vec![Edit::AddDocuments { text }])
+    };
+    let refusal = Diagnostic::from(errors.remove(index));
+    let span = refusal.span;
+    let offers = match catalog.nearest(&name).filter(|_| refusal.fix.is_some()) {
+        None => vec![offer(refusal)],
+        Some(_) if misspelt_plugin(&name, catalog).is_some() => {
+            let note = Diagnostic::note(format!("schedlab does not have {names}"));
+            vec![refusal, offer(note.at(span))]
+        }
+        Some(known) => {
+            let note = Diagnostic::note(format!("the nearest name to {name} is {known}"));
+            let refusal = Diagnostic::error(refusal.message).at(span);
+            vec![offer(refusal), note.at(span).correct_to(known)]
+        }
+    };
+    errors.extend(offers.into_iter().map(Problem::from));
     errors
 }
 

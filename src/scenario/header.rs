@@ -4,10 +4,12 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::node_template;
-use super::objects::{generate_name, identify, read_object};
+use super::objects::{decode_object, generate_name, identify};
 use crate::api::{Key, Kind, Object};
 use crate::base::limits::MAX_EVENTS;
-use crate::base::{Diagnostic, Order, SimTime, Span, Sym, parse_go_duration, sym};
+use crate::base::{
+    Diagnostic, Diagnostics, Order, Problem, SimTime, Span, Sym, parse_go_duration, sym, uncoded,
+};
 use crate::document::{Data, Oddity, Value, decode};
 use crate::release::Release;
 
@@ -115,7 +117,18 @@ pub fn decode_strictly<T: serde::de::DeserializeOwned>(
 impl Header {
     /// `source` is the text of the document's file.
     pub fn read(document: &Value, source: &str, problems: &mut Vec<Diagnostic>) -> Self {
-        let Some(shape) = decode_strictly::<Shape>(document, problems) else {
+        let mut found = Vec::new();
+        let header = Self::from_document(document, source, &mut found);
+        problems.extend(Diagnostics::fold(found));
+        header
+    }
+
+    pub(super) fn from_document(
+        document: &Value,
+        source: &str,
+        problems: &mut Vec<Problem>,
+    ) -> Self {
+        let Some(shape) = uncoded(problems, |it| decode_strictly::<Shape>(document, it)) else {
             return Self::default();
         };
         let mut header = Self {
@@ -125,12 +138,16 @@ impl Header {
             ..Self::default()
         };
         if let Some(version) = document.get("kubernetes") {
-            header.release = read_release(version, source, problems);
+            header.release = uncoded(problems, |it| read_release(version, source, it));
             header.names_release = true;
         }
         header.until = document
             .get("until")
-            .and_then(|until| read_time(until).map_err(|error| problems.push(error)).ok())
+            .and_then(|until| {
+                read_time(until)
+                    .map_err(|error| problems.push(error.into()))
+                    .ok()
+            })
             .unwrap_or_default();
         let items = |key| document.get(key).map_or(&[][..], Value::items);
         header.events = read_events(items("events"), problems);
@@ -140,7 +157,7 @@ impl Header {
             .iter()
             .filter_map(|entry| {
                 read_expectation(entry)
-                    .map_err(|error| problems.push(error))
+                    .map_err(|error| problems.push(error.into()))
                     .ok()
             })
             .collect();
@@ -215,10 +232,12 @@ pub fn read_time(value: &Value) -> Result<SimTime, Diagnostic> {
         })
 }
 
-fn read_events(written: &[Value], problems: &mut Vec<Diagnostic>) -> Vec<Event> {
+fn read_events(written: &[Value], problems: &mut Vec<Problem>) -> Vec<Event> {
     if let Some(extra) = written.get(MAX_EVENTS) {
         problems.push(
-            Diagnostic::error(format!("a scenario has at most {MAX_EVENTS} events")).at(extra.span),
+            Diagnostic::error(format!("a scenario has at most {MAX_EVENTS} events"))
+                .at(extra.span)
+                .into(),
         );
         return Vec::new();
     }
@@ -244,7 +263,7 @@ fn read_events(written: &[Value], problems: &mut Vec<Diagnostic>) -> Vec<Event> 
 fn read_event(
     event: &Value,
     template_nodes: &mut usize,
-    problems: &mut Vec<Diagnostic>,
+    problems: &mut Vec<Problem>,
 ) -> Option<(SimTime, Vec<Operation>)> {
     let verbs: Vec<_> = ["create", "patch", "delete"]
         .into_iter()
@@ -253,11 +272,14 @@ fn read_event(
     let (Some(at), &[(verb, target)]) = (event.get("at"), verbs.as_slice()) else {
         problems.push(
             Diagnostic::error("an event needs `at` and exactly one of create, patch and delete")
-                .at(event.span),
+                .at(event.span)
+                .into(),
         );
         return None;
     };
-    let at = read_time(at).map_err(|error| problems.push(error)).ok()?;
+    let at = read_time(at)
+        .map_err(|error| problems.push(error.into()))
+        .ok()?;
     if verb == "create" && node_template::is_one(target) {
         let nodes = node_template::expand(target, template_nodes, problems);
         return Some((at, nodes.into_iter().map(Operation::Create).collect()));
@@ -270,17 +292,18 @@ fn read_event(
                 Diagnostic::warning(format!(
                     "this event has no effect: a {name} is not simulated"
                 ))
-                .at(target.span_of("kind")),
+                .at(target.span_of("kind"))
+                .into(),
             );
             return None;
         }
         Err(error) => {
-            problems.push(error);
+            problems.push(error.into());
             return None;
         }
     };
     // A patch is part of an object, so it is checked as one, but the rules for a whole one wait.
-    let object = read_object(kind, target, verb == "create", problems)?;
+    let object = decode_object(kind, target, verb == "create", problems)?;
     let operation = match verb {
         "create" => Operation::Create(object),
         "patch" => Operation::Patch(kind, object.metadata().key(), target.to_json()),

@@ -7,7 +7,7 @@ use super::loader::{Item, Loader};
 use super::other_side::OtherSide;
 use super::what_if::WhatIf;
 use crate::api::Object;
-use crate::base::{Diagnostic, Order, SourceFile, counted};
+use crate::base::{Diagnostic, Diagnostics, Order, SourceFile, counted};
 use crate::config::{Catalog, Config};
 use crate::plugins::Registry;
 use crate::release::Release;
@@ -104,7 +104,7 @@ fn load_documents(
     if is_empty && documents.problems.is_empty() {
         documents
             .problems
-            .push(Diagnostic::warning("the input holds no objects"));
+            .push(Diagnostic::warning("the input holds no objects").into());
     }
     match shared {
         Some(shared) if shared < files.len() => {
@@ -114,7 +114,7 @@ fn load_documents(
         None => {}
     }
     let scenario = documents.assemble(loader, files, options);
-    let mut problems = documents.problems;
+    let mut problems = Diagnostics::fold(documents.problems);
     problems.order_by_key(|problem| problem.severity);
     if problems.len() > MAX_DIAGNOSTICS {
         let more = problems.drain(MAX_DIAGNOSTICS..).count();

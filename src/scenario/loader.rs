@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use super::dump::Dump;
 use super::load::{Options, Scenario, load_side};
-use super::objects::read_object;
+use super::objects::decode_object;
 use crate::api::{Kind, Object};
-use crate::base::{Diagnostic, SourceFile};
+use crate::base::{Diagnostic, Problem, SourceFile};
 use crate::document::{Value, read};
 
 /// The default has no dumps, and remembers nothing.
@@ -30,7 +30,7 @@ pub(super) enum Item<'a> {
     Object(Object),
     /// With the kind that its List implies.
     Other(Value<'a>, Option<String>),
-    Problem(Diagnostic),
+    Problem(Problem),
 }
 
 impl Loader {
@@ -101,7 +101,7 @@ fn read_items(text: &str, file: u32, take: &mut dyn FnMut(Item)) {
         let name = document.text_at("kind").or(implied_kind);
         match name.and_then(|name| Kind::parse(name, document.text_at("apiVersion"))) {
             Some(kind) => {
-                let object = read_object(kind, &document, true, &mut problems);
+                let object = decode_object(kind, &document, true, &mut problems);
                 problems
                     .drain(..)
                     .for_each(|problem| take(Item::Problem(problem)));
@@ -115,5 +115,5 @@ fn read_items(text: &str, file: u32, take: &mut dyn FnMut(Item)) {
     result
         .err()
         .into_iter()
-        .for_each(|error| take(Item::Problem(error)));
+        .for_each(|error| take(Item::Problem(error.into())));
 }

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
-use super::objects::read_object;
+use super::objects::decode_object;
 use crate::api::{Kind, Object, hostname_label, zone_label};
 use crate::base::limits::MAX_TEMPLATE_NODES;
-use crate::base::{Diagnostic, Sym, sym};
+use crate::base::{Diagnostic, Problem, Sym, sym};
 use crate::document::{Data, Value, decode};
 
 pub const KIND: &str = "NodeTemplate";
@@ -29,10 +29,10 @@ pub fn is_one(document: &Value) -> bool {
 }
 
 /// The nodes `NAME-0`, `NAME-1` and so on, dealt to the zones in turn. `made` counts towards the limit.
-pub fn expand(document: &Value, made: &mut usize, problems: &mut Vec<Diagnostic>) -> Vec<Object> {
+pub fn expand(document: &Value, made: &mut usize, problems: &mut Vec<Problem>) -> Vec<Object> {
     let spread = decode::<Spread>(document, |_, _| false);
     let Ok((Spread { count, zones }, _)) =
-        spread.map_err(|error| problems.push(error.to_diagnostic()))
+        spread.map_err(|error| problems.push(error.to_diagnostic().into()))
     else {
         return Vec::new();
     };
@@ -42,7 +42,11 @@ pub fn expand(document: &Value, made: &mut usize, problems: &mut Vec<Diagnostic>
     else {
         let message =
             format!("count: node templates make from 0 to {MAX_TEMPLATE_NODES} nodes in all");
-        problems.push(Diagnostic::error(message).at(document.span_of("count")));
+        problems.push(
+            Diagnostic::error(message)
+                .at(document.span_of("count"))
+                .into(),
+        );
         return Vec::new();
     };
     *made += count;
@@ -50,13 +54,17 @@ pub fn expand(document: &Value, made: &mut usize, problems: &mut Vec<Diagnostic>
     if let Data::Map(entries) = &mut rest.data {
         entries.retain(|entry| entry.key != "count" && entry.key != "zones");
     }
-    let Some(Object::Node(model)) = read_object(Kind::Node, &rest, true, problems) else {
+    let Some(Object::Node(model)) = decode_object(Kind::Node, &rest, true, problems) else {
         return Vec::new();
     };
     let numbered = |index: usize| {
         let mut node = (*model).clone();
         let metadata = &mut node.metadata;
-        metadata.name = sym(&format!("{}-{index}", metadata.name));
+        let stem = Some(metadata.name).filter(|name| !name.is_empty());
+        metadata.name = sym(&format!(
+            "{}-{index}",
+            stem.unwrap_or(metadata.generate_name)
+        ));
         metadata.labels.insert(hostname_label(), metadata.name);
         if !zones.is_empty() {
             metadata

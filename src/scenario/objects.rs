@@ -1,9 +1,9 @@
 //! From one document to one API object.
 
-use super::slips;
 use crate::api::{FieldError, Kind, Object, validate};
-use crate::base::{Diagnostic, Span, sym};
+use crate::base::{Diagnostic, Problem, Span, sym};
 use crate::document::{Value, read, to_yaml};
+use crate::lint::spelling::{Misspellings, ignored_field};
 use crate::sym;
 
 /// The document's kind, or `None` for one that scheduling ignores.
@@ -30,18 +30,60 @@ pub fn read_object(
     whole: bool,
     problems: &mut Vec<Diagnostic>,
 ) -> Option<Object> {
-    let metadata = document.get("metadata");
+    let mut found = Vec::new();
+    let mut object = decode_object(kind, document, whole, &mut found);
+    problems.extend(found.into_iter().map(Diagnostic::from));
+    if let Some(metadata) = object.as_mut().map(Object::metadata_mut)
+        && metadata.name.is_empty()
+    {
+        metadata.name = metadata.generate_name;
+    }
+    object
+}
+
+/// `None` if the document is refused. Only a `whole` object is validated. One that has only a
+/// `generateName` waits for [`generate_name`].
+pub(super) fn decode_object(
+    kind: Kind,
+    document: &Value,
+    whole: bool,
+    problems: &mut Vec<Problem>,
+) -> Option<Object> {
+    let mut found = Vec::new();
+    let object = decode_and_validate(kind, document, whole, &mut found);
     // An API server has checked the spelling already, and a newer one may know more fields.
-    let stored = metadata.is_some_and(|metadata| metadata.get("uid").is_some());
-    let report = if stored {
-        |_: &str, _: &str| false
-    } else {
-        slips::is_no_field
-    };
-    let (mut object, unknown) = Object::decode(kind, document, report)
-        .map_err(|error| problems.push(error.to_diagnostic()))
+    let metadata = document.get("metadata");
+    if metadata.is_none_or(|metadata| metadata.get("uid").is_none()) {
+        let misspellings = Misspellings::of(kind.name(), document);
+        found.extend(misspellings.fields.iter().filter_map(ignored_field));
+        misspellings.correct_values(&mut found);
+    }
+    if let Some(object) = &object {
+        found
+            .iter_mut()
+            .for_each(|problem| problem.object = Some(title(object)));
+    }
+    problems.append(&mut found);
+    object
+}
+
+fn title(object: &Object) -> String {
+    let metadata = object.metadata();
+    let prefix = Some(metadata.generate_name).filter(|_| metadata.name.is_empty());
+    object.title() + &prefix.unwrap_or_default()
+}
+
+fn decode_and_validate(
+    kind: Kind,
+    document: &Value,
+    whole: bool,
+    problems: &mut Vec<Problem>,
+) -> Option<Object> {
+    let (mut object, repeated) = Object::decode(kind, document, |_, _| false)
+        .map_err(|error| problems.push(error.to_diagnostic().into()))
         .ok()?;
-    problems.extend(unknown.iter().filter_map(slips::unknown_field));
+    problems.extend(repeated.iter().filter_map(ignored_field));
+    let metadata = document.get("metadata");
     let name = metadata.and_then(|metadata| metadata.get("name"));
     let span = name.map_or_else(|| document.span_of("metadata.name"), |name| name.span);
     let metadata = object.metadata_mut();
@@ -51,7 +93,8 @@ pub fn read_object(
         given if given.is_empty() => sym!("default"),
         given => given,
     };
-    if metadata.name.is_empty() {
+    let written_name = metadata.name;
+    if written_name.is_empty() {
         metadata.name = metadata.generate_name;
     }
     let errors: Vec<_> = validate(&object)
@@ -61,15 +104,16 @@ pub fn read_object(
     let valid = errors.is_empty();
     problems.extend(errors.into_iter().map(|error| {
         let span = document.span_of(&error.path);
-        refusal(&object, error, Some(span))
+        refusal(&object, error, Some(span)).into()
     }));
+    object.metadata_mut().name = written_name;
     valid.then_some(object)
 }
 
-/// Completes a name that `read_object` took from `generateName`. The suffix is unique as the API
+/// Names an object that has only a `generateName`. The suffix is unique as the API
 /// server's random one is, but depends only on the order of the objects, so it outlives edits.
 pub fn generate_name(object: &mut Object, series: &str, generated: &mut usize) {
-    if object.metadata().name == object.metadata().generate_name {
+    if object.metadata().name.is_empty() {
         *generated += 1;
         let metadata = object.metadata_mut();
         metadata.name = sym(&format!("{}{series}{generated:04}", metadata.generate_name));

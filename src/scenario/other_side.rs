@@ -32,6 +32,10 @@ struct Shape {
 }
 
 impl OtherSide {
+    pub(crate) fn has_own_config(&self) -> bool {
+        self.config.is_some()
+    }
+
     /// `source` is the text of the document's file.
     pub fn read(document: &Value, source: &str, problems: &mut Vec<Diagnostic>) -> Self {
         let seeds = decode_strictly::<Shape>(document, problems)

@@ -3,68 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use crate::api::{Container, Node, Object, ObjectMeta, Pod, hostname_label};
-use crate::base::{Diagnostic, Sym, counted, nearest};
+use crate::base::{Code, Diagnostic, Problem, Sym, nearest};
 use crate::config::Config;
-use crate::document::{Oddity, UnknownField};
 use crate::sym;
 
-/// Whether Kubernetes has no such field either, for the structs where a slip matters.
-pub fn is_no_field(owner: &str, field: &str) -> bool {
-    let unread = match owner {
-        "Pod" | "Node" | "Workload" => return field != "apiVersion" && field != "kind",
-        "PodSpec" => {
-            "activeDeadlineSeconds automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks \
-             ephemeralContainers hostAliases hostIPC hostPID hostUsers hostname hostnameOverride imagePullSecrets os \
-             readinessGates restartPolicy securityContext serviceAccount serviceAccountName setHostnameAsFQDN \
-             shareProcessNamespace subdomain"
-        }
-        "Container" => {
-            "args command env envFrom imagePullPolicy lifecycle livenessProbe readinessProbe resizePolicy \
-             restartPolicyRules securityContext startupProbe stdin stdinOnce terminationMessagePath \
-             terminationMessagePolicy tty volumeDevices volumeMounts workingDir"
-        }
-        "ObjectMeta" => "finalizers generation managedFields resourceVersion selfLink",
-        "NodeSpec" => "configSource externalID podCIDR podCIDRs providerID",
-        "NodeStatus" => {
-            "addresses config daemonEndpoints features phase runtimeHandlers volumesAttached volumesInUse"
-        }
-        "WorkloadSpec" => {
-            "activeDeadlineSeconds backoffLimitPerIndex managedBy manualSelector maxFailedIndexes \
-             persistentVolumeClaimRetentionPolicy podFailurePolicy progressDeadlineSeconds revisionHistoryLimit \
-             serviceName successPolicy ttlSecondsAfterFinished"
-        }
-        "ContainerPort" => "name",
-        "ResourceRequirements" => "claims",
-        "Taint" => "timeAdded",
-        "Toleration" => "tolerationSeconds",
-        "Affinity"
-        | "NodeAffinity"
-        | "NodeSelector"
-        | "NodeSelectorTerm"
-        | "PreferredSchedulingTerm"
-        | "PodAffinity"
-        | "PodAffinityTerm"
-        | "WeightedPodAffinityTerm"
-        | "TopologySpreadConstraint"
-        | "LabelSelector"
-        | "UpdateStrategy"
-        | "RollingUpdate"
-        | "Requirement" => "",
-        _ => return false,
-    };
-    !unread.split_ascii_whitespace().any(|known| known == field)
-}
-
-pub fn unknown_field(field: &UnknownField) -> Option<Diagnostic> {
-    Some(field.explain(Diagnostic::warning(match field.oddity {
-        Oddity::Duplicate => format!("{} is written twice, and only the last counts", field.path),
-        Oddity::Unknown => format!("unknown field {:?} is ignored", field.path),
-        Oddity::Overrides => return None,
-    })))
-}
-
-/// One warning for each kind of slip, at the first object that has it.
-pub fn check(objects: &[Object], config: &Config) -> Vec<Diagnostic> {
+pub fn check(objects: &[Object], config: &Config) -> Vec<Problem> {
     let nodes: Vec<&Node> = objects
         .iter()
         .filter_map(Object::node)
@@ -82,31 +25,24 @@ pub fn check(objects: &[Object], config: &Config) -> Vec<Diagnostic> {
         .collect();
     let names: FxHashSet<Sym> = nodes.iter().map(|node| node.metadata.name).collect();
     let profiles = || config.profiles.iter().map(|profile| profile.scheduler_name);
-    let on_nodes = |slip: &dyn Fn(&Node) -> Option<String>| {
-        first_of(
-            "node",
-            nodes
-                .iter()
-                .filter_map(|node| Some((&node.metadata, slip(node)?))),
-        )
+    let on_nodes = |lint, check: &dyn Fn(&Node) -> Option<String>| -> Vec<Problem> {
+        let warn = |node: &&Node| Some(warn(lint, "node", &node.metadata, check(node)?));
+        nodes.iter().filter_map(warn).collect()
     };
-    let on_pods = |slip: &dyn Fn(&Pod) -> Option<String>| {
-        first_of(
-            "pod",
-            pods.iter()
-                .filter_map(|&(metadata, pod)| Some((metadata, slip(pod)?))),
-        )
+    let on_pods = |lint, check: &dyn Fn(&Pod) -> Option<String>| -> Vec<Problem> {
+        let warn = |&(metadata, pod)| Some(warn(lint, "pod", metadata, check(pod)?));
+        pods.iter().filter_map(warn).collect()
     };
     let warnings = [
-        on_nodes(&|node| {
+        on_nodes("no pods allocatable", &|node| {
             (!node.status.allocatable.contains(sym!("pods"))).then(|| {
                 "has no `pods` allocatable, so no pod fits on it; kubelets report 110".to_owned()
             })
         }),
-        on_nodes(&|node| {
+        on_nodes("no hostname", &|node| {
             node.metadata.label(hostname_label()).is_none().then(|| "has no kubernetes.io/hostname label, so spreading and affinity by hostname do not see it".to_owned())
         }),
-        on_nodes(&|node| {
+        on_nodes("score overflow", &|node| {
             let (name, _) = node
                 .status
                 .allocatable
@@ -116,7 +52,7 @@ pub fn check(objects: &[Object], config: &Config) -> Vec<Diagnostic> {
                 "has so much {name} that kube-scheduler's own score overflows; the wrong score is reproduced"
             ))
         }),
-        on_pods(&|pod| {
+        on_pods("missing node", &|pod| {
             (pod.is_assigned() && !names.contains(&pod.spec.node_name)).then(|| {
                 format!(
                     "is on node {}, which is not in the scenario",
@@ -124,7 +60,7 @@ pub fn check(objects: &[Object], config: &Config) -> Vec<Diagnostic> {
                 )
             })
         }),
-        on_pods(&|pod| {
+        on_pods("millibytes", &|pod| {
             let mut memory =
                 pod.spec
                     .all_containers()
@@ -140,7 +76,7 @@ pub fn check(objects: &[Object], config: &Config) -> Vec<Diagnostic> {
                 tiny.to_f64()
             ))
         }),
-        on_pods(&|pod| {
+        on_pods("no profile", &|pod| {
             let name = Some(pod.spec.scheduler_name)
                 .filter(|name| !name.is_empty())
                 .unwrap_or(sym!("default-scheduler"));
@@ -153,18 +89,8 @@ pub fn check(objects: &[Object], config: &Config) -> Vec<Diagnostic> {
     warnings.into_iter().flatten().collect()
 }
 
-fn first_of<'a>(
-    noun: &str,
-    mut slips: impl Iterator<Item = (&'a ObjectMeta, String)>,
-) -> Option<Diagnostic> {
-    let (metadata, what) = slips.next()?;
-    let warning =
-        Diagnostic::warning(format!("{noun} {} {what}", metadata.full_name())).at(metadata.span);
-    Some(match slips.count() {
-        0 => warning,
-        more => warning.hint(format!(
-            "the same goes for {}",
-            counted(more, &format!("other {noun}"))
-        )),
-    })
+fn warn(lint: &'static str, noun: &str, metadata: &ObjectMeta, what: String) -> Problem {
+    let name = metadata.full_name();
+    let warning = Diagnostic::warning(format!("{noun} {name} {what}")).at(metadata.span);
+    warning.code(Code::Lint(lint)).about(name)
 }

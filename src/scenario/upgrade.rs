@@ -1,7 +1,7 @@
 //! Offers the upgrade of an old config as a fix on kube-scheduler's refusal of it.
 
 use super::panes;
-use crate::base::{Diagnostic, Edit, Fix, SourceFile, Span};
+use crate::base::{Code, Edit, Fix, Problem, SourceFile, Span};
 use crate::config::{API_VERSION, Upgraded, Written, upgrade};
 use crate::document::{Value, read, to_yaml};
 use crate::release::Release;
@@ -37,15 +37,18 @@ impl Upgrade {
         })
     }
 
-    pub fn offer(self, problems: &mut [Diagnostic]) {
-        let is_about_age = |problem: &&mut Diagnostic| {
-            problem.is_error() && self.old_version.is_some() && problem.span == self.old_version
-                || problem
-                    .hints
-                    .iter()
-                    .any(|hint| hint.contains("was removed from Kubernetes"))
+    pub fn offer(self, problems: &mut [Problem]) {
+        let is_about_age = |Problem {
+                                code, diagnostic, ..
+                            }: &&mut Problem| {
+            let is_at_version = self.old_version.is_some() && diagnostic.span == self.old_version;
+            diagnostic.is_error() && is_at_version || *code == Code::RemovedPlugin
         };
-        if let Some(refusal) = problems.iter_mut().find(is_about_age) {
+        if let Some(Problem {
+            diagnostic: refusal,
+            ..
+        }) = problems.iter_mut().find(is_about_age)
+        {
             refusal.hints.extend(self.hints);
             refusal.fix = self.fix;
         }

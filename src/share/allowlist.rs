@@ -352,6 +352,6 @@ fn items_at<'a>(json: &'a mut Json, key: &str) -> impl Iterator<Item = &'a mut J
 fn check_own_document(document: &Value, source: &str) -> Result<(), Diagnostic> {
     let mut documents = Documents::default();
     documents.sort(document, None, source);
-    let error = documents.problems.into_iter().find(Diagnostic::is_error);
-    error.map_or(Ok(()), Err)
+    let mut problems = documents.problems.into_iter().map(Diagnostic::from);
+    problems.find(Diagnostic::is_error).map_or(Ok(()), Err)
 }

@@ -6,7 +6,7 @@ use super::Sim;
 use super::controllers::LATENCY;
 use super::timers::Timer;
 use crate::api::{Key, Kind, Object, Pod, admit};
-use crate::base::{Diagnostic, Span};
+use crate::base::{Code, Diagnostic, Span};
 use crate::cluster::{Action, Change, PodInfo};
 use crate::document::{Value, merge_patch};
 use crate::framework::Cx;
@@ -148,7 +148,9 @@ impl Sim<'_> {
                 Some(why) => {
                     self.warnings.push(
                         Diagnostic::warning(format!("pod {} is not simulated: {why}", info.name))
-                            .at(info.pod.metadata.span),
+                            .at(info.pod.metadata.span)
+                            .code(Code::PodNotSimulated(why.to_owned()))
+                            .about(info.name),
                     );
                     Some(Held::NotSimulated(why.to_owned()))
                 }

@@ -75,8 +75,6 @@ impl Sim<'_> {
             .release
             .known_bug(behaviour, is_bug, what)
             .at(span);
-        if !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
+        self.warnings.push(warning);
     }
 }

@@ -10,7 +10,7 @@ use super::echoes::Echo;
 use super::journal::{Journal, Scored};
 use super::timers::{Timer, Timers};
 use super::workloads::Workloads;
-use crate::base::{Diagnostic, Pace, Point, Progress, SimTime, Sym, at_once};
+use crate::base::{Diagnostic, Diagnostics, Pace, Point, Progress, SimTime, Sym, at_once};
 use crate::cluster::{Change, Cluster};
 use crate::framework::{Framework, Lens};
 use crate::queue::{Now, Queue, QueuedPod};
@@ -56,7 +56,7 @@ pub struct Sim<'a> {
     /// A node whose figures the lens is to have, however far it is from the best.
     pub(super) focus: Option<Sym>,
     /// Problems that show only during the run.
-    pub(super) warnings: Vec<Diagnostic>,
+    pub(super) warnings: Diagnostics,
 }
 
 impl<'a> Sim<'a> {
@@ -85,7 +85,7 @@ impl<'a> Sim<'a> {
             attempts: 0,
             watched: None,
             focus: None,
-            warnings: Vec::new(),
+            warnings: Diagnostics::default(),
         };
         for (index, event) in scenario.header.events.iter().enumerate() {
             sim.timers.set(event.at, Timer::Event(index));
@@ -93,7 +93,7 @@ impl<'a> Sim<'a> {
         sim.note_bugs_in_config();
         sim.populate();
         sim.start_workloads();
-        sim.warnings.append(&mut sim.runtime.take_faults());
+        sim.warnings.extend(sim.runtime.take_faults());
         sim
     }
 
@@ -273,7 +273,7 @@ impl<'a> Sim<'a> {
                 decisions,
             );
         }
-        self.warnings.append(&mut self.runtime.take_faults());
+        self.warnings.extend(self.runtime.take_faults());
         if let Some(limit) = self.runtime.limit_reached() {
             self.journal.trace.ending = Ending::Limit(limit);
         } else if self.attempts >= MAX_ATTEMPTS {

@@ -381,3 +381,49 @@ fn each_cause_leads_with_figures_however_many_nodes_are_nearer() {
             .contains("gpu:NoSchedule")
     );
 }
+
+#[test]
+fn a_warning_in_a_dump_is_counted_to_the_end_but_for_what_a_copy_mends() {
+    let odd = |n| pod(&format!("p{n}"), "1", "odd: 1");
+    let dump = dump_of(&Vec::from_iter((0..700).map(odd)).join("\n---\n"));
+    let session = over(&dump, &pod("p0", "1", ""));
+    let [warning] = &session.analysis().diagnostics[..] else {
+        panic!("{:#?}", session.analysis().diagnostics)
+    };
+    assert!(warning.message.starts_with("big:3:"), "{warning:?}");
+    assert!(warning.message.ends_with("(699 in all)"), "{warning:?}");
+    assert!(warning.hints.concat().contains("for Pod default/p1, "));
+}
+
+#[test]
+fn an_object_whose_kind_ends_in_list_is_counted_by_both_readers() {
+    let (kind, name) = (json!("AllowList"), json!({"name": "office"}));
+    for object in [
+        json!({"kind": kind, "metadata": name, "spec": {}}),
+        json!({"kind": kind, "spec": {}}),
+        json!({"kind": kind, "metadata": name, "items": []}),
+        json!({"kind": kind, "metadata": name, "items": [{"cidr": "a"}, {"cidr": "b"}]}),
+        json!({"kind": kind, "items": [{"cidr": "a"}], "metadata": name}),
+        json!({"items": ["a", "b"], "kind": kind, "metadata": name}),
+    ] {
+        let in_list = list(vec![object.clone()]);
+        for text in [
+            object.to_string(),
+            to_yaml(&object),
+            in_list.to_string(),
+            to_yaml(&in_list),
+        ] {
+            for session in [open(&[&text]).session, over(&dump_of(&text), "")] {
+                let said = session.analysis().diagnostics.iter().map(|it| &it.message);
+                let note = "ignored, since scheduling does not read them: 1 AllowList";
+                assert_eq!(Vec::from_iter(said), [note], "{text:.300}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_pod_in_a_dump_keeps_a_name_that_equals_its_generate_name() {
+    let dump = dump_of("{kind: Pod, metadata: {name: web, generateName: web}}");
+    assert_eq!(report(&over(&dump, "")).trace.pods[0].name, "default/web");
+}

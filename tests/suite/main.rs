@@ -15,6 +15,7 @@ mod gallery_advice;
 mod input_properties;
 mod inputs;
 mod links;
+mod mistakes;
 mod own_plugins;
 mod properties;
 mod queue;

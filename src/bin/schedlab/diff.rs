@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use schedlab::base::SourceFile;
 use schedlab::compare::{Comparison, compare};
-use schedlab::explain::of_side_b;
+use schedlab::explain::{of_side_b, traps};
 use schedlab::release::Release;
 use schedlab::scenario::{DEFAULT_SEEDS, MAX_SEEDS, Options, load, load_other_side};
 
@@ -34,7 +34,8 @@ impl SideB {
         mut files: Vec<SourceFile>,
         options: Options,
     ) -> io::Result<Option<Comparison>> {
-        let (a, of_a) = load(&files, options);
+        let (a, mut of_a) = load(&files, options);
+        of_a.extend(a.iter().flat_map(|a| traps(a, &files)));
         diagnostics(&of_a, &files);
         let Some(a) = a else { return Ok(None) };
         let written = a.other_side.as_ref();
@@ -49,7 +50,7 @@ impl SideB {
             .to_kubernetes
             .or(written.and_then(|side| side.release))
             .unwrap_or(a.header.release);
-        let (b, of_b) = load_other_side(
+        let (b, mut of_b) = load_other_side(
             &files,
             shared,
             Options {
@@ -57,6 +58,7 @@ impl SideB {
                 ..options
             },
         );
+        of_b.extend(b.iter().flat_map(|b| traps(b, &files)));
         diagnostics(&of_side_b(of_b, &of_a), &files);
         let seeds = self
             .seeds

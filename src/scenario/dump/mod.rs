@@ -16,7 +16,7 @@ pub use reader::DumpReader;
 use super::documents::Ignored;
 use super::objects::as_yaml;
 use crate::api::{Key, Kind, Object};
-use crate::base::{Diagnostic, Span, sym};
+use crate::base::{Problem, Span, sym};
 use crate::document::{Value, read};
 
 /// The `file` of a span in the dump with id 0. Those of texts are all below it.
@@ -35,7 +35,7 @@ pub struct Dump {
     /// In the order of the file.
     entries: Vec<Entry>,
     /// Each with the entry that it is about, which an edited copy may mend.
-    problems: Vec<(Option<(Kind, Key)>, Diagnostic)>,
+    problems: Vec<(Option<(Kind, Key)>, Problem)>,
     pub(super) ignored: Ignored,
     bytes: Bytes,
 }

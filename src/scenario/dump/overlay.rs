@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::Dump;
 use crate::api::Object;
-use crate::base::{Diagnostic, SourceFile, Span};
+use crate::base::{Diagnostic, Problem, SourceFile, Span};
 use crate::document::Value;
 use crate::scenario::documents::Ignored;
 use crate::scenario::header::decode_strictly;
@@ -64,7 +64,7 @@ pub fn lay_over(
     references: &[Reference],
     (dumps, files): (&[Rc<Dump>], &[SourceFile]),
     ignored: &mut Ignored,
-    problems: &mut Vec<Diagnostic>,
+    problems: &mut Vec<Problem>,
 ) -> Option<Vec<Object>> {
     let is_named = |name: &str| references.iter().any(|it| it.is_to(name));
     for reference in references {
@@ -75,7 +75,12 @@ pub fn lay_over(
                 reference.file
             );
             let hint = "links and saved work do not hold a large file; open it too";
-            problems.push(Diagnostic::error(message).at(reference.span).hint(hint));
+            problems.push(
+                Diagnostic::error(message)
+                    .at(reference.span)
+                    .hint(hint)
+                    .into(),
+            );
             return None;
         }
     }

@@ -1,16 +1,19 @@
 //! Reads a dump in steps, holding only the text of the step.
 
+use std::cmp::Ordering;
+
 use super::{Bytes, Dump, Entry, FIRST_DUMP, key_of, parsable};
 use crate::api::Kind;
-use crate::base::{Diagnostic, Span, line_column};
+use crate::base::{Code, Diagnostic, Problem, Span, line_column};
 use crate::document::{CUT_OFF, Cut, Cutter, Value, read, read_json};
 use crate::scenario::documents::{Ignored, ignore, is_for_schedlab};
-use crate::scenario::objects::{as_yaml, generate_name, identify, read_object};
+use crate::scenario::objects::{as_yaml, decode_object, generate_name, identify};
 use crate::scenario::panes;
 
 const STEP_BYTES: usize = 1 << 20;
 /// The API server stores no object of more than a few MiB.
 const MAX_PIECE_BYTES: usize = 64 << 20;
+/// More errors than this are not listed, and more problems get no line number.
 const MAX_PROBLEMS: usize = 500;
 
 pub struct DumpReader {
@@ -23,6 +26,7 @@ pub struct DumpReader {
     /// How many lines end before `offset`, and where the last of them ends.
     lines: (usize, u32),
     generated_names: usize,
+    errors: usize,
     is_done: bool,
 }
 
@@ -45,6 +49,7 @@ impl DumpReader {
             offset: 0,
             lines: (0, 0),
             generated_names: 0,
+            errors: 0,
             is_done: false,
         }
     }
@@ -62,8 +67,8 @@ impl DumpReader {
             match self.read_whole() {
                 Some(Ok(dump)) => self.dump = dump,
                 // With the whole text in sight, the parser names the cause better.
-                Some(Err(better)) if !error.message.ends_with(CUT_OFF) => {
-                    self.dump.problems.push((None, better))
+                Some(Err(better)) if error.code != Code::CutOff => {
+                    self.dump.problems.push((None, better.into()))
                 }
                 _ => self.dump.problems.push((None, error)),
             }
@@ -88,7 +93,7 @@ impl DumpReader {
         Some(whole.read_piece(text.as_bytes()).map(|()| whole.dump))
     }
 
-    fn read_on(&mut self) -> Result<(), Diagnostic> {
+    fn read_on(&mut self) -> Result<(), Problem> {
         let mut buffer = std::mem::take(&mut self.buffer);
         // An unfinished piece is scanned again, so the step grows with it.
         let start = self.offset + buffer.len() as u32;
@@ -96,7 +101,9 @@ impl DumpReader {
             .saturating_add(STEP_BYTES.max(buffer.len()) as u32)
             .min(self.size);
         if !(self.dump.bytes)(start..end, &mut buffer) {
-            return Err(self.error("the file cannot be read on: it may have been changed or moved"));
+            return Err(self
+                .error("the file cannot be read on: it may have been changed or moved")
+                .into());
         }
         let (is_rest, mut rest) = (end == self.size, buffer.as_slice());
         while !rest.is_empty() {
@@ -113,10 +120,12 @@ impl DumpReader {
             rest = &rest[piece.end..];
         }
         if is_rest && !(rest.is_empty() && self.cutter.is_complete()) {
-            return Err(self.error(CUT_OFF));
+            return Err(self.error(CUT_OFF).code(Code::CutOff));
         } else if rest.len() > MAX_PIECE_BYTES {
             let limit = MAX_PIECE_BYTES >> 20;
-            return Err(self.error(&format!("what starts here does not end within {limit} MiB")));
+            return Err(self
+                .error(&format!("what starts here does not end within {limit} MiB"))
+                .into());
         }
         buffer.drain(..buffer.len() - rest.len());
         (self.buffer, self.is_done) = (buffer, is_rest);
@@ -182,7 +191,7 @@ impl DumpReader {
 
     fn read_object(&mut self, kind: Kind, document: &Value, text: &str) {
         let mut problems = Vec::new();
-        let mut object = read_object(kind, document, true, &mut problems);
+        let mut object = decode_object(kind, document, true, &mut problems);
         let key = match &mut object {
             Some(object) => {
                 generate_name(object, "d", &mut self.generated_names);
@@ -192,14 +201,20 @@ impl DumpReader {
             }
             None => key_of(kind, document),
         };
-        for problem in problems {
-            let about = match self.dump.problems.len() {
-                ..MAX_PROBLEMS => Some((kind, key)),
+        for mut problem in problems {
+            let is_error = problem.diagnostic.is_error();
+            self.errors += usize::from(is_error);
+            let about = match self.errors.cmp(&MAX_PROBLEMS) {
                 // Mending the listed ones must not hide that there are more.
-                MAX_PROBLEMS if problem.is_error() => None,
-                _ => continue,
+                Ordering::Equal if is_error => None,
+                Ordering::Greater if is_error => continue,
+                _ => Some((kind, key)),
             };
-            let problem = self.placed(problem, text);
+            let found = *problem.diagnostic;
+            *problem.diagnostic = match is_error || self.dump.problems.len() < MAX_PROBLEMS {
+                true => self.placed(found, text),
+                false => self.unplaced(found),
+            };
             self.dump.problems.push((about, problem));
         }
         let piece = self.offset..self.offset + text.len() as u32;
@@ -229,8 +244,13 @@ impl DumpReader {
             column += (self.offset - self.lines.1) as usize;
         }
         let (name, line) = (&self.dump.name, self.lines.0 + line);
+        let message = format!("{name}:{line}:{column}: {}", problem.message);
+        self.unplaced(Diagnostic { message, ..problem })
+    }
+
+    /// A dump is never edited, so a problem in it has no fix.
+    fn unplaced(&self, problem: Diagnostic) -> Diagnostic {
         Diagnostic {
-            message: format!("{name}:{line}:{column}: {}", problem.message),
             span: problem.span.map(|span| self.moved(span)),
             fix: None,
             ..problem

@@ -21,7 +21,7 @@ use super::changes::Cause;
 use super::timers::Timer;
 use crate::api::{Key, Kind, Object, Workload};
 use crate::base::limits::MAX_CONTROLLER_STEPS;
-use crate::base::{Diagnostic, Order, SimTime, Span, Sym};
+use crate::base::{Code, Diagnostic, Order, SimTime, Span, Sym};
 use crate::cluster::Change;
 use crate::trace::Ending;
 
@@ -181,7 +181,10 @@ impl Sim<'_> {
                     }
                 };
                 let warning = Diagnostic::warning(format!("{} {why}", object.title()));
-                self.warnings.push(warning.at(object.metadata().span));
+                let warning = warning
+                    .at(object.metadata().span)
+                    .code(Code::WorkloadStalled(why.clone()));
+                self.warnings.push(warning.about(object.title()));
             }
         }
     }
@@ -200,7 +203,9 @@ impl Sim<'_> {
                     object.title()
                 ))
                 .at(span)
-                .hint("to roll out a change to env or the like, also change an annotation of the template"),
+                .hint("to roll out a change to env or the like, also change an annotation of the template")
+                .code(Code::NotRolledOut)
+                .about(object.title()),
             );
         }
     }

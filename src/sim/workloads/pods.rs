@@ -8,7 +8,7 @@ use super::WorkloadId;
 use super::ownership::Member;
 use crate::api::{Kind, Object, ObjectMeta, OwnerReference, Pod, Timestamp, Workload, hash_fields};
 use crate::base::limits::MAX_MADE_PODS;
-use crate::base::{Diagnostic, Sym, sym};
+use crate::base::{Code, Diagnostic, Sym, sym};
 use crate::sim::Sim;
 use crate::sim::changes::Cause;
 use crate::sym;
@@ -134,7 +134,12 @@ impl Sim<'_> {
                 "{} {namespace}/{name} cannot make its pods: {why}",
                 kind.name()
             );
-            self.warnings.push(Diagnostic::warning(message).at(span));
+            let (warning, code) = (
+                Diagnostic::warning(message),
+                Code::CannotMakePods(why.clone()),
+            );
+            let title = format!("{} {namespace}/{name}", kind.name());
+            self.warnings.push(warning.at(span).code(code).about(title));
         }
         self.managed(id).refusal = refusal;
         self.workloads.pods_made += usize::from(made);
