@@ -21,12 +21,7 @@ const shared = {
   target: "es2022",
 };
 
-/** The script that starts one of the two programs as a worker. @param {string} program */
-const workerSource = async (program) => {
-  const alias = { "wasm-bindgen/engine.js": join(site, `${program}.js`) };
-  const built = await build({ ...shared, alias, entryPoints: ["src/worker.ts"], write: false });
-  return built.outputFiles[0].text;
-};
+const worker = await build({ ...shared, entryPoints: ["src/worker.ts"], write: false });
 
 const page = await build({
   ...shared,
@@ -34,10 +29,7 @@ const page = await build({
   entryNames: "[name]-[hash]",
   loader: { ".wasm": "file" },
   define: {
-    WORKER_SOURCES: JSON.stringify({
-      page: await workerSource("page"),
-      worker: await workerSource("worker"),
-    }),
+    WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text),
     GALLERY: JSON.stringify(await readGallery()),
   },
   outdir: site,

@@ -106,7 +106,7 @@ fn fail_with(error: Sym) -> Result<(), Sym> {
 impl StubbedExtender {
     fn expression(&self, verb: &str) -> Option<&Expression> {
         let expression = &self.stub.expressions[VERBS.iter().position(|known| *known == verb)?];
-        expression.as_ref().filter(|_| cfg!(feature = "full"))
+        expression.as_ref()
     }
 
     /// The verb's expression for each node, if it has one.

@@ -48,10 +48,7 @@ impl Registry {
 
     fn start(&self, name: Sym, profile: &Profile, runtime: &Rc<Runtime>) -> Rc<dyn AnyPlugin> {
         let args = profile.args_of(name).map(|entry| &entry.args);
-        // Without the feature there is none, and saying so lets the linker leave CEL out.
-        if cfg!(feature = "full")
-            && let Some(script) = self.scripts.iter().find(|script| script.name == name)
-        {
+        if let Some(script) = self.scripts.iter().find(|script| script.name == name) {
             return Rc::new(scripted::Scripted::new(
                 script.clone(),
                 args.map(Args::to_json),

@@ -26,7 +26,8 @@ pub(crate) const OWN_KINDS: [&str; 8] = [
     what_if::KIND,
 ];
 
-/// The error of a build without the `full` feature.
+/// No build gives this error: each runs CEL.
+#[doc(hidden)]
 pub const NEEDS_SCRIPTS: &str = "this build of schedlab runs no Plugin or ExtenderStub";
 
 /// How many of each kind that scheduling does not read, and where the first is.
@@ -97,9 +98,6 @@ impl Documents {
             Some(dump::KIND) if ours => self.dumps.extend(uncoded(&mut self.problems, |it| {
                 Reference::read(document, it)
             })),
-            Some("ExtenderStub" | "Plugin") if ours && !cfg!(feature = "full") => self
-                .problems
-                .push(Diagnostic::error(NEEDS_SCRIPTS).at(document.span).into()),
             Some("ExtenderStub" | "Plugin") if ours => uncoded(&mut self.problems, |it| {
                 self.extensions.add(document, source, it)
             }),

@@ -92,7 +92,7 @@ impl Extensions {
         let is_wanted = |name| wanted.iter().any(|&(wanted, _)| wanted == name);
         let disabled = unknown_disabled_plugins(&written, &catalog, is_wanted);
         let removed = note_removed(&wanted, release);
-        for (name, points) in wanted.extract_if(.., |_| stand_ins && cfg!(feature = "full")) {
+        for (name, points) in wanted.extract_if(.., |_| stand_ins) {
             let script = stand_in(name, points)?;
             catalog.add(script.info());
             self.registry.scripts.push(Rc::new(script));

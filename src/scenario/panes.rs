@@ -121,7 +121,7 @@ pub(crate) fn documents(text: &str) -> Vec<&str> {
 }
 
 /// The document's own `kind`, not that of anything nested in it.
-pub(super) fn kind(document: &str) -> Option<&str> {
+pub(crate) fn kind(document: &str) -> Option<&str> {
     let mut lines = document
         .lines()
         .map(|line| after_marker(line).unwrap_or(line))

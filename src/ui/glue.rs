@@ -36,7 +36,7 @@ extern "C" {
     pub fn underline(this: &Editor, problems: JsValue);
 
     #[wasm_bindgen(js_name = spawnWorker)]
-    pub fn spawn_worker(is_full: bool) -> web_sys::Worker;
+    pub fn spawn_worker() -> web_sys::Worker;
     /// Gives a `File`.
     #[wasm_bindgen(catch, js_name = inUtf8)]
     pub async fn in_utf8(file: &web_sys::File) -> Result<JsValue, JsValue>;

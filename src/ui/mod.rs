@@ -12,13 +12,12 @@ mod worker;
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
-/// The page's module is also its first engine, so a worker may be what starts it.
 pub fn start_page() {
-    if web_sys::window().is_none() {
-        return start_worker();
-    }
     console_error_panic_hook::set_once();
-    leptos::mount::mount_to_body(shell::App);
+    wasm_bindgen_futures::spawn_local(async {
+        let restored = state::Restored::load().await;
+        leptos::mount::mount_to_body(|| shell::app(restored));
+    });
 }
 
 pub fn start_worker() {

@@ -15,25 +15,86 @@ use crate::scenario::dump::Listed;
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// The `File` of each dump travels beside the message.
-    Run(Vec<SourceFile>, Vec<Attachment>),
+    Run(Vec<SourceFile>),
+    Examine(Opening),
     Inspect(Subject),
     Cluster(SimTime),
     Redact(Vec<SourceFile>),
-    Fixes {
-        pod: usize,
-    },
+    Fixes { pod: usize },
     Configure(ProfileChange),
     Find(String),
     Open(Span),
 }
 
+/// A dump, which travels beside a request. Its id is never used for another file, so the worker
+/// reads each dump once.
+pub type DumpFile = (u32, File);
+
+/// Files that are being opened, and the work that is open.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Opening {
+    /// The files that are small enough for the editors.
+    pub texts: Vec<SourceFile>,
+    /// Each file has the name of a dump that the work needs and lacks.
+    pub are_missing_dumps: bool,
+    /// The editors, or nothing if there is no work in them.
+    pub work: Vec<SourceFile>,
+    pub as_opened: Vec<SourceFile>,
+    /// For each dump that the work names.
+    pub work_dumps: Vec<Option<Fingerprint>>,
+}
+
+/// What tells one cluster from another. Saved work holds it.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    /// `Kind/uid/name` of the kube-system namespace and of some nodes.
+    pub marks: Vec<String>,
+    pub has_pods: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Examined {
+    /// The editors as the files alone would fill them.
+    pub alone: Vec<SourceFile>,
+    /// The dumps' configs, Scenario and the like, which belong in the editors.
+    pub other_documents: String,
+    /// One for each dump.
+    pub fingerprints: Vec<Fingerprint>,
+    pub advice: Advice,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Advice {
+    /// There are no edits to keep.
+    StartAnew,
+    /// There are edits, but they are to another cluster.
+    OtherCluster,
+    /// The files are the dumps that the work lacks.
+    Reattach {
+        is_verified: bool,
+    },
+    Ask(Offer),
+}
+
+/// The alternative to starting anew.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Offer {
+    pub relation: Relation,
+    /// The editors, if it is accepted.
+    pub merged: Vec<SourceFile>,
+    /// Names of the work's objects.
+    pub kept: Vec<String>,
+    pub replaced: Vec<String>,
+    pub brings_the_cluster: bool,
+}
+
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Attachment {
-    /// Never used for another file, so the worker reads each dump once.
-    pub id: u32,
-    /// Whether the editors are still to be given the dump's config, Scenario and the like.
-    pub is_new: bool,
+pub enum Relation {
+    /// A config or manifests for the work's cluster, or a cluster for its config.
+    Addition,
+    FreshCopy,
+    /// A cluster, for work that does not know its own.
+    Unverified,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -52,10 +113,7 @@ pub enum Reply {
     Busy(Progress),
     /// With the milliseconds that reading and running took.
     Ran(Box<Analysis>, u32),
-    /// In place of `Ran`, from the engine that has no CEL.
-    NeedsFullEngine,
-    /// In place of `Ran`: documents from new dumps that belong in the editors.
-    Adopt(String),
+    Examined(Examined),
     Inspected(Subject, Option<Box<Inspection>>),
     Cluster(Option<ClusterView>),
     /// The files and what was left out of them, or why they cannot be shared.
@@ -83,21 +141,19 @@ pub struct Opened {
     pub copy: Option<Span>,
 }
 
-pub fn encode(serial: u32, message: &impl Serialize, files: &[File]) -> JsValue {
-    let bytes = postcard::to_allocvec(&(serial, message)).expect("messages are plain data");
+pub fn encode(serial: u32, message: &impl Serialize, dumps: &[DumpFile]) -> JsValue {
+    let ids: Vec<_> = dumps.iter().map(|(id, _)| id).collect();
+    let bytes = postcard::to_allocvec(&(serial, message, ids)).expect("messages are plain data");
     let parts = Array::of1(&Uint8Array::from(&bytes[..]));
-    files.iter().for_each(|file| _ = parts.push(file));
+    dumps.iter().for_each(|(_, file)| _ = parts.push(file));
     parts.into()
 }
 
-pub fn decode<T: DeserializeOwned>(message: JsValue) -> (u32, T, Vec<File>) {
+pub fn decode<T: DeserializeOwned>(message: JsValue) -> (u32, T, Vec<DumpFile>) {
     let parts: Array = message.unchecked_into();
     let bytes = parts.shift().unchecked_into::<Uint8Array>().to_vec();
-    let (serial, message) =
+    let (serial, message, ids): (_, _, Vec<u32>) =
         postcard::from_bytes(&bytes).expect("the page and the worker are built together");
-    (
-        serial,
-        message,
-        parts.iter().map(JsCast::unchecked_into).collect(),
-    )
+    let files = parts.iter().map(JsCast::unchecked_into);
+    (serial, message, ids.into_iter().zip(files).collect())
 }

@@ -51,6 +51,26 @@ pub fn LongList(
     .into_any()
 }
 
+pub fn button(label: &'static str, act: impl Fn() + 'static) -> AnyView {
+    boxed_button(label, Box::new(act))
+}
+
+/// Not generic, so that the download holds one copy.
+fn boxed_button(label: &'static str, act: Box<dyn Fn()>) -> AnyView {
+    view! { <button class="button" on:click=move |_| act()>{label}</button> }.into_any()
+}
+
+pub fn confirm(question: &str) -> bool {
+    window().confirm_with_message(question) == Ok(true)
+}
+
+pub fn file_size(bytes: f64) -> String {
+    match bytes {
+        ..1e6 => format!("{} kB", (bytes / 1e3).ceil()),
+        _ => format!("{} MB", (bytes / 1e6).round()),
+    }
+}
+
 /// A button that is one of a set of choices.
 pub fn choice(
     class: impl Into<String>,

@@ -1,11 +1,14 @@
 // Another release, another config, and the what-ifs.
 
+import assert from "node:assert/strict";
 import {
   documents,
+  downloaded,
   journey,
   node,
   openExample,
   openFile,
+  paste,
   pod,
   press,
   sees,
@@ -40,4 +43,30 @@ journey("a what-if is asked for and undone with the menus", async (page, { url }
   await sees(page, ".compare .callout", "1 node(s) were unschedulable");
   await press(page, "Undo the what-if");
   await page.locator(".compare .callout").waitFor({ state: "detached" });
+});
+
+journey("side B's own config is overwritten only after a question", async (page, { url }) => {
+  await visit(page, url);
+  await paste(page, "Config", "kind: Comparison\nconfig:\n  parallelism: 3\n");
+  await sees(page, ".compare h3", "Every pod ends alike");
+  for (const name of ["A copy of the config, to edit", "The default config"]) {
+    page.once("dialog", (question) => question.dismiss());
+    await press(page, name);
+    assert.match(await downloaded(page), /parallelism: 3/);
+  }
+  page.once("dialog", (question) => question.accept());
+  await press(page, "A copy of the config, to edit");
+  assert.doesNotMatch(await downloaded(page), /parallelism: 3/);
+});
+
+journey("the release picker is there when the config is refused", async (page, { url }) => {
+  const config =
+    "apiVersion: kubescheduler.config.k8s.io/v1beta2\nkind: KubeSchedulerConfiguration";
+  await visit(page, url);
+  await openFile(page, `kind: Scenario\nkubernetes: 1.30\n---\n${config}`);
+  await sees(page, ".problems .bad", "v1beta2");
+  const picker = page.getByLabel("Kubernetes release");
+  assert.equal(await picker.inputValue(), "1.30");
+  await picker.selectOption("1.25");
+  await sees(page, ".views:not(.stale) .grid", "NodeAffinity");
 });

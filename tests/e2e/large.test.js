@@ -53,16 +53,17 @@ journey("a fix applies to a large file, and outlasts a reload", async (page, { u
   await page.keyboard.press("ControlOrMeta+z");
   await sees(page, ".summary .verdict", "1 pod left Pending");
   await page.keyboard.press("ControlOrMeta+Shift+z");
-  await openFile(page, documents([CONFIG]));
+  await openFile(page, documents([CONFIG]), "config.yaml");
+  await press(page, "Add to this work");
   await sees(page, '[data-pane="Config"] .cm-line', "parallelism");
   await settled(page);
   await sees(page, ".summary .verdict", "2 pods scheduled");
   await press(page, "Share");
   await sees(page, ".banner", "It does not hold mine.yaml");
   await page.reload();
-  await sees(page, ".problems .bad", 'the file "mine.yaml", which is not open');
-  await openFile(page, dump());
   await sees(page, ".summary .verdict", "2 pods scheduled");
+  await press(page, "Share");
+  await sees(page, ".banner", "It does not hold mine.yaml");
 });
 
 journey("a large file may be UTF-16 or pasted, and can be opened as text", async (page, site) => {
@@ -130,19 +131,16 @@ journey("similar nodes are grouped", async (page, { url }) => {
   assert.equal(await page.locator(".node-card").count(), 1);
 });
 
-journey(
-  "a first visit takes 1.2 MB at most, and CEL is fetched on demand",
-  async (page, { url }) => {
-    /** @type {Promise<Buffer>[]} */
-    const bodies = [];
-    page.on("response", (it) => it.url().startsWith(url) && bodies.push(it.body()));
-    await visit(page, url);
-    await sees(page, ".score-bar", "chosen");
-    const first = await Promise.all(bodies);
-    const bytes = first.reduce((sum, body) => sum + gzipSync(body, { level: 9 }).length, 0);
-    assert(bytes > 100_000 && bytes <= 1_200_000, `${bytes} bytes`);
-    await openExample(page, "My plugin's Score and Less never run");
-    await settled(page);
-    assert.equal(bodies.length, first.length + 1);
-  },
-);
+journey("a first visit takes 2 MB at most, and nothing is fetched later", async (page, { url }) => {
+  /** @type {Promise<Buffer>[]} */
+  const bodies = [];
+  page.on("response", (it) => it.url().startsWith(url) && bodies.push(it.body()));
+  await visit(page, url);
+  await sees(page, ".score-bar", "chosen");
+  const first = await Promise.all(bodies);
+  const bytes = first.reduce((sum, body) => sum + gzipSync(body, { level: 9 }).length, 0);
+  assert(bytes > 100_000 && bytes <= 2_000_000, `${bytes} bytes`);
+  await openExample(page, "My plugin's Score and Less never run");
+  await settled(page);
+  assert.equal(bodies.length, first.length);
+});

@@ -1,6 +1,6 @@
 // What bundle.js supplies.
 
-declare const WORKER_SOURCES: { page: string; worker: string };
+declare const WORKER_SOURCE: string;
 declare const GALLERY: unknown;
 
 declare module "wasm-bindgen/*.js" {

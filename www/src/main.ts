@@ -2,8 +2,9 @@
 
 import startPage from "wasm-bindgen/page.js";
 import { Editor } from "./editor";
-import { compact, spawnWorker } from "./engines";
 import { knowPlugins } from "./help";
+import { pageModule, spawnWorker } from "./modules";
+import { storage } from "./storage";
 
 /** The engine reads a dump by byte ranges of UTF-8, and PowerShell's `>` writes UTF-16. */
 async function inUtf8(file: File): Promise<File> {
@@ -28,11 +29,20 @@ async function copy(text: string): Promise<void> {
 }
 
 Object.assign(globalThis, {
-  schedlab: { Editor, spawnWorker, inUtf8, download, copy, knowPlugins, gallery: () => GALLERY },
+  schedlab: {
+    Editor,
+    spawnWorker,
+    inUtf8,
+    download,
+    copy,
+    knowPlugins,
+    storage,
+    gallery: () => GALLERY,
+  },
 });
 
 const loading = document.getElementById("loading");
-compact.module
+pageModule
   .then((module) => startPage({ module_or_path: module }))
   .then(
     () => loading?.remove(),

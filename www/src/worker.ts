@@ -1,6 +1,6 @@
 // Starts the engine. The first message is its compiled module; src/ui/worker takes the rest.
 
-import startEngine from "wasm-bindgen/engine.js";
+import startEngine from "wasm-bindgen/worker.js";
 
 addEventListener(
   "message",

@@ -9,12 +9,12 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-pub use overlay::{KIND, is_named_in, reference_to};
+pub use overlay::{KIND, is_named_in, names_in, reference_to};
 pub(super) use overlay::{Reference, lay_over};
 pub use reader::DumpReader;
 
+use super::as_yaml;
 use super::documents::Ignored;
-use super::objects::as_yaml;
 use crate::api::{Key, Kind, Object};
 use crate::base::{Problem, Span, sym};
 use crate::document::{Value, read};
@@ -65,6 +65,11 @@ impl Dump {
 
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
+    }
+
+    /// Those that were not refused, in the order of the file.
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.entries.iter().filter_map(|it| it.object.as_ref())
     }
 
     /// How many objects have every word in their line, and the first of them.
@@ -174,7 +179,7 @@ impl Entry {
 }
 
 /// The text, with its clutter blanked out if that keeps it from parsing.
-fn parsable(text: String) -> String {
+pub(crate) fn parsable(text: String) -> String {
     match read(&text, 0, &mut |_, _| {}) {
         Ok(()) => text,
         Err(_) => super::clutter::clear(&text).text,

@@ -9,9 +9,10 @@ use serde::Deserialize;
 use super::Dump;
 use crate::api::Object;
 use crate::base::{Diagnostic, Problem, SourceFile, Span};
-use crate::document::Value;
+use crate::document::{Value, read};
 use crate::scenario::documents::Ignored;
 use crate::scenario::header::decode_strictly;
+use crate::scenario::panes;
 
 pub const KIND: &str = "Dump";
 
@@ -46,14 +47,22 @@ pub fn reference_to(name: &str) -> String {
     )
 }
 
-/// A guess from the text alone, for the page, which has no parser at hand.
+/// The files that `Dump` documents name. The other documents need not parse.
+pub fn names_in(files: &[SourceFile]) -> Vec<String> {
+    let texts = files.iter().filter(|file| file.text.contains(KIND));
+    let documents = texts.flat_map(|file| panes::documents(&file.text));
+    let mut names = Vec::new();
+    for text in documents.filter(|text| panes::kind(text) == Some(KIND)) {
+        _ = read(text, 0, &mut |document, _| {
+            names.extend(document.text_at("file").map(str::to_owned));
+        });
+    }
+    names
+}
+
+/// Whether a `Dump` document in the text names this file.
 pub fn is_named_in(text: &str, name: &str) -> bool {
-    let quoted = serde_json::Value::from(name).to_string();
-    let names_it = |line: &str| {
-        let value = line.strip_prefix("file:").map(str::trim);
-        value.is_some_and(|value| value == quoted || value.trim_matches('\'') == name)
-    };
-    text.contains(&format!("kind: {KIND}")) && text.lines().any(names_it)
+    names_in(&[SourceFile::new("", text)]).contains(&name.to_owned())
 }
 
 /// The objects of the files that `references` name, which are among `dumps` or `files`, and then
@@ -74,7 +83,7 @@ pub fn lay_over(
                 "this scenario builds on the file {:?}, which is not open",
                 reference.file
             );
-            let hint = "links and saved work do not hold a large file; open it too";
+            let hint = "a link or a download does not hold a large file; open it too";
             problems.push(
                 Diagnostic::error(message)
                     .at(reference.span)
@@ -92,7 +101,7 @@ pub fn lay_over(
     let id = |object: &Object| (object.kind(), object.metadata().key());
     let places: FxHashMap<_, usize> = own.iter().map(id).zip(0..).collect();
     for dump in dumps.iter().filter(|dump| is_named(&dump.name)) {
-        base.extend(dump.entries.iter().filter_map(|entry| entry.object.clone()));
+        base.extend(dump.objects().cloned());
         let unmended = (dump.problems.iter())
             .filter(|(about, _)| about.is_none_or(|about| !places.contains_key(&about)));
         problems.extend(unmended.map(|(_, problem)| problem.clone()));

@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 
-use crate::ui::state::{MAX_TEXT_BYTES, Workspace};
-use crate::ui::widgets::{LongList, counted, remark};
+use crate::ui::state::{DumpInfo, MAX_TEXT_BYTES, Workspace};
+use crate::ui::widgets::{LongList, counted, file_size, remark};
 
 pub fn dump_list() -> AnyView {
     let workspace = Workspace::get();
@@ -11,10 +11,10 @@ pub fn dump_list() -> AnyView {
     (move || pane(workspace, in_use.get())).into_any()
 }
 
-fn pane(workspace: Workspace, dumps: Vec<(String, f64)>) -> Option<AnyView> {
+fn pane(workspace: Workspace, dumps: Vec<DumpInfo>) -> Option<AnyView> {
     let engine = workspace.engine;
-    let bytes: f64 = dumps.iter().map(|it| it.1).sum();
-    let names: Vec<_> = dumps.into_iter().map(|it| it.0).collect();
+    let bytes: f64 = dumps.iter().map(|it| it.bytes).sum();
+    let names: Vec<_> = dumps.into_iter().map(|it| it.name).collect();
     names.first()?;
     let words = RwSignal::new(String::new());
     let is_read = Memo::new(move |was: Option<&bool>| was == Some(&true) || !engine.behind.get());
@@ -35,7 +35,7 @@ fn pane(workspace: Workspace, dumps: Vec<(String, f64)>) -> Option<AnyView> {
         <section class="dump" aria-label="Large file">
             <header>
                 <strong class="name">{names.join(", ")}</strong>
-                <small>{format!("{} MB", (bytes / 1e6).round())}</small>
+                <small>{file_size(bytes)}</small>
                 {as_text}
             </header>
             <input type="search" aria-label="Find objects" placeholder="Kind, name, node or Pending" on:input=search />

@@ -3,10 +3,10 @@
 use leptos::html::Dialog;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wasm_bindgen::JsValue;
 
+use super::my_work::my_work;
 use crate::ui::glue;
-use crate::ui::state::{Draft, Workspace};
+use crate::ui::state::{Work, Workspace};
 use crate::ui::widgets::remark;
 
 /// Every built-in kind that scheduling reads.
@@ -42,7 +42,7 @@ pub fn Examples() -> AnyView {
         let workspace = Workspace::get();
         let cards = glue::gallery().into_iter().map(|example| {
             let open = move |_| {
-                workspace.open(vec![example.file.clone()]);
+                spawn_local(workspace.open(Work::of(vec![example.file.clone()])));
                 close.run(());
             };
             view! {
@@ -84,49 +84,5 @@ pub fn YourCluster() -> AnyView {
 
 #[component]
 pub fn SavedWork() -> AnyView {
-    dialog("My work", |close| {
-        let deleted = Trigger::new();
-        let rows = move || {
-            deleted.track();
-            let drafts = Draft::all().into_iter();
-            drafts
-                .map(|draft| draft_row(draft, deleted, close))
-                .collect_view()
-        };
-        view! {
-            {remark("Whatever you edit is kept here, in this browser only. Opening a link, a file or an example leaves it as it is.")}
-            <ul class="drafts">{rows}</ul>
-        }
-        .into_any()
-    })
-}
-
-fn draft_row(draft: Draft, deleted: Trigger, close: Callback<()>) -> AnyView {
-    let workspace = Workspace::get();
-    let title = draft.title.clone();
-    let saved_at = js_sys::Date::new(&JsValue::from(draft.version.saved_at as f64));
-    let when = String::from(saved_at.to_locale_string("default", &JsValue::UNDEFINED));
-    let is_open = workspace.version.get_untracked().as_ref() == Some(&draft.version);
-    let draft = StoredValue::new(draft);
-    let open = move |_| {
-        workspace.open_draft(draft.get_value());
-        close.run(());
-    };
-    let delete = move |_| {
-        let question = format!("Delete “{}” for good?", draft.read_value().title);
-        if window().confirm_with_message(&question) == Ok(true) {
-            draft.read_value().delete();
-            deleted.notify();
-        }
-    };
-    view! {
-        <li>
-            <button class="card" on:click=open>
-                <strong>{title}</strong>
-                <span>{when} {is_open.then_some(" · open now")}</span>
-            </button>
-            <button class="button" on:click=delete>"Delete"</button>
-        </li>
-    }
-    .into_any()
+    dialog("My work", my_work)
 }

@@ -3,8 +3,10 @@
 mod additions;
 mod dump_list;
 mod library;
+mod my_work;
 mod panes;
 mod problems;
+mod question;
 mod results;
 mod sharing;
 mod toolbar;
@@ -12,16 +14,16 @@ mod toolbar;
 use leptos::ev;
 use leptos::prelude::*;
 
-use super::state::Workspace;
+use super::state::{Restored, Workspace};
 
-#[component]
-pub fn App() -> impl IntoView {
-    let workspace = Workspace::start();
+pub fn app(restored: Restored) -> impl IntoView {
+    let workspace = Workspace::start(restored);
     provide_context(workspace);
     listen_to_window(workspace);
     view! {
         <toolbar::Toolbar />
         <problems::Banners />
+        <question::Question />
         <main>
             <panes::Panes />
             <results::Results />
@@ -30,11 +32,10 @@ pub fn App() -> impl IntoView {
 }
 
 fn listen_to_window(workspace: Workspace) {
-    window_event_listener(ev::hashchange, move |_| _ = workspace.open_link());
-    window_event_listener(ev::pagehide, move |_| workspace.put_away());
+    window_event_listener(ev::hashchange, move |_| workspace.open_link());
+    window_event_listener(ev::pagehide, move |_| _ = workspace.put_away());
     window_event_listener(ev::beforeunload, move |event| {
-        workspace.put_away();
-        if workspace.unsaved.get_untracked() {
+        if workspace.put_away() {
             event.prevent_default();
         }
     });

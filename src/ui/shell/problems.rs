@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::base::{Diagnostic, Progress, Severity};
+use crate::base::{Diagnostic, Progress, Severity, listed};
 use crate::ui::state::{Notice, Status, Workspace};
 use crate::ui::widgets::{counted, remark, sign};
 
@@ -24,7 +24,19 @@ pub fn Banners() -> impl IntoView {
     let unsaved = move || {
         let text = "This browser's storage is full or turned off, so your edits are not saved.";
         let download = move || workspace.download();
-        (workspace.unsaved.get()).then(|| banner("warn", text.into(), "Download them", download))
+        (workspace.saving.is_refused.get())
+            .then(|| banner("warn", text.into(), "Download them", download))
+    };
+    let unstored = move || {
+        let (refused, dumps) = (workspace.dumps.refused.get(), workspace.dumps.in_use.get());
+        let unstored = dumps.iter().filter(|dump| refused.contains(&dump.key));
+        let names = listed(unstored.map(|dump| &dump.name));
+        let text = format!(
+            "This browser has no room to keep {names}, so after a reload you will have to open \
+             it again. My work can delete other files."
+        );
+        let dismiss = move || workspace.dumps.refused.set(Vec::new());
+        (!names.is_empty()).then(|| banner("warn", text, "Dismiss", dismiss))
     };
     let status = Memo::new(move |_| engine.status.get());
     let worker = move || {
@@ -41,7 +53,7 @@ pub fn Banners() -> impl IntoView {
             workspace.run()
         }))
     };
-    view! { <div class="banners" role="status">{notice} {unsaved} {worker}</div> }
+    view! { <div class="banners" role="status">{notice} {unsaved} {unstored} {worker}</div> }
 }
 
 fn progress(workspace: Workspace) -> AnyView {

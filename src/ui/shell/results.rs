@@ -5,9 +5,8 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::problems::Problems;
-use crate::base::Order;
+use crate::base::{Diagnostic, Order};
 use crate::explain::{ExpectationView, Report};
-
 use crate::ui::state::{Status, Tab, Workspace};
 use crate::ui::views;
 use crate::ui::widgets::{choice, counted, remark, sign};
@@ -23,6 +22,11 @@ pub fn Results() -> impl IntoView {
     let has_report = Memo::new(move |_| engine.report.read().is_some());
     let starting =
         move || !has_report.get() && engine.behind.get() && engine.status.get() == Status::Fine;
+    let header = move || {
+        let is_refused = engine.diagnostics.read().iter().any(Diagnostic::is_error);
+        let report = engine.report.get();
+        (is_refused || report.is_some()).then(|| header(report.as_deref(), is_refused))
+    };
     let body = move || {
         engine
             .report
@@ -39,8 +43,9 @@ pub fn Results() -> impl IntoView {
     };
     view! {
         <section class="results" aria-label="Results" data-engine-ms=engine.run_ms aria-busy=move || engine.behind.get().to_string()>
-            <div class="summary" class:stale=stale>
-                {move || engine.report.get().map(|report| summary(&report))}
+            <div class="summary">
+                {header}
+                <div class:stale=stale>{move || engine.report.get().as_deref().map(summary)}</div>
             </div>
             {move || starting().then(|| remark("Running…"))}
             <Problems />
@@ -61,17 +66,25 @@ fn chosen_view(tab: Memo<Tab>, report: Arc<Report>) -> impl IntoView {
     }
 }
 
-fn summary(report: &Report) -> AnyView {
-    let title = report.title.as_deref().unwrap_or("Your scenario");
+/// It is there for a refused scenario too, which another release may accept.
+fn header(report: Option<&Report>, is_refused: bool) -> AnyView {
+    let title = report.and_then(|it| it.title.as_deref());
+    let title = title.unwrap_or("Your scenario");
     document().set_title(&format!("{title} · schedlab"));
-    let facts = counted(report.node_count as usize, "node");
+    let nodes = report.map(|it| counted(it.node_count as usize, "node"));
+    let picker = views::release_picker(report.filter(|_| !is_refused));
     view! {
         <header>
             <h2>{title.to_owned()}</h2>
-            <span class="facts">{views::release_picker(report)} {facts}</span>
+            <span class="facts">{picker} {nodes}</span>
         </header>
-        <p class="verdict">{report.verdict.clone()}</p>
+    }
+    .into_any()
+}
 
+fn summary(report: &Report) -> AnyView {
+    view! {
+        <p class="verdict">{report.verdict.clone()}</p>
         {report.description.clone().map(|text| view! { <p class="description">{text}</p> })}
         {ticks(&report.expectations)}
     }

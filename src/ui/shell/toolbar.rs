@@ -1,10 +1,12 @@
 //! The bar at the top: opening, saving and sharing.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
 use super::library::{Examples, SavedWork, YourCluster};
 use super::sharing::SharingBanner;
-use crate::ui::state::Workspace;
+use crate::ui::state::{Work, Workspace};
+use crate::ui::widgets::button;
 
 #[component]
 pub fn Toolbar() -> impl IntoView {
@@ -21,6 +23,7 @@ pub fn Toolbar() -> impl IntoView {
             <h1>"schedlab"</h1>
             <span class="tagline">"What will kube-scheduler do, and why?"</span>
             <nav aria-label="Scenario">
+                {button("New", move || spawn_local(workspace.open(Work::default())))}
                 <Examples />
                 <YourCluster />
                 <SavedWork />

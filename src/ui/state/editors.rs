@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
 use super::engine::Engine;
-use super::files::MAX_EDITED_BYTES;
+use super::opening::MAX_EDITED_BYTES;
 use crate::base::{Diagnostic, Edit, Fix, Severity, SourceFile, Span};
 use crate::scenario::panes::{self, Pane};
 use crate::ui::glue::{Change, Editor, Problem, Range, to_js};
@@ -88,6 +88,10 @@ impl Editors {
         files
     }
 
+    pub fn last_read(self) -> [SourceFile; 3] {
+        self.files.get_value()
+    }
+
     /// Whether the span is in an editor, and not in a dump.
     pub fn holds(span: &Span) -> bool {
         (span.file as usize) < Pane::ALL.len()
@@ -160,6 +164,32 @@ impl Editors {
         if untrack(|| engine.is_current()) {
             self.apply(fix);
         }
+    }
+
+    /// Adds each document to the end of its pane.
+    pub fn add_documents(self, text: String) {
+        self.read();
+        let (label, edits) = (String::new(), vec![Edit::AddDocuments { text }]);
+        self.apply(&Fix { label, edits });
+    }
+
+    /// Gives each pane a new text, as an edit of just the lines that differ.
+    pub fn rewrite(self, files: &[SourceFile]) {
+        let edit = |(file, (old, new)): (u32, (&SourceFile, &SourceFile))| {
+            let (old, new) = (old.text.as_str(), new.text.as_str());
+            let lines = |text| str::split_inclusive(text, '\n');
+            let length = |(a, b): (&str, &str)| (a == b).then_some(a.len());
+            let start: usize = lines(old).zip(lines(new)).map_while(length).sum();
+            let from_the_end = lines(&old[start..]).rev().zip(lines(&new[start..]).rev());
+            let tail: usize = from_the_end.map_while(length).sum();
+            let text = new[start..new.len() - tail].to_owned();
+            let (start, end) = (start as u32, (old.len() - tail) as u32);
+            let span = Span { file, start, end };
+            Edit::Replace { span, text }
+        };
+        let edits = (0..).zip(self.read().iter().zip(files)).map(edit).collect();
+        let label = String::new();
+        self.apply(&Fix { label, edits });
     }
 
     /// One change for each pane, so that one undo takes it back.

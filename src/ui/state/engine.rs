@@ -4,20 +4,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_channel::oneshot;
 use leptos::prelude::*;
-use web_sys::File;
 
-use super::line::{Connection, Line};
+use super::connection::{Connection, WorkerHandle};
 use crate::base::{Diagnostic, Fix, Progress, SimTime, SourceFile, Span};
 use crate::explain::{Analysis, ClusterView, Fixes, Inspection, PluginRow, ProfileChange, Report};
 use crate::trace::{Attempt, PodTrace};
 use crate::ui::glue;
-use crate::ui::protocol::{Attachment, Found, Opened, Reply, Request, Subject};
+use crate::ui::protocol::{DumpFile, Examined, Found, Opened, Opening, Reply, Request, Subject};
 
 const SLOW_AFTER: Duration = Duration::from_millis(600);
-/// Beyond either of these, the compact engine gives way to the full one.
-const MOST_BYTES_FOR_COMPACT: usize = 100_000;
-const MOST_MS_FOR_COMPACT: u32 = 500;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
@@ -73,11 +70,7 @@ pub struct Engine {
     /// The dumps' objects that match the latest search, and the one that was opened.
     pub found: RwSignal<Option<Arc<Found>>>,
     pub opened: RwSignal<Option<Opened>>,
-    /// Documents of a dump that are to be put in the editors.
-    pub to_adopt: RwSignal<Option<String>>,
-    /// Whether a run has shown that the full engine is worth its download.
-    wants_full: StoredValue<bool>,
-    line: StoredValue<Line, LocalStorage>,
+    connection: StoredValue<Connection, LocalStorage>,
 }
 
 impl Engine {
@@ -95,9 +88,7 @@ impl Engine {
             configured: RwSignal::default(),
             found: RwSignal::default(),
             opened: RwSignal::default(),
-            to_adopt: RwSignal::default(),
-            wants_full: StoredValue::new(false),
-            line: StoredValue::new_local(Line::default()),
+            connection: StoredValue::new_local(Connection::default()),
         }
     }
 
@@ -108,13 +99,15 @@ impl Engine {
 
     pub fn text_changed(self) {
         self.behind.set(true);
-        self.line.write_value().outdated = true;
+        self.connection.write_value().outdated = true;
     }
 
     /// Results of one scenario are no "last good result" for another.
     pub fn clear(self) {
         self.text_changed();
-        self.line.write_value().holds_report = false;
+        self.connection.update_value(|connection| {
+            (connection.holds_report, connection.on_examined) = (false, None);
+        });
         self.diagnostics.set(Arc::default());
         self.report.set(None);
         self.inspected.set(None);
@@ -123,118 +116,136 @@ impl Engine {
         self.opened.set(None);
     }
 
-    pub fn run(self, files: Vec<SourceFile>, dumps: Vec<(Attachment, File)>) {
-        let bytes: usize = files.iter().map(|file| file.text.len()).sum();
-        let needs_full =
-            self.wants_full.get_value() || bytes > MOST_BYTES_FOR_COMPACT || !dumps.is_empty();
-        self.line.update_value(|line| {
-            if line
-                .worker
-                .as_ref()
-                .is_none_or(|worker| needs_full && !worker.is_full)
-            {
-                self.connect(line, needs_full);
-            }
-            (line.run, line.run_is_next, line.outdated) = ((files, dumps), true, false);
+    pub fn run(self, files: Vec<SourceFile>, dumps: Vec<DumpFile>) {
+        self.connect();
+        self.connection.update_value(|connection| {
+            (connection.next_run, connection.outdated) = (Some((files, dumps)), false);
         });
         self.send_next();
     }
 
+    /// `None` if it is cancelled, or something else is opened meanwhile. It takes the place of any
+    /// run, so the caller has to start one afterwards.
+    pub async fn examine(self, opening: Opening, dumps: Vec<DumpFile>) -> Option<Examined> {
+        self.connect();
+        let (sender, receiver) = oneshot::channel();
+        self.connection.update_value(|connection| {
+            (connection.next_opening, connection.on_examined) =
+                (Some((opening, dumps)), Some(sender));
+        });
+        self.send_next();
+        receiver.await.ok()
+    }
+
     pub fn inspect(self, subject: Subject) {
-        self.line.write_value().next_inspection = Some(subject);
+        self.connection.write_value().next_inspection = Some(subject);
         self.send_next();
     }
 
     pub fn configure(self, change: ProfileChange) {
-        self.line.write_value().next_change = Some(change);
+        self.connection.write_value().next_change = Some(change);
         self.send_next();
     }
 
     pub fn look_at_cluster(self, time: SimTime) {
-        self.line.write_value().next_cluster = Some(time);
+        self.connection.write_value().next_cluster = Some(time);
         self.send_next();
     }
 
     pub fn find(self, words: String) {
-        self.line.write_value().post(&Request::Find(words), &[]);
+        self.connection
+            .write_value()
+            .post(&Request::Find(words), &[]);
     }
 
     /// Asks for the object of a dump that is written at `span`.
     pub fn open(self, span: Span) {
-        self.line.write_value().post(&Request::Open(span), &[]);
+        self.connection
+            .write_value()
+            .post(&Request::Open(span), &[]);
     }
 
     pub fn stop(self, why: Status) {
-        self.line.set_value(Line::default());
-        // It may be the download that failed, and the compact engine needs none.
-        self.wants_full.set_value(false);
+        self.connection.set_value(Connection::default());
         self.behind.set(true);
         self.status.set(why);
     }
 
-    fn connect(self, line: &mut Line, is_full: bool) {
-        self.status.set(Status::Fine);
-        (line.asked, line.holds_report) = (None, false);
-        line.worker = Some(Connection::new(
-            is_full,
-            move |serial, reply| self.receive(serial, reply),
-            move || self.stop(Status::Crashed),
-        ));
+    fn connect(self) {
+        self.connection.write_value().worker.get_or_insert_with(|| {
+            self.status.set(Status::Fine);
+            WorkerHandle::new(
+                move |serial, reply| self.receive(serial, reply),
+                move || self.stop(Status::Crashed),
+            )
+        });
     }
 
     fn send_next(self) {
-        let mut line = self.line.write_value();
-        if let Some(asked) = line.send_next().filter(|asked| asked.fixes_of.is_none()) {
+        let mut connection = self.connection.write_value();
+        if let Some(in_flight) = connection
+            .send_next()
+            .filter(|in_flight| in_flight.fixes_of.is_none())
+        {
             let slow = move || self.status.set(Status::Slow);
-            asked.slow_timer = set_timeout_with_handle(slow, SLOW_AFTER).ok();
+            in_flight.slow_timer = set_timeout_with_handle(slow, SLOW_AFTER).ok();
         }
     }
 
     fn receive(self, serial: u32, reply: Reply) {
-        let mut line = self.line.write_value();
-        let is_awaited = line.asked.as_ref().is_some_and(|it| it.serial == serial);
+        let mut connection = self.connection.write_value();
+        let is_awaited = connection
+            .in_flight
+            .as_ref()
+            .is_some_and(|it| it.serial == serial);
         match reply {
-            Reply::Ready => line.worker.iter_mut().for_each(|it| it.is_ready = true),
+            Reply::Ready => connection
+                .worker
+                .iter_mut()
+                .for_each(|it| it.is_ready = true),
             Reply::Found(found) => self.found.set(Some(Arc::new(found))),
             Reply::Opened(opened) => self.opened.set(opened),
             Reply::Busy(progress) => self.progress.set(Some(progress)),
             reply if is_awaited => {
-                line.asked = None;
+                connection.in_flight = None;
                 self.status.set(Status::Fine);
                 self.progress.set(None);
-                self.accept(&mut line, reply);
+                self.accept(&mut connection, reply);
             }
-            Reply::Ran(analysis, _) => line.holds_report &= analysis.report.is_none(),
+            Reply::Ran(analysis, _) => connection.holds_report &= analysis.report.is_none(),
             _ => {}
         }
-        drop(line);
+        drop(connection);
         self.send_next();
     }
 
-    fn accept(self, line: &mut Line, reply: Reply) {
+    fn accept(self, connection: &mut Connection, reply: Reply) {
         match reply {
-            Reply::Ran(analysis, _) if line.outdated => {
-                line.holds_report &= analysis.report.is_none()
+            Reply::Ran(analysis, _) if connection.outdated => {
+                connection.holds_report &= analysis.report.is_none()
             }
             Reply::Ran(analysis, ms) => {
-                self.wants_full
-                    .update_value(|wants| *wants |= ms > MOST_MS_FOR_COMPACT);
                 self.run_ms.set(Some(ms));
-                self.show(line, *analysis);
+                self.show(connection, *analysis);
             }
-            Reply::NeedsFullEngine => {
-                self.connect(line, true);
-                line.run_is_next = true;
+            Reply::Examined(examined) => {
+                if let Some(sender) = connection.on_examined.take() {
+                    // A run without the new dumps would make the worker forget them.
+                    connection.next_run = None;
+                    _ = sender.send(examined);
+                }
             }
-            Reply::Adopt(text) => self.to_adopt.set(Some(text)),
             Reply::Inspected(Subject { pod, attempt, .. }, inspection) => {
-                let parts =
-                    inspection.zip(self.report.get_untracked().filter(|_| line.holds_report));
+                let parts = inspection.zip(
+                    self.report
+                        .get_untracked()
+                        .filter(|_| connection.holds_report),
+                );
                 let is_pending = parts
                     .as_ref()
                     .is_some_and(|it| it.1.trace.pods[pod].is_pending());
                 let is_known = self.fixes.get_untracked().is_some_and(|it| it.0 == pod);
-                line.next_fixes = (is_pending && !is_known).then_some(pod);
+                connection.next_fixes = (is_pending && !is_known).then_some(pod);
                 self.inspected.set(parts.map(|(inspection, report)| {
                     Arc::new(Inspected {
                         report,
@@ -251,17 +262,17 @@ impl Engine {
         }
     }
 
-    fn show(self, line: &mut Line, analysis: Analysis) {
+    fn show(self, connection: &mut Connection, analysis: Analysis) {
         self.diagnostics.set(Arc::new(analysis.diagnostics));
         self.behind.set(false);
         if let Some(report) = analysis.report {
-            line.holds_report = true;
+            connection.holds_report = true;
             glue::know_plugins(glue::to_js(&report.plugins));
-            (line.next_inspection, line.next_cluster) = (None, None);
-            (line.next_fixes, line.next_change) = (None, None);
+            (connection.next_inspection, connection.next_cluster) = (None, None);
+            (connection.next_fixes, connection.next_change) = (None, None);
             // It may have gained or lost its copy.
             if let Some(opened) = self.opened.get_untracked() {
-                line.post(&Request::Open(opened.span), &[]);
+                connection.post(&Request::Open(opened.span), &[]);
             }
             self.fixes.set(None);
             self.report.set(Some(Arc::new(report)));

@@ -1,18 +1,21 @@
 //! The page's state, as `Copy` handles of signals. Text is the only editable state.
 
-mod drafts;
+mod connection;
+mod dumps;
 mod editors;
 mod engine;
-mod files;
-mod line;
+mod opening;
+mod saved_work;
+mod saving;
 mod selection;
 mod sharing;
 mod workspace;
 
-pub use drafts::Draft;
 pub use editors::Editors;
 pub use engine::{Inspected, Status};
-pub use files::MAX_TEXT_BYTES;
+pub use opening::{MAX_TEXT_BYTES, Picked};
+pub use saved_work::{DumpInfo, Work};
+pub use saving::Restored;
 pub use selection::Tab;
 pub use sharing::Sharing;
 pub use workspace::{Notice, Workspace};

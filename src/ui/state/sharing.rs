@@ -9,6 +9,7 @@ use web_sys::{MessageEvent, Worker};
 
 use super::workspace::{Notice, Workspace, page_address, set_address};
 use crate::base::{SourceFile, listed};
+use crate::scenario::dump::names_in;
 use crate::share::link::{LONGEST_FOR_CHAT, Snapshot};
 use crate::ui::glue;
 use crate::ui::protocol::{Reply, Request, decode, encode};
@@ -36,7 +37,7 @@ impl Workspace {
             ..Sharing::default()
         }));
         spawn_local(async move {
-            let worker = glue::spawn_worker(true);
+            let worker = glue::spawn_worker();
             let redacted = redact(&worker, files).await;
             worker.terminate();
             if self.sharing.read_untracked().is_none() {
@@ -58,7 +59,7 @@ impl Workspace {
     pub fn copy_with_link(self, markdown: String) {
         let Snapshot { files, view } = self.snapshot();
         spawn_local(async move {
-            let worker = glue::spawn_worker(true);
+            let worker = glue::spawn_worker();
             let redacted = redact(&worker, files).await;
             worker.terminate();
             let link = redacted.and_then(|(files, _)| {
@@ -91,7 +92,7 @@ impl Workspace {
     }
 
     fn missing_from_links(self) -> String {
-        match listed(self.dumps.in_use.get_untracked().into_iter().map(|it| it.0)) {
+        match listed(names_in(&self.editors.read())) {
             none if none.is_empty() => none,
             names => format!(" It does not hold {names}: whoever opens the link needs that too."),
         }

@@ -3,20 +3,23 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 
-use super::drafts::{Draft, TabState, Version};
+use super::dumps::{Attachment, Dumps};
 use super::editors::Editors;
 use super::engine::Engine;
-use super::files::Dumps;
+use super::opening::Picked;
+use super::saved_work::Work;
+use super::saving::{Restored, Saving};
 use super::selection::{Selection, Tab};
 use super::sharing::Sharing;
 use crate::base::{SourceFile, Span};
 use crate::framework::NODES_WITH_FIGURES;
-use crate::scenario::panes;
-use crate::share::link::{Snapshot, View};
+use crate::scenario::panes::{self, Pane};
+use crate::share::link::Snapshot;
 use crate::ui::glue;
-use crate::ui::protocol::Subject;
+use crate::ui::protocol::{Offer, Subject};
 
 /// Short, since a newer run cancels an older one at little cost.
 const PAUSE_BEFORE_RUN: Duration = Duration::from_millis(20);
@@ -35,10 +38,9 @@ pub struct Workspace {
     pub dumps: Dumps,
     pub selection: Selection,
     pub notice: RwSignal<Option<Notice>>,
-    /// There are edits that the browser refused to store.
-    pub unsaved: RwSignal<bool>,
-    /// The saved work that the editors hold, if they hold any.
-    pub version: RwSignal<Option<Version>>,
+    pub saving: Saving,
+    /// Files that wait for the user to say what they are for.
+    pub question: RwSignal<Option<(Picked, Offer)>, LocalStorage>,
     /// The outcome of Share, until the text changes.
     pub sharing: RwSignal<Option<Sharing>>,
     /// The link that Share put in the address bar. It may hold less than the editors do.
@@ -49,7 +51,7 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn start() -> Self {
+    pub fn start(restored: Restored) -> Self {
         let engine = Engine::new();
         let this = Self {
             editors: Editors::new(),
@@ -57,8 +59,8 @@ impl Workspace {
             dumps: Dumps::new(),
             selection: Selection::new(engine.report),
             notice: RwSignal::default(),
-            unsaved: RwSignal::default(),
-            version: RwSignal::default(),
+            saving: Saving::default(),
+            question: RwSignal::new_local(None),
             sharing: RwSignal::default(),
             own_link: StoredValue::default(),
             run_timer: StoredValue::default(),
@@ -70,14 +72,19 @@ impl Workspace {
             move |text| this.attach_paste(text),
         );
         this.follow_results();
-        let tab = TabState::load();
-        let own_link = tab
-            .as_ref()
-            .and_then(|tab| tab.own_link.clone())
+        this.save_new_verdicts();
+        let own_link = (restored.tab.own_link.clone())
             .filter(|link| location().href().is_ok_and(|address| address == *link));
-        if own_link.is_some() || !this.open_link() {
-            this.resume(tab);
-            this.own_link.set_value(own_link);
+        let linked = own_link.is_none().then(|| this.linked_work()).flatten();
+        match linked {
+            Some(work) if !restored.tab.is_unsaved => this.load(work, Vec::new()),
+            _ => {
+                this.resume(restored);
+                this.own_link.set_value(own_link);
+                if linked.is_some() {
+                    this.open_link();
+                }
+            }
         }
         this
     }
@@ -89,13 +96,6 @@ impl Workspace {
     fn follow_results(self) {
         let (engine, selection) = (self.engine, self.selection);
         Effect::new(move || self.editors.underline(&engine.diagnostics.get()));
-        Effect::new(move || {
-            if let Some(text) = engine.to_adopt.get() {
-                self.dumps.mark_adopted();
-                self.editors.read();
-                self.add_documents(text);
-            }
-        });
         let shows_one_pod = Memo::new(move |_| selection.tab.get().is_about_one_pod());
         // In a smaller cluster every node has its figures anyway.
         let focus = Memo::new(move |_| {
@@ -121,68 +121,65 @@ impl Workspace {
         });
     }
 
-    /// Opens what this tab last showed, or else the newest work, or else the tour.
-    fn resume(self, tab: Option<TabState>) {
-        if let Some(tab) = tab {
-            self.replace(tab.snapshot, tab.version);
-        } else if let Some(draft) = Draft::all().into_iter().next() {
-            self.replace(draft.snapshot, Some(draft.version));
-        } else {
-            let tour = glue::gallery().into_iter().take(1);
-            self.replace(unviewed(tour.map(|it| it.file).collect()), None);
-        }
-    }
-
-    /// Opens the link in the address bar, if there is one and it can be read.
-    pub fn open_link(self) -> bool {
-        let hash = location().hash().unwrap_or_default();
-        let Some(fragment) = hash.strip_prefix('#').filter(|it| !it.is_empty()) else {
-            return false;
+    /// What the link in the address bar holds, if there is one and it can be read.
+    fn linked_work(self) -> Option<Work> {
+        let hash = location().hash().ok()?;
+        let fragment = hash.strip_prefix('#').filter(|it| !it.is_empty())?;
+        let complain = |error| {
+            self.complain(format!("{error} What you see is not that link's scenario."));
         };
-        match Snapshot::from_fragment(fragment) {
-            Ok(snapshot) => {
+        Some(Work {
+            snapshot: Snapshot::from_fragment(fragment).map_err(complain).ok()?,
+            ..Work::default()
+        })
+    }
+
+    pub fn open_link(self) {
+        let Some(work) = self.linked_work() else {
+            return;
+        };
+        spawn_local(async move {
+            if self.may_leave().await {
                 self.notice.set(None);
-                self.replace(snapshot, None)
+                self.load(work, Vec::new());
+            } else {
+                set_address(&page_address());
             }
-            Err(error) => {
-                self.complain(format!("{error} What you see is not that link's scenario."));
-                false
-            }
+        });
+    }
+
+    /// Opens saved work, an example or empty editors.
+    pub async fn open(self, work: Work) {
+        if self.saving.is_open(&work) && work.version.is_some() || !self.may_leave().await {
+            return;
         }
+        let dumps = Attachment::load_all(&work.dumps).await;
+        self.leave_link();
+        self.load(work, dumps);
     }
 
-    pub fn open(self, files: Vec<SourceFile>) -> bool {
-        self.leave_link_for(unviewed(files), None)
+    pub(super) fn leave_link(self) {
+        self.notice.set(None);
+        set_address(&page_address());
     }
 
-    pub fn open_draft(self, draft: Draft) {
-        self.leave_link_for(draft.snapshot, Some(draft.version));
-    }
-
-    fn leave_link_for(self, snapshot: Snapshot, version: Option<Version>) -> bool {
-        let opened = self.replace(snapshot, version);
-        if opened {
-            self.notice.set(None);
-            set_address(&page_address());
+    pub(super) fn load(self, work: Work, dumps: Vec<Attachment>) {
+        self.load_without_running(work);
+        for dump in dumps {
+            self.dumps.attach(self.dumps.new_id(), dump);
         }
-        opened
+        self.run();
     }
 
-    fn replace(self, snapshot: Snapshot, version: Option<Version>) -> bool {
-        const QUESTION: &str = "Your edits could not be saved in this browser. Discard them?";
-        self.finish_typing();
-        if self.unsaved.get_untracked() && window().confirm_with_message(QUESTION) != Ok(true) {
-            return false;
-        }
-        self.unsaved.set(false);
+    pub(super) fn load_without_running(self, mut work: Work) {
+        let snapshot = std::mem::take(&mut work.snapshot);
+        self.saving.begin(work);
         self.forget_sharing();
-        self.version.set(version);
+        self.question.set(None);
         self.editors.load(&snapshot.files);
         self.selection.view.set(snapshot.view);
         self.dumps.clear();
         self.engine.clear();
-        self.run();
-        true
     }
 
     pub fn run(self) {
@@ -192,7 +189,7 @@ impl Workspace {
         self.engine.run(files.into(), dumps);
     }
 
-    fn edited(self) {
+    pub(super) fn edited(self) {
         self.engine.text_changed();
         self.forget_sharing();
         stop(self.run_timer);
@@ -212,26 +209,20 @@ impl Workspace {
         if stop(self.run_timer) {
             self.run();
         }
-        if !stop(self.save_timer) {
-            return;
-        }
-        let title = self.title().unwrap_or_else(|| "Untitled".into());
-        let saved = Draft::save(self.version.get_untracked(), title, self.snapshot());
-        self.unsaved.set(saved.is_none());
-        if saved.is_some() {
-            self.version.set(saved);
+        if stop(self.save_timer) {
+            self.save_soon();
         }
     }
 
-    /// For when the tab is hidden, reloaded or closed.
-    pub fn put_away(self) {
-        self.finish_typing();
-        let tab = TabState {
-            version: self.version.get_untracked(),
-            snapshot: self.snapshot(),
-            own_link: self.own_link.get_value(),
-        };
-        tab.store();
+    /// Adds a dump's object to the Cluster editor, where it takes the place of the dump's.
+    pub fn edit_copy(self, text: String) {
+        let (file, length) = (Pane::Cluster as u32, text.len());
+        self.editors.add_documents(text);
+        let end = self.editors.read()[file as usize].text.len();
+        let start = end.saturating_sub(length) as u32;
+        self.engine.opened.set(None);
+        let end = start;
+        self.editors.light(Some(Span { file, start, end }));
     }
 
     pub fn download(self) {
@@ -239,7 +230,7 @@ impl Workspace {
     }
 
     pub fn save_as_file(self, files: &[SourceFile]) {
-        let title = self.title().unwrap_or_else(|| "scenario".into());
+        let title = self.download_title().unwrap_or_else(|| "scenario".into());
         let words = title.split(|c: char| !c.is_alphanumeric());
         let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
         let name = format!("{}.yaml", words.join("-").to_lowercase());
@@ -270,18 +261,11 @@ impl Workspace {
         }
     }
 
-    fn title(self) -> Option<String> {
-        let title = self
-            .engine
-            .report
-            .get_untracked()
-            .and_then(|it| it.title.clone());
-        title.or_else(|| {
-            Some(format!(
-                "Edits to {}",
-                self.dumps.in_use.read_untracked().first()?.0
-            ))
-        })
+    fn download_title(self) -> Option<String> {
+        let report = self.engine.report.get_untracked();
+        let dump = self.dumps.in_use.get_untracked().into_iter().next();
+        let title = report.and_then(|it| it.title.clone());
+        title.or(dump.map(|dump| format!("Edits to {}", dump.name)))
     }
 
     pub(super) fn snapshot(self) -> Snapshot {
@@ -303,13 +287,6 @@ fn stop(timer: StoredValue<Option<TimeoutHandle>>) -> bool {
         .take()
         .inspect(TimeoutHandle::clear)
         .is_some()
-}
-
-fn unviewed(files: Vec<SourceFile>) -> Snapshot {
-    Snapshot {
-        files,
-        view: View::default(),
-    }
 }
 
 pub(super) fn page_address() -> String {

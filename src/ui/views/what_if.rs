@@ -3,10 +3,12 @@
 use leptos::prelude::*;
 
 use crate::base::{Edit, Fix, SourceFile};
+use crate::document::read;
 use crate::explain::{Report, Variations};
 use crate::release::Release;
 use crate::scenario::fields;
 use crate::ui::state::Workspace;
+use crate::ui::widgets::confirm;
 
 /// From the files and the chosen value to the edit.
 type Action = Box<dyn Fn(&[SourceFile], &str) -> Edit>;
@@ -69,13 +71,46 @@ fn releases(
     )
 }
 
-pub fn release_picker(report: &Report) -> AnyView {
+/// One field of one of schedlab's own documents, as it is written.
+fn written_field(files: &[SourceFile], kind: &str, key: &str) -> Option<String> {
+    let (.., text) = fields::find(files, kind)?;
+    let mut written = None;
+    _ = read(text, 0, &mut |document, _| {
+        written = document.get(key).map(|value| match value.text() {
+            Some(text) => text.to_owned(),
+            // A bare 1.30 is the number 1.3.
+            None if value.to_json().is_number() => {
+                let range = value.span.start as usize..value.span.end as usize;
+                text.get(range).unwrap_or_default().to_owned()
+            }
+            None => value.to_json().to_string(),
+        });
+    });
+    written
+}
+
+/// Without a report, it shows the release that the text names.
+pub fn release_picker(report: Option<&Report>) -> AnyView {
+    let named = || {
+        let files = Workspace::get().editors.last_read();
+        let written = written_field(&files, "Scenario", "kubernetes");
+        let release = written.and_then(|version| Release::nearest(&version).ok());
+        release.unwrap_or_default().0.patch_version()
+    };
+    let chosen = report.map_or_else(named, |report| report.kubernetes.clone());
     releases(
         "Kubernetes release",
         "Kubernetes ",
-        Some(&report.kubernetes),
+        Some(&chosen),
         "Scenario",
     )
+}
+
+/// Asks first if side B has a config of its own.
+fn set_config_of_side_b(files: &[SourceFile], config: &str) -> Option<Edit> {
+    let has_own = written_field(files, "Comparison", "config").is_some_and(|it| it != "{}");
+    (!has_own || confirm("Side B has a config of its own. Overwrite it?"))
+        .then(|| fields::set(files, "Comparison", "config", config))
 }
 
 /// A menu that sets one field of the WhatIf to the chosen name.
@@ -125,16 +160,11 @@ fn copy_of_config(files: &[SourceFile], workspace: Workspace) -> Option<Edit> {
         .flatten()
         .map(|line| format!("\n  {line}"))
         .collect();
-    Some(fields::set(
-        files,
-        "Comparison",
-        "config",
-        if indented.is_empty() {
-            "\n  profiles:\n  - schedulerName: default-scheduler"
-        } else {
-            &indented
-        },
-    ))
+    let config = match indented.as_str() {
+        "" => "\n  profiles:\n  - schedulerName: default-scheduler",
+        config => config,
+    };
+    set_config_of_side_b(files, config)
 }
 
 pub fn controls(variations: &Variations) -> AnyView {
@@ -147,7 +177,7 @@ pub fn controls(variations: &Variations) -> AnyView {
         <div class="variations" role="group" aria-label="Side B">
             <b>"Side B"</b>
             {releases("Another release", "", other_release, "Comparison")}
-            {button("The default config", |files, _| Some(fields::set(files, "Comparison", "config", "{}")))}
+            {button("The default config", |files, _| set_config_of_side_b(files, "{}"))}
             {button("A copy of the config, to edit", copy_of_config)}
             {variations.has_other_side.then(|| button("Stop comparing", |files, _| fields::remove(files, "Comparison")))}
         </div>

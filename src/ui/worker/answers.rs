@@ -1,25 +1,25 @@
 //! Answers the page's requests from the engine.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use js_sys::Date;
-use web_sys::File;
 
-use super::shelf::Shelf;
+use super::dump_cache::DumpCache;
+use super::examine::examine;
 use crate::base::{Pace, SourceFile, Span};
 use crate::explain::{Input, Session};
-use crate::scenario::{Loader, NEEDS_SCRIPTS, panes};
+use crate::scenario::Loader;
+use crate::scenario::dump::Dump;
 use crate::share::redact::redact;
-use crate::ui::protocol::{Attachment, Found, Opened, Reply, Request};
-
-/// Only the full engine is given dumps, so the compact one leaves their code out.
-const READS_DUMPS: bool = cfg!(feature = "full");
+use crate::ui::protocol::{DumpFile, Found, Opened, Opening, Reply, Request};
 
 pub struct Answerer {
     pub pace: Pace,
     loader: Loader,
-    shelf: Shelf,
+    cache: DumpCache,
+    /// Spent on dumps before their first run, whose time includes it.
+    reading_ms: Cell<f64>,
     /// The page goes on showing it while the text has an error.
     last_good: RefCell<Option<Rc<Session>>>,
 }
@@ -29,16 +29,18 @@ impl Answerer {
         Self {
             pace,
             loader: Loader::remembering(),
-            shelf: Shelf::default(),
+            cache: DumpCache::default(),
+            reading_ms: Cell::default(),
             last_good: RefCell::default(),
         }
     }
 
-    pub async fn answer(self: Rc<Self>, request: Request, dumps: Vec<File>) -> Reply {
+    pub async fn answer(self: Rc<Self>, request: Request, dumps: Vec<DumpFile>) -> Reply {
         let pace = &self.pace;
         let last_good = || self.last_good.borrow().clone();
         match request {
-            Request::Run(files, attachments) => self.run(files, &attachments, &dumps).await,
+            Request::Run(files) => self.run(files, &dumps).await,
+            Request::Examine(opening) => self.examine(opening, &dumps).await,
             Request::Redact(files) => Reply::Redacted(match redact(&files) {
                 Ok(redacted) => {
                     let left_out = redacted.summary();
@@ -77,16 +79,23 @@ impl Answerer {
         }
     }
 
-    async fn run(
-        &self,
-        files: Vec<SourceFile>,
-        attachments: &[Attachment],
-        dumps: &[File],
-    ) -> Reply {
-        if self
-            .shelf
-            .keep_only(|id| attachments.iter().any(|it| it.id == id))
-        {
+    async fn read(&self, dumps: &[DumpFile]) -> Vec<Rc<Dump>> {
+        let mut read = Vec::new();
+        for (id, file) in dumps {
+            read.push(self.cache.get(*id, file, &self.pace).await);
+        }
+        read
+    }
+
+    async fn examine(&self, opening: Opening, dumps: &[DumpFile]) -> Reply {
+        let started = Date::now();
+        let dumps = self.read(dumps).await;
+        self.reading_ms.set(Date::now() - started);
+        Reply::Examined(examine(opening, &dumps))
+    }
+
+    async fn run(&self, files: Vec<SourceFile>, dumps: &[DumpFile]) -> Reply {
+        if self.cache.keep_only(|id| dumps.iter().any(|it| it.0 == id)) {
             // There may be no room for two large clusters.
             self.last_good.take();
         }
@@ -96,34 +105,19 @@ impl Answerer {
             loader: self.loader.clone(),
             ..Input::default()
         };
-        let mut to_adopt = String::new();
-        for (attachment, file) in attachments.iter().zip(dumps).filter(|_| READS_DUMPS) {
-            let dump = self.shelf.get(attachment.id, file, &self.pace).await;
-            if attachment.is_new {
-                to_adopt += &panes::continuation(&to_adopt, &dump.other_documents);
-            }
-            input.loader.dumps.push(dump);
-        }
-        if !to_adopt.is_empty() {
-            return Reply::Adopt(to_adopt);
-        }
+        input.loader.dumps = self.read(dumps).await;
         let session = Session::open_paced(input, &self.pace).await;
         let analysis = session.analysis().clone();
-        if analysis
-            .diagnostics
-            .iter()
-            .any(|it| it.message == NEEDS_SCRIPTS)
-        {
-            return Reply::NeedsFullEngine;
-        } else if analysis.report.is_some() {
+        if analysis.report.is_some() {
             self.last_good.replace(Some(Rc::new(session)));
         }
-        Reply::Ran(Box::new(analysis), (Date::now() - started) as u32)
+        let ms = Date::now() - started + self.reading_ms.take();
+        Reply::Ran(Box::new(analysis), ms as u32)
     }
 
     pub fn find(&self, words: &str) -> Reply {
         let mut found = Found::default();
-        for dump in self.shelf.dumps().iter().filter(|_| READS_DUMPS) {
+        for dump in self.cache.dumps() {
             let (matches, rows) = dump.find(words);
             found.objects += dump.len();
             found.matches += matches;
@@ -133,10 +127,8 @@ impl Answerer {
     }
 
     pub fn open(&self, span: Span) -> Reply {
-        let dumps = self.shelf.dumps();
-        let dump = dumps
-            .iter()
-            .find(|dump| READS_DUMPS && dump.file == span.file);
+        let dumps = self.cache.dumps();
+        let dump = dumps.iter().find(|dump| dump.file == span.file);
         Reply::Opened(
             dump.and_then(|dump| dump.open(span))
                 .map(|(kind, key, text)| {

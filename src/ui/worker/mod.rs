@@ -1,7 +1,9 @@
 //! The worker's side: does the newest job in slices, and between them listens to the page.
 
 mod answers;
-mod shelf;
+mod dump_cache;
+mod examine;
+mod merge;
 
 use std::cell::{Cell, RefCell};
 use std::pin::Pin;
@@ -59,8 +61,8 @@ impl Server {
         match decode(event.data()) {
             (serial, Request::Find(words), _) => post(serial, &self.answerer.find(&words)),
             (serial, Request::Open(span), _) => post(serial, &self.answerer.open(span)),
-            (serial, request, files) => {
-                let job = self.answerer.clone().answer(request, files);
+            (serial, request, dumps) => {
+                let job = self.answerer.clone().answer(request, dumps);
                 self.job.replace(Some((serial, Box::pin(job))));
                 self.set_alarm();
             }

@@ -11,12 +11,12 @@ use crate::base::{Pace, Progress};
 use crate::scenario::dump::{Bytes, Dump, DumpReader, FIRST_DUMP};
 
 #[derive(Default)]
-pub struct Shelf {
+pub struct DumpCache {
     read: RefCell<Vec<Rc<Dump>>>,
     reading: RefCell<Option<(u32, DumpReader)>>,
 }
 
-impl Shelf {
+impl DumpCache {
     pub fn dumps(&self) -> Vec<Rc<Dump>> {
         self.read.borrow().clone()
     }

@@ -1,25 +1,27 @@
 //! The page's connection to its worker, and which request goes next.
 
+use futures_channel::oneshot::Sender;
 use leptos::prelude::TimeoutHandle;
 use wasm_bindgen::prelude::*;
-use web_sys::{Event, File, MessageEvent, Worker};
+use web_sys::{Event, MessageEvent, Worker};
 
 use crate::base::{SimTime, SourceFile};
 use crate::explain::ProfileChange;
 use crate::ui::glue;
-use crate::ui::protocol::{Attachment, Reply, Request, Subject, decode, encode};
+use crate::ui::protocol::{DumpFile, Examined, Opening, Reply, Request, Subject, decode, encode};
 
 #[derive(Default)]
-pub struct Line {
-    pub worker: Option<Connection>,
-    pub asked: Option<Asked>,
+pub struct Connection {
+    pub worker: Option<WorkerHandle>,
+    pub in_flight: Option<InFlight>,
     /// The text that the worker is running has been edited since.
     pub outdated: bool,
     /// The worker's last good run is the one in the report, so it can be asked about it.
     pub holds_report: bool,
-    /// The latest run. It is kept, in case another engine has to take it.
-    pub run: (Vec<SourceFile>, Vec<(Attachment, File)>),
-    pub run_is_next: bool,
+    pub next_opening: Option<(Opening, Vec<DumpFile>)>,
+    /// Set until the worker has examined the files that are being opened. Nothing interrupts that.
+    pub on_examined: Option<Sender<Examined>>,
+    pub next_run: Option<(Vec<SourceFile>, Vec<DumpFile>)>,
     pub next_inspection: Option<Subject>,
     pub next_cluster: Option<SimTime>,
     pub next_fixes: Option<usize>,
@@ -27,14 +29,14 @@ pub struct Line {
     serial: u32,
 }
 
-pub struct Asked {
+pub struct InFlight {
     pub serial: u32,
     /// The pod, if the request is for its fixes. Those give way to any other request.
     pub fixes_of: Option<usize>,
     pub slow_timer: Option<TimeoutHandle>,
 }
 
-impl Drop for Asked {
+impl Drop for InFlight {
     fn drop(&mut self) {
         if let Some(timer) = self.slow_timer {
             timer.clear();
@@ -42,21 +44,16 @@ impl Drop for Asked {
     }
 }
 
-pub struct Connection {
+pub struct WorkerHandle {
     worker: Worker,
-    pub is_full: bool,
     pub is_ready: bool,
     _on_message: Closure<dyn Fn(MessageEvent)>,
     _on_error: Closure<dyn Fn(Event)>,
 }
 
-impl Connection {
-    pub fn new(
-        is_full: bool,
-        on_reply: impl Fn(u32, Reply) + 'static,
-        on_crash: impl Fn() + 'static,
-    ) -> Self {
-        let worker = glue::spawn_worker(is_full);
+impl WorkerHandle {
+    pub fn new(on_reply: impl Fn(u32, Reply) + 'static, on_crash: impl Fn() + 'static) -> Self {
+        let worker = glue::spawn_worker();
         let on_message = Closure::new(move |event: MessageEvent| {
             let (serial, reply, _) = decode(event.data());
             on_reply(serial, reply)
@@ -69,7 +66,6 @@ impl Connection {
         worker.set_onerror(Some(on_error.as_ref().unchecked_ref()));
         Self {
             worker,
-            is_full,
             is_ready: false,
             _on_message: on_message,
             _on_error: on_error,
@@ -77,7 +73,7 @@ impl Connection {
     }
 }
 
-impl Drop for Connection {
+impl Drop for WorkerHandle {
     fn drop(&mut self) {
         self.worker.set_onmessage(None);
         self.worker.set_onerror(None);
@@ -85,17 +81,17 @@ impl Drop for Connection {
     }
 }
 
-impl Line {
+impl Connection {
     /// Sends the most urgent request, if the worker is free or its job should give way.
-    pub fn send_next(&mut self) -> Option<&mut Asked> {
+    pub fn send_next(&mut self) -> Option<&mut InFlight> {
         self.worker.as_ref().filter(|it| it.is_ready)?;
-        let (request, files) = self.next_request()?;
-        self.post(&request, &files);
+        let (request, dumps) = self.next_request()?;
+        self.post(&request, &dumps);
         let fixes_of = match request {
             Request::Fixes { pod } => Some(pod),
             _ => None,
         };
-        Some(self.asked.insert(Asked {
+        Some(self.in_flight.insert(InFlight {
             serial: self.serial,
             fixes_of,
             slow_timer: None,
@@ -103,23 +99,25 @@ impl Line {
     }
 
     /// A request that is lost if the worker is not ready.
-    pub fn post(&mut self, request: &Request, files: &[File]) {
+    pub fn post(&mut self, request: &Request, dumps: &[DumpFile]) {
         self.serial += 1;
-        if let Some(connection) = self.worker.as_ref().filter(|it| it.is_ready) {
-            let message = encode(self.serial, request, files);
-            connection
+        if let Some(handle) = self.worker.as_ref().filter(|it| it.is_ready) {
+            let message = encode(self.serial, request, dumps);
+            handle
                 .worker
                 .post_message(&message)
                 .expect("a request can be cloned");
         }
     }
 
-    fn next_request(&mut self) -> Option<(Request, Vec<File>)> {
-        if std::mem::take(&mut self.run_is_next) {
-            let (attachments, files) = self.run.1.iter().cloned().unzip();
-            return Some((Request::Run(self.run.0.clone(), attachments), files));
+    fn next_request(&mut self) -> Option<(Request, Vec<DumpFile>)> {
+        if self.on_examined.is_some() {
+            let (opening, dumps) = self.next_opening.take()?;
+            return Some((Request::Examine(opening), dumps));
+        } else if let Some((files, dumps)) = self.next_run.take() {
+            return Some((Request::Run(files), dumps));
         }
-        let interrupted = self.asked.as_ref().map(|asked| asked.fixes_of);
+        let interrupted = self.in_flight.as_ref().map(|in_flight| in_flight.fixes_of);
         if !self.holds_report || interrupted == Some(None) {
             return None;
         }
