@@ -30,6 +30,8 @@ mod lint;
 
 pub mod scenario;
 
+mod controllers;
+
 pub mod sim;
 
 pub mod compare;

@@ -8,7 +8,7 @@ use super::NodeId;
 use crate::api::Node;
 use crate::base::{Order, Sym};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct NodeTree {
     /// By region and zone, in order of arrival.
     zones: IndexMap<(Sym, Sym), Vec<NodeId>, rustc_hash::FxBuildHasher>,

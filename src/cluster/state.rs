@@ -13,7 +13,7 @@ use crate::api::{Key, Kind, Node, Object, Store, TaintEffect};
 use crate::base::{Sym, sym};
 use crate::release::Release;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ImageState {
     /// As the first node to hold the image reported it.
     pub size: i64,
@@ -21,7 +21,7 @@ pub struct ImageState {
     pub nodes: FxHashMap<NodeId, usize>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Cluster {
     pub release: Release,
     pub store: Store,
@@ -122,6 +122,11 @@ impl Cluster {
 
     pub fn pods(&self) -> impl Iterator<Item = &Rc<PodInfo>> {
         self.pods.values()
+    }
+
+    /// The pods that name a node that is not there.
+    pub(crate) fn pods_of_missing_node(&self, node: Sym) -> &[Rc<PodInfo>] {
+        self.orphans.get(&node).map_or(&[], Vec::as_slice)
     }
 
     pub fn has_nominations(&self) -> bool {

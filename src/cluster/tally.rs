@@ -268,6 +268,13 @@ pub(super) struct Tallies {
     movements: Movements,
 }
 
+/// They are only a cache, so a copy of the cluster makes its own as it needs them.
+impl Clone for Tallies {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 impl fmt::Debug for Tallies {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} tallies", self.tallies.len())

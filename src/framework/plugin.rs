@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use super::{Cycle, Diagnosis, Failure, Random, ScoredNode, Verdict};
+use super::{AnyPlugin, Cycle, Diagnosis, Failure, Random, ScoredNode, Verdict};
 use crate::api::{Key, Kind, Object, Pod};
 use crate::base::{SimTime, Sym};
 use crate::cluster::{Action, Change, Cluster, NodeInfo, PodInfo};
@@ -110,6 +110,12 @@ pub trait QueuePlugin {
     /// Narrows `events` to those that matter to this pod, on releases with queueing hints.
     fn hint(&self, _cx: &Cx, _change: &Change) -> Hint {
         Hint::Queue(ANY_SUCH_EVENT)
+    }
+
+    /// A plugin that remembers things between attempts gives a copy of itself, for a forked run.
+    /// Any other is started anew there.
+    fn fork(&self) -> Option<Rc<dyn AnyPlugin>> {
+        None
     }
 
     /// Why this plugin's answer for the pod is beyond the simulation, if it is.

@@ -61,6 +61,15 @@ impl Framework {
         }
     }
 
+    /// Takes over what the plugins of `other`, which has the same profile, remember.
+    pub(crate) fn copy_memory_of(&mut self, other: &Self) {
+        for ((_, ours), (_, theirs)) in self.plugins.iter_mut().zip(&other.plugins) {
+            if let Some(copy) = theirs.fork() {
+                *ours = copy;
+            }
+        }
+    }
+
     pub fn at(&self, point: Point) -> &[Enabled] {
         &self.order[point as usize]
     }

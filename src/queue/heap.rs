@@ -1,6 +1,7 @@
 //! A binary heap that compares exactly when Go's `container/heap` does. A QueueSort plugin's calls
 //! are shown to the user, and it may be no consistent order, which `BinaryHeap` assumes.
 
+#[derive(Clone)]
 pub struct Heap<T>(Vec<T>);
 
 impl<T> Default for Heap<T> {
@@ -12,6 +13,11 @@ impl<T> Default for Heap<T> {
 impl<T> Heap<T> {
     pub fn items(&self) -> &[T] {
         &self.0
+    }
+
+    /// For changes that keep the order.
+    pub fn items_mut(&mut self) -> &mut [T] {
+        &mut self.0
     }
 
     pub fn push(&mut self, item: T, less: impl Fn(&T, &T) -> bool) {

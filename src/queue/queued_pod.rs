@@ -8,6 +8,7 @@ use crate::cluster::PodInfo;
 use crate::framework::{Cx, Framework, Lens, QueueEntry};
 use crate::trace::{Answer, Role};
 
+#[derive(Clone)]
 pub struct QueuedPod {
     /// The caller's name for the pod.
     pub id: u32,

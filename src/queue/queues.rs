@@ -99,6 +99,25 @@ impl Queue {
         }
     }
 
+    /// A copy whose pods use these frameworks in place of those of the same names.
+    pub(crate) fn fork(&self, frameworks: &[Rc<Framework>]) -> Self {
+        let mut fork = Self {
+            active: self.active.clone(),
+            backoff: self.backoff.clone(),
+            unschedulable: self.unschedulable.clone(),
+            sorter: frameworks[0].clone(),
+            moves: Vec::new(),
+            ..*self
+        };
+        let waiting = (fork.backoff.values_mut()).chain(fork.unschedulable.values_mut());
+        for pod in waiting.chain(fork.active.items_mut()) {
+            let name = pod.framework.scheduler_name;
+            let own = frameworks.iter().find(|it| it.scheduler_name == name);
+            own.inspect(|&own| pod.framework = own.clone());
+        }
+        fork
+    }
+
     pub fn pods(&self) -> impl Iterator<Item = &QueuedPod> {
         self.active
             .items()

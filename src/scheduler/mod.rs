@@ -1,11 +1,24 @@
-//! The scheduling cycle and the binding cycle, for one pod. Upstream: `schedule_one.go`.
-//! Reads the cluster and returns decisions; changes nothing.
+//! kube-scheduler: its cache, its queue, and the scheduling and binding cycles between them.
+//! Knows nothing of scenarios or controllers. What it wants of them, it leaves in its outbox.
 
+mod assumed;
+mod attempt;
 mod binding;
+mod event_handlers;
+mod eviction;
+mod journal;
+mod known_bugs;
+mod kube_scheduler;
+mod own_writes;
+mod retries;
 mod schedule_pod;
 mod search;
 mod verdicts;
 
+pub(crate) use assumed::BindingTimer;
 pub use binding::{Binding, Setback};
+pub(crate) use event_handlers::Cause;
+pub use journal::Scored;
+pub(crate) use kube_scheduler::{KubeScheduler, Output, Profiles};
 pub use schedule_pod::{Choice, Miss, Scheduler};
 pub use search::num_feasible_nodes_to_find;

@@ -8,7 +8,7 @@ use crate::cluster::{NodeId, NodeInfo};
 use crate::framework::{Cx, Cycle, Effects, Nomination, PostFiltered, Random, ScoreTable};
 
 /// What the scheduler remembers from one pod to the next, across all profiles.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Scheduler {
     next_start_node_index: usize,
 }

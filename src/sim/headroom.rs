@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::Sim;
-use super::changes::Cause;
 use crate::api::{Object, PodStatus, PreemptionPolicy};
 use crate::base::{Pace, Progress, SimTime, Sym, at_once, counted, sym};
+use crate::controllers::Context;
+use crate::scheduler::Cause;
 use crate::trace::Ending;
 
 const MAX_COPIES: usize = 20_000;
@@ -18,7 +19,7 @@ impl Sim<'_> {
     }
 
     pub async fn headroom_paced(&mut self, name: Sym, pace: &Pace) -> String {
-        let Some(original) = self.cluster.pod(name) else {
+        let Some(original) = self.cluster().pod(name) else {
             return format!("There is no pod {name} at the end of the run, so none can be copied.");
         };
         let mut template = (*original.pod).clone();
@@ -32,7 +33,7 @@ impl Sim<'_> {
         template.metadata.owner_references.clear();
         // Otherwise each copy would have the pods that stayed Pending tried again.
         for waiting in self.pending().0 {
-            self.with_queue(|queue, now| queue.remove(waiting, now));
+            self.scheduler.dequeue(waiting);
         }
         for fitted in 0..MAX_COPIES {
             let mut copy = template.clone();

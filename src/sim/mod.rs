@@ -1,15 +1,10 @@
-//! The virtual clock and the run: a pure function of the scenario, the same natively and in wasm.
+//! The virtual clock and the API server, which join the scheduler and the controllers into a run:
+//! a pure function of the scenario, the same natively and in wasm.
 
-mod attempt;
-mod changes;
-mod controllers;
-mod echoes;
+mod api_server;
 mod headroom;
-mod journal;
-mod known_bugs;
 mod run;
 mod timers;
-mod workloads;
 
-pub use journal::Scored;
+pub use crate::scheduler::Scored;
 pub use run::Sim;

@@ -1,46 +1,29 @@
 //! What is due to happen, by time and then in the order in which it was asked for.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::workloads::WorkloadId;
 use crate::api::Key;
-use crate::base::{SimTime, Sym};
-use crate::scheduler::Setback;
+use crate::base::SimTime;
+use crate::controllers::Controller;
+use crate::scenario::Event;
+use crate::scheduler::BindingTimer;
 
-pub enum Timer {
-    /// One of the scenario's events.
-    Event(usize),
-    /// A pod's grace period is over.
-    Terminated(Key),
-    /// The volume controller acts.
-    BindClaim {
-        claim: Key,
-        volume: Option<Sym>,
-        node: Sym,
-    },
-    /// The ephemeral volume controller acts for a pod.
-    CreateClaims(Key),
-    /// A workload's controller acts.
-    Sync(WorkloadId),
-    /// A pod's wait at Permit for this plugin runs out.
-    PermitTimeout(Waiter, Sym),
-    /// Its wait for this plugin is ended from outside.
-    PermitAllowed(Waiter, Sym),
-    /// A waiting pod goes on with its binding, or is failed.
-    Resume(Waiter, Option<Setback>),
+#[derive(Clone)]
+pub(super) enum Timer<'a> {
+    Event(Cow<'a, Event>),
+    Sync(&'static dyn Controller, Key),
+    Binding(BindingTimer),
 }
 
-/// A pod's id and the number of its attempt, so that a timer cannot reach a later attempt.
-pub type Waiter = (u32, u32);
-
-#[derive(Default)]
-pub struct Timers {
-    due: BTreeMap<(SimTime, u64), Timer>,
+#[derive(Clone, Default)]
+pub(super) struct Timers<'a> {
+    due: BTreeMap<(SimTime, u64), Timer<'a>>,
     count: u64,
 }
 
-impl Timers {
-    pub fn set(&mut self, at: SimTime, timer: Timer) {
+impl<'a> Timers<'a> {
+    pub fn set(&mut self, at: SimTime, timer: Timer<'a>) {
         self.count += 1;
         self.due.insert((at, self.count), timer);
     }
@@ -49,20 +32,13 @@ impl Timers {
         self.due.keys().next().map(|&(at, _)| at)
     }
 
-    pub fn pop_due(&mut self, now: SimTime) -> Option<Timer> {
-        self.due
-            .first_entry()
-            .filter(|entry| entry.key().0 <= now)
-            .map(|entry| entry.remove())
+    pub fn pop_due(&mut self, now: SimTime) -> Option<Timer<'a>> {
+        let first = self.due.first_entry()?;
+        (first.key().0 <= now).then(|| first.remove())
     }
 
     /// Whether something is due that changes the cluster, and not only a pod's wait.
     pub fn has_changes_ahead(&self) -> bool {
-        self.due.values().any(|timer| {
-            !matches!(
-                timer,
-                Timer::PermitTimeout(..) | Timer::PermitAllowed(..) | Timer::Resume(..)
-            )
-        })
+        (self.due.values()).any(|timer| !matches!(timer, Timer::Binding(_)))
     }
 }

@@ -10,6 +10,7 @@ mod config;
 mod dumps;
 mod explain;
 mod figures;
+mod forks;
 mod gallery;
 mod gallery_advice;
 mod input_properties;

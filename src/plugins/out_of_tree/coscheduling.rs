@@ -16,7 +16,7 @@ use crate::sym;
 
 pub const NAME: &str = "Coscheduling";
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Args {
     permit_waiting_time_seconds: i64,
@@ -34,6 +34,7 @@ impl Default for Args {
     }
 }
 
+#[derive(Clone)]
 pub struct Coscheduling {
     args: Args,
     groups: RefCell<FxHashMap<Key, History>>,
@@ -158,6 +159,10 @@ impl Coscheduling {
 }
 
 impl QueuePlugin for Coscheduling {
+    fn fork(&self) -> Option<Rc<dyn AnyPlugin>> {
+        Some(Rc::new(self.clone()))
+    }
+
     fn less(&self, cluster: &Cluster, _: SimTime, a: &QueueEntry, b: &QueueEntry) -> bool {
         (b.info.priority, self.queue_time(cluster, a), a.info.name)
             < (a.info.priority, self.queue_time(cluster, b), b.info.name)

@@ -1,11 +1,14 @@
 //! Writes the trace. Nothing here is read back to make a decision.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
+use super::Choice;
 use crate::base::{Order, SimTime, Span, Sym};
-use crate::cluster::PodInfo;
-use crate::framework::ScoreTable;
-use crate::queue::Move;
+use crate::cluster::{Cluster, PodInfo};
+use crate::framework::{Lens, ScoreTable};
+use crate::queue::{Move, QueuedPod};
 use crate::sym;
 use crate::trace::*;
 
@@ -20,17 +23,44 @@ pub struct Scored {
     pub table: ScoreTable,
 }
 
+/// The attempt that is recorded in full.
+pub(crate) struct Watch {
+    pub pod: u32,
+    /// Counted from 1.
+    pub attempt: u32,
+    /// Once the attempt has begun.
+    pub lens: Option<Lens>,
+}
+
 #[derive(Default)]
-pub struct Journal {
+pub(crate) struct Journal {
     pub trace: Trace,
     /// By pod and attempt, if they are kept.
-    pub scores: Option<FxHashMap<(u32, usize), Scored>>,
+    pub scores: Option<FxHashMap<(u32, usize), Rc<Scored>>>,
+    pub(super) watch: Option<Watch>,
+    /// A node whose figures the lens is to have, however far it is from the best.
+    pub focus: Option<Sym>,
     /// The message of each pod's FailedScheduling series, while its object has not changed.
     series: FxHashMap<u32, String>,
 }
 
 impl Journal {
-    pub fn pod(&mut self, id: u32) -> &mut PodTrace {
+    pub fn fork(&self) -> Self {
+        Self {
+            trace: self.trace.clone(),
+            scores: self.scores.clone(),
+            watch: None,
+            focus: self.focus,
+            series: self.series.clone(),
+        }
+    }
+
+    pub fn watch(&mut self, pod: u32, attempt: u32) {
+        let lens = None;
+        self.watch = Some(Watch { pod, attempt, lens });
+    }
+
+    fn pod(&mut self, id: u32) -> &mut PodTrace {
         &mut self.trace.pods[id as usize]
     }
 
@@ -79,13 +109,42 @@ impl Journal {
         trace.held = gate.map(|(plugin, message)| Held::Gated { plugin, message });
     }
 
-    pub fn begin_attempt(&mut self, id: u32, now: SimTime) -> &mut Attempt {
-        self.stage(id, now, Stage::Active);
+    /// No queue holds the pod.
+    pub fn ignored(&mut self, id: u32, now: SimTime, why: Option<Held>) {
+        self.stage(id, now, Stage::Ignored);
+        self.pod(id).held = why;
+    }
+
+    /// The lens is open if this is the attempt that is watched.
+    pub fn begin_attempt(&mut self, pod: &QueuedPod, now: SimTime) -> Lens {
+        self.stage(pod.id, now, Stage::Active);
         self.trace.ended_at = now;
-        self.pod(id).attempts.push_mut(Attempt {
+        self.pod(pod.id).attempts.push(Attempt {
             time: now,
             ..Attempt::default()
-        })
+        });
+        let is_watched = |it: &&mut Watch| (it.pod, it.attempt) == (pod.id, pod.entry.attempts);
+        let Some(watch) = self.watch.as_mut().filter(is_watched) else {
+            return Lens::default();
+        };
+        let lens = watch.lens.insert(Lens::open(&pod.framework));
+        pod.report_calls(lens);
+        lens.clone()
+    }
+
+    pub fn chose(&mut self, id: u32, choice: Choice, cluster: &Cluster) {
+        self.amend_attempt(id, |attempt| {
+            attempt.node = Some(cluster.node(choice.node).name());
+            attempt.evaluated_nodes = choice.evaluated_nodes as u32;
+            attempt.feasible_nodes = choice.feasible.len() as u32;
+            attempt.tied_nodes = choice.tied_nodes as u32;
+        });
+        let attempt = self.pod(id).attempts.len() - 1;
+        if let Some(scores) = &mut self.scores {
+            let nodes = choice.feasible.iter().map(|&it| cluster.node(it).name());
+            let (nodes, table) = (nodes.collect(), choice.scores);
+            scores.insert((id, attempt), Rc::new(Scored { nodes, table }));
+        }
     }
 
     pub fn amend_attempt(&mut self, id: u32, amend: impl FnOnce(&mut Attempt)) {

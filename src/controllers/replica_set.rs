@@ -1,0 +1,84 @@
+//! The ReplicaSet controller: as many pods that are not terminating as `replicas` says.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::deployment::{owner_of_set, replica_sets_of};
+use super::ownership::{OwnedPod, is_bound, owned_pods};
+use super::pods::{delete_pod, from_template, generate_name, make_pod};
+use super::workloads::{WorkloadId, record, sync_workload};
+use super::{Context, Controller};
+use crate::api::{Key, Kind, Workload};
+use crate::base::Sym;
+use crate::sym;
+
+pub(super) struct ReplicaSetController;
+
+impl Controller for ReplicaSetController {
+    fn workload_kind(&self) -> Option<Kind> {
+        Some(Kind::ReplicaSet)
+    }
+
+    fn sync(&self, key: Key, cx: &mut dyn Context) {
+        sync_workload((Kind::ReplicaSet, key), cx, reconcile);
+    }
+}
+
+fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
+    let mut active = owned_pods(id, cx);
+    active.retain(OwnedPod::is_active);
+    for _ in active.len()..set.replicas() {
+        let mut pod = from_template(id.0, set);
+        pod.metadata.name = generate_name(id, &set.metadata.name, cx);
+        if !make_pod(id, pod, cx) {
+            return;
+        }
+    }
+    if active.len() > set.replicas() && record(id, cx).is_edited {
+        let related = owner_of_set(set, cx).map_or(vec![id], |owner| replica_sets_of(owner, cx));
+        let related: Vec<_> = related
+            .into_iter()
+            .flat_map(|id| owned_pods(id, cx))
+            .collect();
+        delete_surplus(active, set.replicas(), &related, cx);
+    }
+}
+
+/// In the order of upstream's `ActivePodsWithRanks`: pending, unready, cheap, on a node with
+/// more of the `related` pods, and new.
+pub(super) fn delete_surplus(
+    mut active: Vec<OwnedPod>,
+    keep: usize,
+    related: &[OwnedPod],
+    cx: &mut dyn Context,
+) {
+    let mut pods_by_node = FxHashMap::<Sym, usize>::default();
+    for member in related.iter().filter(|member| member.is_active()) {
+        *pods_by_node.entry(member.pod.spec.node_name).or_default() += 1;
+    }
+    active.reverse();
+    active.sort_by_cached_key(
+        |OwnedPod {
+             name,
+             pod,
+             available,
+         }| {
+            let cost = pod
+                .metadata
+                .annotation(sym!("controller.kubernetes.io/pod-deletion-cost"));
+            (
+                is_bound(*name, pod, cx),
+                *available,
+                cost.and_then(|cost| cost.parse::<i32>().ok()).unwrap_or(0),
+                Reverse(pods_by_node.get(&pod.spec.node_name).copied()),
+                pod.metadata.creation_timestamp.map(Reverse),
+            )
+        },
+    );
+    let surplus = active.len().saturating_sub(keep);
+    active[..surplus]
+        .iter()
+        .for_each(|member| delete_pod(member, cx));
+}

@@ -1,0 +1,308 @@
+//! A pod from the moment that it is assumed on a node until it is bound or forgotten.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::own_writes::OwnWrite;
+use super::{Binding, Cause, Choice, KubeScheduler, Miss, Output, Setback};
+use crate::api::Object;
+use crate::base::{Point, SimTime, Sym};
+use crate::cluster::{Change, PodInfo};
+use crate::framework::{Cx, Cycle, Effect, Effects, Failure, PreBind, interned};
+use crate::queue::QueuedPod;
+use crate::sym;
+use crate::trace::{Answer, Role, Stage};
+
+/// How often VolumeBinding looks whether its claims are bound.
+const POLL_PERIOD: SimTime = SimTime::from_seconds(1);
+
+/// A pod's id and the number of its attempt, so that a timer cannot reach a later attempt.
+type AttemptId = (u32, u32);
+
+#[derive(Clone)]
+pub(crate) enum BindingTimer {
+    /// A pod's wait at Permit for this plugin runs out.
+    PermitTimeout(AttemptId, Sym),
+    /// Its wait for this plugin is ended from outside.
+    PermitAllowed(AttemptId, Sym),
+    /// A waiting pod goes on with its binding, or is failed.
+    Resume(AttemptId, Option<Setback>),
+}
+
+pub(super) struct AssumedPod {
+    pub queued: Box<QueuedPod>,
+    /// The pod with its `nodeName`.
+    pub info: Rc<PodInfo>,
+    binding: Binding,
+    /// Where its part of `AssumedPods::events` begins.
+    first_event: usize,
+}
+
+impl AssumedPod {
+    fn attempt(&self) -> AttemptId {
+        (self.queued.id, self.queued.entry.attempts)
+    }
+
+    /// Its place among the pod's waits at Permit.
+    fn wait_for(&self, plugin: Sym) -> Option<usize> {
+        self.binding.waits.iter().position(|wait| wait.0 == plugin)
+    }
+}
+
+/// The pods that wait at Permit or PreBind, by id.
+#[derive(Default)]
+pub(super) struct AssumedPods {
+    pods: BTreeMap<u32, AssumedPod>,
+    /// Upstream's in-flight events: a pod that fails is offered those since it left the queue.
+    events: Vec<Change>,
+}
+
+impl AssumedPods {
+    pub fn is_empty(&self) -> bool {
+        self.pods.is_empty()
+    }
+
+    pub fn get(&self, id: u32) -> Option<&AssumedPod> {
+        self.pods.get(&id)
+    }
+
+    pub fn get_mut(&mut self, id: u32) -> Option<&mut AssumedPod> {
+        self.pods.get_mut(&id)
+    }
+
+    pub fn record_event(&mut self, change: &Change, concerns: impl Fn(&QueuedPod) -> bool) {
+        if self.pods.values().any(|pod| concerns(&pod.queued)) {
+            self.events.push(change.clone());
+        }
+    }
+
+    fn in_attempt(&mut self, attempt: AttemptId) -> Option<&mut AssumedPod> {
+        (self.get_mut(attempt.0)).filter(|pod| pod.attempt() == attempt)
+    }
+}
+
+impl KubeScheduler {
+    pub fn is_assumed(&self, pod: Sym) -> bool {
+        (self.pods.get(&pod)).is_some_and(|known| self.assumed.get(known.id).is_some())
+    }
+
+    pub fn assumed_pods(&self) -> Vec<Sym> {
+        self.assumed.pods.values().map(|it| it.info.name).collect()
+    }
+
+    /// Gives the pod its room at once, so that later pods see it while it is being bound.
+    pub(super) fn assume(&mut self, queued: Box<QueuedPod>, cycle: Cycle, choice: Choice) {
+        let node = choice.node;
+        self.journal.chose(queued.id, choice, &self.cluster);
+        let info = Rc::new(queued.entry.info.on(self.cluster.node(node).name()));
+        self.cluster.put_pod(info.clone());
+        if self.assumed.is_empty() {
+            self.assumed.events.clear();
+        }
+        let mut pod = AssumedPod {
+            queued,
+            info,
+            binding: Binding::new(cycle, node),
+            first_event: self.assumed.events.len(),
+        };
+        let reserved = self.call(&mut pod, Binding::reserve);
+        match reserved.and_then(|()| self.call(&mut pod, Binding::permit)) {
+            Err(setback) => self.forget(pod, setback, false),
+            Ok(()) if pod.binding.waits.is_empty() => self.bind(pod),
+            Ok(()) => {
+                for &(plugin, timeout) in &pod.binding.waits {
+                    self.set_timer(timeout, BindingTimer::PermitTimeout(pod.attempt(), plugin));
+                }
+                self.wait(pod);
+            }
+        }
+    }
+
+    /// Calls the plugins of one extension point, and does what they ask.
+    fn call<T>(
+        &mut self,
+        pod: &mut AssumedPod,
+        point: impl FnOnce(&mut Binding, &Cx, &mut Effects) -> T,
+    ) -> T {
+        let mut effects = Effects::new();
+        let cx = Cx {
+            cluster: &self.cluster,
+            info: &pod.info,
+            now: self.now,
+        };
+        let result = point(&mut pod.binding, &cx, &mut effects);
+        self.apply_effects(effects);
+        result
+    }
+
+    fn set_timer(&mut self, after: SimTime, timer: BindingTimer) {
+        self.outbox
+            .push_back(Output::SetTimer(self.now + after, timer));
+    }
+
+    fn wait(&mut self, pod: AssumedPod) {
+        self.journal.stage(pod.queued.id, self.now, Stage::Waiting);
+        self.assumed.pods.insert(pod.queued.id, pod);
+    }
+
+    fn bind(&mut self, mut pod: AssumedPod) {
+        let prepared = self.call(&mut pod, Binding::pre_bind);
+        if matches!(prepared, Ok(PreBind::Poll)) {
+            self.set_timer(POLL_PERIOD, BindingTimer::Resume(pod.attempt(), None));
+            return self.wait(pod);
+        }
+        let bound = prepared.and_then(|_| self.call(&mut pod, |binding, cx, _| binding.bind(cx)));
+        if let Err(setback) = bound {
+            return self.forget(pod, setback, true);
+        }
+        self.journal
+            .scheduled(pod.queued.id, self.now, pod.info.pod.spec.node_name);
+        self.call(&mut pod, |binding, cx, _| binding.post_bind(cx));
+        self.retries.record_change(self.now);
+        self.end_nomination(&pod.queued.entry.info);
+        self.own_writes.push(OwnWrite::Binding {
+            pending: pod.queued.entry.info.pod.clone(),
+            bound: pod.info.pod.clone(),
+        });
+    }
+
+    fn unreserve(&mut self, pod: &mut AssumedPod, setback: Setback) -> Miss {
+        self.call(pod, |binding, cx, effects| {
+            binding.roll_back(cx, setback, effects)
+        })
+    }
+
+    /// Other pods hear of the freed room only if the failure came in the binding cycle, since only
+    /// then can they have been tried meanwhile.
+    fn forget(&mut self, mut pod: AssumedPod, setback: Setback, in_binding_cycle: bool) {
+        let miss = self.unreserve(&mut pod, setback);
+        let events = self.assumed.events[pod.first_event..].to_vec();
+        self.cluster.put_pod(pod.queued.entry.info.clone());
+        if in_binding_cycle {
+            let freed = Change::deleted(Object::Pod(pod.info.pod.clone()));
+            self.offer(&freed, Cause::Minor("gave up its node"), |_| true);
+        }
+        self.handle_failure(pod.queued, miss, &events, true);
+    }
+
+    /// Ends the attempt of a pod that is deleted while it is assumed.
+    pub(super) fn abandon(&mut self, id: u32) {
+        let Some(mut pod) = self.assumed.pods.remove(&id) else {
+            return;
+        };
+        let (point, plugin) = match pod.binding.waits.first() {
+            Some(&(plugin, _)) => (Point::Permit, plugin),
+            None => (Point::PreBind, sym!("the pod's deletion")),
+        };
+        let setback = Setback {
+            point,
+            plugin,
+            failure: Failure::unschedulable("removed"),
+        };
+        let miss = self.unreserve(&mut pod, setback);
+        self.journal.failed(id, self.now, false, miss.message);
+    }
+
+    pub fn fire(&mut self, timer: BindingTimer) {
+        match timer {
+            BindingTimer::PermitTimeout(attempt, plugin) => self.time_out(attempt, plugin),
+            BindingTimer::PermitAllowed(attempt, plugin) => self.allow(attempt, plugin),
+            BindingTimer::Resume(attempt, setback) => self.resume(attempt, setback),
+        }
+    }
+
+    fn resume(&mut self, attempt: AttemptId, setback: Option<Setback>) {
+        if self.assumed.in_attempt(attempt).is_some()
+            && let Some(pod) = self.assumed.pods.remove(&attempt.0)
+        {
+            match setback {
+                Some(setback) => self.forget(pod, setback, true),
+                None => self.bind(pod),
+            }
+        }
+    }
+
+    fn time_out(&mut self, attempt: AttemptId, plugin: Sym) {
+        let pod = self.assumed.in_attempt(attempt);
+        if let Some(timeout) = pod.and_then(|it| Some(it.binding.waits[it.wait_for(plugin)?].1)) {
+            let why = format!("rejected due to timeout after waiting {timeout} at plugin {plugin}");
+            self.resume(attempt, Some(at_permit(plugin, interned(&why))));
+        }
+    }
+
+    /// False if the pod is not waiting at Permit.
+    pub(super) fn reject_waiting(&mut self, pod: Sym, plugin: Sym, why: &'static str) -> bool {
+        let pod = (self.pods.get(&pod)).and_then(|known| self.assumed.get_mut(known.id));
+        let Some(pod) = pod.filter(|pod| !pod.binding.waits.is_empty()) else {
+            return false;
+        };
+        pod.binding.waits.clear();
+        let timer = BindingTimer::Resume(pod.attempt(), Some(at_permit(plugin, why)));
+        self.set_timer(SimTime::ZERO, timer);
+        true
+    }
+
+    fn allow(&mut self, attempt: AttemptId, plugin: Sym) {
+        let pod = self.assumed.in_attempt(attempt);
+        let Some((index, pod)) = pod.and_then(|pod| Some((pod.wait_for(plugin)?, pod))) else {
+            return;
+        };
+        let Binding { cycle, waits, .. } = &mut pod.binding;
+        waits.remove(index);
+        let answer = || {
+            let note = format!("waited, and was allowed at {}", self.now);
+            (Answer::Wait, note)
+        };
+        (cycle.lens).called(Point::Permit, Role::Plugin, plugin, 0, answer);
+        if waits.is_empty() {
+            self.set_timer(SimTime::ZERO, BindingTimer::Resume(attempt, None));
+        }
+    }
+
+    pub(super) fn apply_effects(&mut self, effects: Effects) {
+        for effect in effects {
+            let attempt_of = |pod| self.pods.get(&pod).map(|it| (it.id, it.attempts));
+            match effect {
+                Effect::Assume(object) => {
+                    // An object that has been deleted meanwhile does not come back.
+                    if (self.cluster.get(object.kind(), object.metadata().key())).is_some() {
+                        self.cluster.put(object);
+                    }
+                }
+                Effect::BindClaim {
+                    claim,
+                    volume,
+                    node,
+                } => self.outbox.push_back(Output::BindClaim {
+                    claim,
+                    volume,
+                    node,
+                }),
+                Effect::Allow { pod, plugin } => {
+                    if let Some(attempt) = attempt_of(pod) {
+                        self.allow(attempt, plugin);
+                    }
+                }
+                Effect::AllowLater { pod, plugin, after } => {
+                    if let Some(attempt) = attempt_of(pod) {
+                        self.set_timer(after, BindingTimer::PermitAllowed(attempt, plugin));
+                    }
+                }
+                Effect::Reject {
+                    pod,
+                    plugin,
+                    message,
+                } => _ = self.reject_waiting(pod, plugin, message),
+                Effect::Activate(pod) => self.with_queue(|queue, now| queue.activate(pod, now)),
+            }
+        }
+    }
+}
+
+fn at_permit(plugin: Sym, why: &'static str) -> Setback {
+    Setback {
+        point: Point::Permit,
+        plugin,
+        failure: Failure::unschedulable(why),
+    }
+}

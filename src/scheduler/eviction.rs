@@ -1,0 +1,56 @@
+//! Carries out a preemption that a PostFilter has decided on.
+
+use std::rc::Rc;
+
+use super::{Cause, KubeScheduler};
+use crate::api::{Condition, Object, Pod, Timestamp};
+use crate::base::Sym;
+use crate::cluster::PodInfo;
+use crate::sym;
+
+impl KubeScheduler {
+    /// Upstream's `prepareCandidate`: evicts the victims, and frees the node of lesser nominations.
+    pub(super) fn prepare_candidate(
+        &mut self,
+        preemptor: &PodInfo,
+        node: Sym,
+        victims: &[Rc<PodInfo>],
+    ) {
+        let scheduler = preemptor.pod.spec.scheduler_name;
+        let uid = Some(preemptor.pod.metadata.uid.as_str()).filter(|uid| !uid.is_empty());
+        let uid = uid.unwrap_or(&preemptor.name);
+        for victim in victims {
+            let message = format!("Preempted by pod {uid} on node {node}");
+            self.journal
+                .pod_event(self.now, victim.name, sym!("Preempted"), scheduler, message);
+            if !self.reject_waiting(victim.name, sym!("DefaultPreemption"), "preempted") {
+                self.update(
+                    Object::Pod(victim.pod.clone()),
+                    Object::Pod(Rc::new(evicted(&victim.pod))),
+                    Cause::Consequence("preempted, and terminating"),
+                );
+            }
+        }
+        let mut lesser = self.cluster.nominated_for(node).to_vec();
+        lesser.retain(|other| other.priority < preemptor.priority);
+        for other in lesser {
+            if let Some(info) = self.nominate(&other, Sym::default()) {
+                self.with_queue(|queue, now| queue.update(info, now));
+            }
+        }
+    }
+}
+
+fn evicted(victim: &Pod) -> Pod {
+    let mut pod = victim.clone();
+    (pod.metadata.deletion_timestamp).get_or_insert(Timestamp::default());
+    let conditions = &mut pod.status.conditions;
+    conditions.retain(|condition| condition.r#type != "DisruptionTarget");
+    conditions.push(Condition {
+        r#type: sym!("DisruptionTarget"),
+        status: sym!("True"),
+        reason: sym!("PreemptionByScheduler"),
+        message: String::new(),
+    });
+    pod
+}

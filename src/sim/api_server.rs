@@ -1,0 +1,164 @@
+//! The API server: admits what events and controllers write, and lets everyone hear of it.
+
+use super::Sim;
+use super::timers::Timer;
+use crate::api::{Key, Kind, Object, admit, set_defaults};
+use crate::base::{Code, Diagnostic, Problem, SimTime, Span, Sym};
+use crate::cluster::{Change, Cluster};
+use crate::controllers::{self, Context, Controller, Memory};
+use crate::document::{Value, merge_patch};
+use crate::scenario::{Event, Operation, read_object};
+use crate::scheduler::{Cause, Output};
+use crate::trace::Ending;
+
+impl Sim<'_> {
+    pub(super) fn apply_event(&mut self, event: &Event) {
+        let span = event.span;
+        let result = match &event.operation {
+            Operation::Create(object) => self.create(object.clone(), Cause::Event(span, "created")),
+            Operation::Patch(kind, key, patch) => self
+                .get(*kind, *key)
+                .and_then(|old| self.patch(old, patch, span)),
+            Operation::Delete(kind, key) => self
+                .get(*kind, *key)
+                .map(|old| self.delete(old, Cause::Event(span, "deleted"))),
+        };
+        if let Err(why) = result {
+            let message = format!("the event at {} has no effect: {why}", event.at);
+            self.warnings.push(Diagnostic::warning(message).at(span));
+        }
+    }
+
+    fn get(&self, kind: Kind, key @ (namespace, name): Key) -> Result<Object, String> {
+        self.cluster().get(kind, key).ok_or_else(|| {
+            let slash = if namespace.is_empty() { "" } else { "/" };
+            format!("there is no {} {namespace}{slash}{name} then", kind.name())
+        })
+    }
+
+    fn patch(&mut self, old: Object, patch: &serde_json::Value, span: Span) -> Result<(), String> {
+        let (mut json, mut problems) = (old.to_json(), Vec::new());
+        merge_patch(&mut json, patch);
+        let patched = Value::from_json(&json, span);
+        let Some(mut new) = read_object(old.kind(), &patched, true, &mut problems) else {
+            let error = problems.into_iter().find(Diagnostic::is_error);
+            return Err(error.map(|error| error.message).unwrap_or_default());
+        };
+        let release = self.cluster().release;
+        new.metadata_mut().span = old.metadata().span;
+        set_defaults(&mut new, release);
+        match (&old, &new) {
+            _ if new == old => {
+                if old.workload().is_some() && !patch["spec"]["template"].is_null() {
+                    self.warnings.push(not_rolled_out(&old, span));
+                }
+            }
+            (Object::Pod(old), Object::Pod(new))
+                if old.is_assigned() && old.spec.node_name != new.spec.node_name =>
+            {
+                return Err("a pod cannot move to another node".to_owned());
+            }
+            (_, Object::Pod(pod)) if pod.is_finished() => {
+                // Only the controllers see a pod finish. To the scheduler it is gone.
+                controllers::observe(&Change::updated(old.clone(), new, release), self);
+                self.delete(old, Cause::Event(span, "finished"))
+            }
+            _ => self.update(old, new, Cause::Event(span, "patched")),
+        }
+        Ok(())
+    }
+
+    pub(super) fn empty_outbox(&mut self) {
+        while let Some(output) = self.scheduler.outbox.pop_front() {
+            match output {
+                Output::Changed(change) => controllers::observe(&change, self),
+                Output::SetTimer(at, timer) => self.timers.set(at, Timer::Binding(timer)),
+                Output::BindClaim {
+                    claim,
+                    volume,
+                    node,
+                } => controllers::request_binding(claim, volume, node, self),
+                Output::Warning(warning) => self.warnings.push(warning),
+                Output::CutShort(limit) => self.cut_short(limit),
+            }
+        }
+    }
+}
+
+fn not_rolled_out(workload: &Object, span: Span) -> Problem {
+    let title = workload.title();
+    let why = "the patch changes nothing that scheduling reads";
+    Diagnostic::warning(format!("{title} is not rolled out: {why}"))
+        .at(span)
+        .hint("to roll out a change to env or the like, also change an annotation of the template")
+        .code(Code::NotRolledOut)
+        .about(title)
+}
+
+impl Context for Sim<'_> {
+    fn now(&self) -> SimTime {
+        self.scheduler.now
+    }
+
+    fn cluster(&self) -> &Cluster {
+        &self.scheduler.cluster
+    }
+
+    fn initial_objects(&self) -> &[Object] {
+        &self.scenario.objects
+    }
+
+    fn is_assumed(&self, pod: Sym) -> bool {
+        self.scheduler.is_assumed(pod)
+    }
+
+    fn memory(&self) -> &Memory {
+        &self.controllers
+    }
+
+    fn memory_mut(&mut self) -> &mut Memory {
+        &mut self.controllers
+    }
+
+    fn create(&mut self, mut object: Object, cause: Cause) -> Result<(), String> {
+        let cluster = self.cluster();
+        if (cluster.get(object.kind(), object.metadata().key())).is_some() {
+            return Err(format!("{} already exists", object.title()));
+        }
+        admit(&mut object, &cluster.store, cluster.release).map_err(|error| error.to_string())?;
+        self.scheduler.add(object, cause);
+        self.empty_outbox();
+        Ok(())
+    }
+
+    fn update(&mut self, old: Object, new: Object, cause: Cause) {
+        self.scheduler.update(old, new, cause);
+        self.empty_outbox();
+    }
+
+    fn delete(&mut self, object: Object, cause: Cause) {
+        self.scheduler.delete(object, cause);
+        self.empty_outbox();
+    }
+
+    fn store_unannounced(&mut self, object: Object) {
+        self.scheduler.cluster.put(object);
+    }
+
+    fn sync_at(&mut self, time: SimTime, controller: &'static dyn Controller, key: Key) {
+        self.timers.set(time, Timer::Sync(controller, key));
+    }
+
+    fn warn(&mut self, warning: Problem) {
+        self.warnings.push(warning);
+    }
+
+    fn cut_short(&mut self, limit: String) {
+        self.is_cut_short = true;
+        self.scheduler.journal.trace.ending = Ending::Limit(limit);
+    }
+
+    fn is_cut_short(&self) -> bool {
+        self.is_cut_short
+    }
+}
