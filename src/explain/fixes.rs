@@ -19,6 +19,12 @@ const BYTES_FOR_TRIALS: usize = 16 << 20;
 const BYTES_PER_OBJECT: usize = 20;
 const TRIALS: std::ops::RangeInclusive<usize> = 3..=16;
 
+struct Candidate {
+    fix: Fix,
+    /// It is the first choice for the nodes that share some cause.
+    leads_a_cause: bool,
+}
+
 pub struct Trials<'a> {
     pub input: &'a Input,
     pub pace: &'a Pace,
@@ -41,21 +47,37 @@ impl Trials<'_> {
         let mut fixes = Fixes::default();
         let texts = Texts::new(self.input);
         let candidates = self.candidates(&texts, pod, budget / 2).await;
-        for fix in candidates.into_iter().filter_map(|fix| texts.settle(fix)) {
-            if fixes.tried as usize == budget || fixes.working.len() == MAX_OFFERED {
+        let mut candidates: Vec<_> = candidates.into_iter().enumerate().collect();
+        // Every cause gets its best fix before any gets a second.
+        candidates.order_by_key(|(_, candidate)| !candidate.leads_a_cause);
+        let mut working = Vec::new();
+        for (place, Candidate { fix, leads_a_cause }) in candidates {
+            if fixes.tried as usize == budget || working.len() >= MAX_OFFERED && !leads_a_cause {
                 break;
             }
+            let Some(fix) = texts.settle(fix) else {
+                continue;
+            };
             fixes.tried += 1;
             let outcome = self.outcome(&fix).await;
-            fixes
-                .working
-                .extend(outcome.map(|outcome| TriedFix { fix, outcome }));
+            working.extend(outcome.map(|outcome| (place, TriedFix { fix, outcome })));
         }
+        working.order_by_key(|&(place, _)| place);
+        fixes.working = working.into_iter().map(|(_, fix)| fix).collect();
         Some(fixes)
     }
 
     /// For the nearest miss of each of the first `cause_count` causes.
-    async fn candidates(&self, texts: &Texts<'_>, pod: &PodTrace, cause_count: usize) -> Vec<Fix> {
+    async fn candidates(
+        &self,
+        texts: &Texts<'_>,
+        pod: &PodTrace,
+        cause_count: usize,
+    ) -> Vec<Candidate> {
+        let plain = |fix| Candidate {
+            fix,
+            leads_a_cause: false,
+        };
         let written = pod.span.and_then(|span| texts.object(span));
         let subjects = Subjects {
             texts,
@@ -66,7 +88,8 @@ impl Trials<'_> {
             let profiles =
                 || (self.scenario.config.profiles.iter()).map(|it| it.scheduler_name.as_str());
             let meant = nearest(&pod.scheduler_name, profiles()).or(profiles().next());
-            return Vec::from_iter(subjects.release(held, meant.unwrap_or_default().into()));
+            let fix = subjects.release(held, meant.unwrap_or_default().into());
+            return Vec::from_iter(fix.map(plain));
         }
         let mut sim = Sim::new(self.scenario);
         let last = pod.attempts.len().saturating_sub(1);
@@ -74,7 +97,7 @@ impl Trials<'_> {
             .inspect_paced(self.pod as u32, last as u32, self.pace)
             .await
             .unwrap_or_default();
-        let (mut changes, mut additions) = (Vec::<Fix>::new(), Vec::new());
+        let (mut changes, mut additions) = (Vec::<Candidate>::new(), Vec::new());
         for cause in causes(&detail).iter().take(cause_count) {
             let (refusal, cluster) = (cause[0], sim.cluster());
             let span = cluster
@@ -85,9 +108,10 @@ impl Trials<'_> {
                 node: node.as_ref(),
                 ..subjects
             };
-            for fix in subjects.fixes(refusal) {
-                if changes.iter().all(|known| known.label != fix.label) {
-                    changes.push(fix);
+            for (rank, fix) in subjects.fixes(refusal).into_iter().enumerate() {
+                if changes.iter().all(|known| known.fix.label != fix.label) {
+                    let leads_a_cause = rank == 0;
+                    changes.push(Candidate { fix, leads_a_cause });
                 }
             }
             let is_taken = |name| cluster.node_named(name).is_some();
@@ -95,8 +119,9 @@ impl Trials<'_> {
             let name = names.find(|&name| !is_taken(name));
             additions.extend(name.and_then(|name| subjects.another_node(refusal, name, &is_taken)));
         }
-        changes.order_by_key(|fix| fix.edits.len());
-        changes.into_iter().chain(additions).collect()
+        changes.order_by_key(|candidate| candidate.fix.edits.len());
+        changes.extend(additions.into_iter().map(plain));
+        changes
     }
 
     /// What happens with the fix, if the pod is then scheduled.

@@ -310,17 +310,23 @@ fn nodes_are_grouped_by_their_own_taint_though_the_message_names_none() {
         )
     };
     // Most of these nodes are beyond those that get figures.
-    let pools = [pool("gpu", 600), pool("spot", 2), pool("batch", 1)].join("\n---\n");
+    let pools = [
+        pool("gpu", 600),
+        pool("spot", 2),
+        pool("batch", 1),
+        pool("edge", 1),
+    ]
+    .join("\n---\n");
     let run = open(&[&pools, &pod("web", "1", "")]);
     assert!(
         run.message("web")
-            .contains("603 node(s) had untolerated taint(s)")
+            .contains("604 node(s) had untolerated taint(s)")
     );
     let detail = run.inspect("web", 0).detail;
     let sizes: Vec<_> = causes(&detail).iter().map(Vec::len).collect();
-    assert_eq!(sizes, [600, 2, 1]);
+    assert_eq!(sizes, [600, 2, 1, 1]);
     let fixes = run.session.fixes(0).unwrap().working;
-    for taint in ["gpu", "spot", "batch"] {
+    for taint in ["gpu", "spot", "batch", "edge"] {
         assert!(
             fixes.iter().any(|it| it.fix.label.contains(taint)),
             "{fixes:#?}"

@@ -66,7 +66,8 @@ fn what_a_plugin_remembers_is_copied_to_a_fork() {
         "events: [{}, {{at: 1m, create: {node}}}]",
         delete("1m", "Pod", "holder")
     );
-    pending_after(&world, &events);
+    // At 1m the gang is still backing off, which only the plugin's memory can tell the fork.
+    assert_eq!(pending_after(&world, &events), [""; 0]);
 }
 
 #[test]
