@@ -2,14 +2,13 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
-use super::ownership::{OwnedPod, owned_pods};
+use super::daemon_nodes::{DaemonNodes, Verdict, target_node};
+use super::ownership::{OwnedPod, owned_pod, owned_pods, owner_of};
 use super::pods::*;
 use super::workloads::{Stall, WorkloadId, enqueue_each, record, sync_workload};
 use super::{Context, Controller};
 use crate::api::*;
-use crate::base::{Sym, counted, sym};
+use crate::base::{Order, Sym, counted, sym};
 use crate::cluster::Change;
 use crate::sym;
 
@@ -21,8 +20,22 @@ impl Controller for DaemonSetController {
     }
 
     fn observe(&self, change: &Change, cx: &mut dyn Context) {
-        if change.kind == Kind::Node {
-            enqueue_each(cx, |kind, _| kind == Kind::DaemonSet);
+        if matches!(change.kind, Kind::Node | Kind::DaemonSet) {
+            let changed = change.new.as_ref().map(|it| it.metadata().key());
+            enqueue_each(cx, |(kind, key), record| {
+                let is_stale = change.kind == Kind::Node || changed == Some(key);
+                record.daemon_nodes.take_if(|_| is_stale);
+                kind == Kind::DaemonSet && is_stale
+            });
+        }
+        let (old, new) = change.pods();
+        for pod in old.into_iter().chain(new) {
+            if cx.cluster().store.daemon_sets.iter().next().is_some()
+                && let Some(id @ (Kind::DaemonSet, _)) = owner_of(pod, cx)
+                && let Some(nodes) = &mut record(id, cx).daemon_nodes
+            {
+                nodes.pod_changed(pod);
+            }
         }
     }
 
@@ -31,71 +44,97 @@ impl Controller for DaemonSetController {
     }
 }
 
+type NodeWithPods = (Sym, Verdict, Vec<OwnedPod>);
+
 fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
     let (mut model, revision) = (from_template(id.0, set), revision(id, set, cx));
     model.metadata.labels.insert(revision_label(), revision);
     add_daemon_tolerations(&mut model.spec);
-    let owned = owned_pods(id, cx);
-    let mut by_node = FxHashMap::<Sym, Vec<&OwnedPod>>::default();
-    for member in &owned {
-        by_node
-            .entry(target_node(&member.pod))
-            .or_default()
-            .push(member);
-    }
-    let nodes: Vec<Rc<Node>> = cx.cluster().nodes().map(|info| info.node.clone()).collect();
-    cx.memory_mut().workloads.steps += nodes.len();
+    let mut nodes = record(id, cx).daemon_nodes.take().unwrap_or_else(|| {
+        let mut nodes = DaemonNodes::new(&model.spec, cx.cluster());
+        (owned_pods(id, cx).iter()).for_each(|owned| nodes.pod_changed(&owned.pod));
+        nodes
+    });
+    let strategy = &set.spec.update_strategy;
+    let rolls = record(id, cx).is_edited && strategy.r#type != UpdateType::OnDelete;
+    let share = |most: Option<IntOrPercent>| most.map_or(0, |it| it.rounded_up(nodes.should_run));
+    let (surge, allowance) = match share(strategy.rolling_update.max_surge) {
+        0 => (false, share(strategy.rolling_update.max_unavailable).max(1)),
+        surge => (true, surge),
+    };
+    let examined = examine(id, &mut nodes, rolls.then_some(revision), allowance, cx);
+    let not_examined = nodes.outdated.len().saturating_sub(allowance);
+    record(id, cx).daemon_nodes = Some(nodes);
 
-    let mut served = Vec::new();
-    for node in nodes.iter().filter(|node| may_stay(&model.spec, node)) {
-        let name = node.metadata.name;
-        let pods = by_node.remove(&name).unwrap_or_default();
-        if node.untolerated_taint(&model.spec.tolerations).is_some() {
-            continue;
+    let (mut served, mut misplaced) = (Vec::new(), Vec::new());
+    for (node, verdict, pods) in examined {
+        match verdict {
+            Verdict::ShouldRun if pods.is_empty() && !make_daemon(id, &model, node, cx) => return,
+            Verdict::ShouldRun => served.push((node, pods)),
+            Verdict::MustLeave if cx.memory().workloads.started => misplaced.extend(pods),
+            _ => {}
         }
-        if pods.is_empty() && !make_daemon(id, &model, name, cx) {
-            return;
-        }
-        served.push((name, pods));
     }
-    if cx.memory().workloads.started {
-        let misplaced = owned
-            .iter()
-            .filter(|member| by_node.contains_key(&target_node(&member.pod)));
-        misplaced.for_each(|member| delete_pod(member, cx));
-    }
-    if record(id, cx).is_edited && set.spec.update_strategy.r#type != UpdateType::OnDelete {
-        roll_daemons(id, set, &model, &served, cx);
+    let oldest_first = &record(id, cx).pods;
+    misplaced.order_by_key(|owned| oldest_first.get_index_of(&owned.name));
+    misplaced.iter().for_each(|owned| delete_pod(owned, cx));
+    if rolls {
+        let left = not_examined + roll(id, &model, &served, (surge, allowance), cx);
+        let stall = || Stall::Rollout(format!("with {} left", counted(left, "old pod")));
+        record(id, cx).stalled = (left > 0).then(stall);
     }
 }
 
-/// One step of upstream's `rollingUpdate`.
-fn roll_daemons(
+/// The nodes where there may be something to do, with the first `allowance` of the outdated ones.
+/// `revision` is the one that is being rolled out, if any is.
+fn examine(
     id: WorkloadId,
-    set: &Workload,
-    model: &Pod,
-    served: &[(Sym, Vec<&OwnedPod>)],
+    nodes: &mut DaemonNodes,
+    revision: Option<Sym>,
+    allowance: usize,
     cx: &mut dyn Context,
-) {
-    let pace = &set.spec.update_strategy.rolling_update;
-    let surge = pace
-        .max_surge
-        .map_or(0, |most| most.rounded_up(served.len()));
-    let unavailable = pace
-        .max_unavailable
-        .map_or(1, |most| most.rounded_up(served.len()));
-    let mut allowance = if surge > 0 { surge } else { unavailable.max(1) };
+) -> Vec<NodeWithPods> {
+    cx.memory_mut().workloads.steps += nodes.unsettled.len();
+    let look_at = |&place: &usize| {
+        let (&node, (verdict, names)) = nodes.all.get_index(place)?;
+        let pods = names.iter().filter_map(|&name| owned_pod(id, name, cx));
+        let pods: Vec<_> = pods.filter(|it| target_node(&it.pod) == node).collect();
+        Some((node, *verdict, pods))
+    };
+    nodes.unsettled.retain(|place| match look_at(place) {
+        Some((_, Verdict::ShouldRun, pods)) if pods.len() == 1 && pods[0].available => {
+            if revision.is_some_and(|it| it != revision_of(id, &pods[0], cx)) {
+                nodes.outdated.insert(*place);
+            }
+            false
+        }
+        Some((_, Verdict::MustLeave, pods)) => !pods.is_empty(),
+        other => other.is_some_and(|it| it.1 == Verdict::ShouldRun),
+    });
+    let mut places = nodes.unsettled.clone();
+    places.extend(nodes.outdated.iter().take(allowance));
+    places.iter().filter_map(look_at).collect()
+}
+
+/// One step of upstream's `rollingUpdate`. Returns how many old pods have to wait for their turn.
+fn roll(
+    id: WorkloadId,
+    model: &Pod,
+    served: &[(Sym, Vec<OwnedPod>)],
+    (surge, mut allowance): (bool, usize),
+    cx: &mut dyn Context,
+) -> usize {
     let revision = model.metadata.label(revision_label());
     let mut outdated = Vec::new();
     for (node, pods) in served {
-        let active = pods.iter().filter(|member| member.is_active());
+        let active = pods.iter().filter(|owned| owned.is_active());
         let (new, old): (Vec<&OwnedPod>, Vec<&OwnedPod>) =
-            active.partition(|member| Some(revision_of(id, member, cx)) == revision);
+            active.partition(|owned| Some(revision_of(id, owned, cx)) == revision);
         match (old.first(), new.first()) {
             (Some(&old), None) => outdated.push((*node, old)),
             (Some(old), Some(new)) if new.available || !old.available => delete_pod(old, cx),
             (None, Some(new)) if new.available => {}
-            (None, _) if surge > 0 => {}
+            (None, _) if surge => {}
             _ => allowance = allowance.saturating_sub(1),
         }
     }
@@ -106,15 +145,14 @@ fn roll_daemons(
             continue;
         }
         // Without surge, a pod that was unavailable anyway is replaced whatever the allowance.
-        allowance = allowance.saturating_sub(usize::from(old.available || surge == 0));
-        if surge > 0 {
+        allowance = allowance.saturating_sub(usize::from(old.available || !surge));
+        if surge {
             make_daemon(id, model, node, cx);
         } else {
             delete_pod(old, cx);
         }
     }
-    record(id, cx).stalled =
-        (waiting > 0).then(|| Stall::Rollout(format!("with {} left", counted(waiting, "old pod"))));
+    waiting
 }
 
 fn make_daemon(id: WorkloadId, model: &Pod, node: Sym, cx: &mut dyn Context) -> bool {
@@ -127,33 +165,6 @@ fn make_daemon(id: WorkloadId, model: &Pod, node: Sym, cx: &mut dyn Context) -> 
             match_fields: vec![Requirement::new(sym!("metadata.name"), Operator::In, node)],
         }]));
     make_pod(id, pod, cx)
-}
-
-/// A NoSchedule taint keeps new pods away, but does not drive one off.
-fn may_stay(spec: &PodSpec, node: &Node) -> bool {
-    let mut evicting = node
-        .spec
-        .taints
-        .iter()
-        .filter(|taint| taint.effect == TaintEffect::NoExecute);
-    (spec.node_name.is_empty() || spec.node_name == node.metadata.name)
-        && spec.selects(node)
-        && evicting.all(|taint| taint.is_tolerated(&spec.tolerations))
-}
-
-fn target_node(pod: &Pod) -> Sym {
-    if pod.is_assigned() {
-        return pod.spec.node_name;
-    }
-    let terms = pod
-        .spec
-        .required_node_affinity()
-        .into_iter()
-        .flat_map(NodeSelector::terms);
-    let mut names = terms
-        .flat_map(|term| &term.match_fields)
-        .flat_map(Requirement::values);
-    names.next().copied().unwrap_or_default()
 }
 
 /// Upstream's `AddOrUpdateDaemonPodTolerations`.

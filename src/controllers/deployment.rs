@@ -211,7 +211,7 @@ fn revisions(id: WorkloadId, cx: &mut dyn Context) -> Vec<Revision> {
         let (set, owned) = (workload(id, cx)?, owned_pods(id, cx));
         Some(Revision {
             replicas: set.replicas(),
-            available: owned.iter().filter(|member| member.available).count(),
+            available: owned.iter().filter(|owned| owned.available).count(),
             pods: owned.len(),
             set,
         })

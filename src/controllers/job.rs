@@ -152,7 +152,7 @@ fn reconcile(id: WorkloadId, job: &Rc<Workload>, cx: &mut dyn Context) {
         enqueue(backoff_ends, id, cx);
     }
     let active = owned_pods(id, cx).into_iter().filter(OwnedPod::is_active);
-    record(id, cx).job.active = active.map(|member| member.name).collect();
+    record(id, cx).job.active = active.map(|owned| owned.name).collect();
 }
 
 /// A pod that is deleted or preempted counts as failed, and delays the next.
@@ -161,7 +161,7 @@ fn count_failures(id: WorkloadId, owned: &[OwnedPod], cx: &mut dyn Context) {
     let progress = &mut record(id, cx).job;
     let kept = owned
         .iter()
-        .filter(|member| member.is_active() && progress.active.contains(&member.name));
+        .filter(|owned| owned.is_active() && progress.active.contains(&owned.name));
     let lost = progress.active.len() - kept.count();
     if lost > 0 {
         progress.failed += lost;
@@ -179,7 +179,7 @@ fn make_job_pods(
     cx: &mut dyn Context,
 ) {
     let mut taken = record(id, cx).job.done_indexes.clone();
-    taken.extend(owned.iter().filter_map(|member| index_of(&member.pod)));
+    taken.extend(owned.iter().filter_map(|owned| index_of(&owned.pod)));
     let (completed, mut index) = (index_ranges(&job.status.completed_indexes), 0);
     let name = job.metadata.name;
     for _ in owned.len()..wanted {

@@ -1,6 +1,7 @@
 //! The controllers that schedlab plays, and the kubelet's one part. Each hears of every change,
 //! and syncs the objects that it concerns. None knows how a pod is scheduled.
 
+mod daemon_nodes;
 mod daemon_set;
 mod deployment;
 mod ephemeral_volumes;

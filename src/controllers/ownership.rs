@@ -232,22 +232,24 @@ pub(super) fn is_bound(name: Sym, pod: &Pod, cx: &dyn Context) -> bool {
     pod.is_assigned() && !cx.is_assumed(name)
 }
 
+/// `None` if it is not one of the workload's.
+pub(super) fn owned_pod(id: WorkloadId, name: Sym, cx: &dyn Context) -> Option<OwnedPod> {
+    let available_from = cx.memory().workloads.get(id)?.pods.get(&name)?;
+    let pod = cx.cluster().pod(name)?.pod.clone();
+    let available = available_from.is_some_and(|time| time <= cx.now())
+        && !pod.metadata.is_terminating()
+        && pod.condition("Ready").is_none_or(|it| it.status == "True");
+    Some(OwnedPod {
+        name,
+        pod,
+        available,
+    })
+}
+
 /// Oldest first.
 pub(super) fn owned_pods(id: WorkloadId, cx: &mut dyn Context) -> Vec<OwnedPod> {
-    let (cluster, now) = (cx.cluster(), cx.now());
-    let owned = |(&name, available_from): (&Sym, &Option<SimTime>)| {
-        let pod = cluster.pod(name)?.pod.clone();
-        let available = available_from.is_some_and(|time| time <= now)
-            && !pod.metadata.is_terminating()
-            && pod.condition("Ready").is_none_or(|it| it.status == "True");
-        Some(OwnedPod {
-            name,
-            pod,
-            available,
-        })
-    };
-    let record = cx.memory().workloads.get(id).into_iter();
-    let pods: Vec<_> = record.flat_map(|it| &it.pods).filter_map(owned).collect();
+    let names = (cx.memory().workloads.get(id).into_iter()).flat_map(|it| it.pods.keys());
+    let pods: Vec<_> = names.filter_map(|&name| owned_pod(id, name, cx)).collect();
     cx.memory_mut().workloads.steps += pods.len() + 1;
     pods
 }

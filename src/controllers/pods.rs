@@ -81,9 +81,9 @@ pub(super) fn revision(id: WorkloadId, workload: &Workload, cx: &mut dyn Context
 }
 
 /// A pod with no label is taken to come from the first template.
-pub(super) fn revision_of(id: WorkloadId, member: &OwnedPod, cx: &dyn Context) -> Sym {
+pub(super) fn revision_of(id: WorkloadId, owned: &OwnedPod, cx: &dyn Context) -> Sym {
     let first = || Some(cx.memory().workloads.get(id)?.first_revision.1);
-    let label = member.pod.metadata.label(revision_label());
+    let label = owned.pod.metadata.label(revision_label());
     label.or_else(first).unwrap_or_default()
 }
 
@@ -129,11 +129,11 @@ pub(super) fn make_pod(id: WorkloadId, pod: Pod, cx: &mut dyn Context) -> bool {
 }
 
 /// A pod on a node keeps its place for its grace period. Any other goes at once.
-pub(super) fn delete_pod(member: &OwnedPod, cx: &mut dyn Context) {
-    let Some(pod) = cx.cluster().pod(member.name).map(|info| info.pod.clone()) else {
+pub(super) fn delete_pod(owned: &OwnedPod, cx: &mut dyn Context) {
+    let Some(pod) = cx.cluster().pod(owned.name).map(|info| info.pod.clone()) else {
         return;
     };
-    if !is_bound(member.name, &pod, cx) {
+    if !is_bound(owned.name, &pod, cx) {
         cx.delete(
             Object::Pod(pod),
             Cause::Consequence("deleted by its controller"),

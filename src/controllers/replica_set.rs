@@ -55,8 +55,8 @@ pub(super) fn delete_surplus(
     cx: &mut dyn Context,
 ) {
     let mut pods_by_node = FxHashMap::<Sym, usize>::default();
-    for member in related.iter().filter(|member| member.is_active()) {
-        *pods_by_node.entry(member.pod.spec.node_name).or_default() += 1;
+    for owned in related.iter().filter(|owned| owned.is_active()) {
+        *pods_by_node.entry(owned.pod.spec.node_name).or_default() += 1;
     }
     active.reverse();
     active.sort_by_cached_key(
@@ -80,5 +80,5 @@ pub(super) fn delete_surplus(
     let surplus = active.len().saturating_sub(keep);
     active[..surplus]
         .iter()
-        .for_each(|member| delete_pod(member, cx));
+        .for_each(|owned| delete_pod(owned, cx));
 }

@@ -31,7 +31,7 @@ impl Controller for StatefulSetController {
 fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
     let owned = owned_pods(id, cx).into_iter();
     let pods: BTreeMap<usize, OwnedPod> = owned
-        .filter_map(|member| Some((ordinal(set, &member.pod)?, member)))
+        .filter_map(|owned| Some((ordinal(set, &owned.pod)?, owned)))
         .collect();
     let ordered = set.spec.pod_management_policy == PodManagementPolicy::OrderedReady;
     let partition =
@@ -49,7 +49,7 @@ fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
             (set, revision)
         };
         let ready = match pods.get(&number) {
-            Some(member) => member.available,
+            Some(owned) => owned.available,
             None if make_numbered_pod(id, source, number, revision, cx) => false,
             None => return,
         };
@@ -82,14 +82,14 @@ fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
     }
     for number in (partition..set.ordinals().end).rev() {
         match pods.get(&number) {
-            Some(member) if revision_of(id, member, cx) != revision => {
-                return delete_pod(member, cx);
+            Some(owned) if revision_of(id, owned, cx) != revision => {
+                return delete_pod(owned, cx);
             }
-            Some(member) if member.available => {}
+            Some(owned) if owned.available => {}
             _ => {
                 let outdated = pods
                     .values()
-                    .any(|member| revision_of(id, member, cx) != revision);
+                    .any(|owned| revision_of(id, owned, cx) != revision);
                 record(id, cx).stalled = outdated.then(|| {
                     Stall::Rollout(format!("waiting for {} to be ready", set.pod_name(number)))
                 });

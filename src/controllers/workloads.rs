@@ -8,6 +8,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::daemon_nodes::DaemonNodes;
 use super::{CONTROLLERS, Context, Controller, job};
 use crate::api::{Key, Kind, Workload};
 use crate::base::limits::MAX_CONTROLLER_STEPS;
@@ -40,6 +41,7 @@ pub(super) struct Record {
     pub first_revision: (Sym, Sym),
     /// A StatefulSet as it was when its last rollout ended.
     pub rolled_out: Option<Rc<Workload>>,
+    pub daemon_nodes: Option<DaemonNodes>,
     pub job: job::Progress,
     /// The number in the name of its newest pod.
     pub serial: usize,
@@ -94,10 +96,13 @@ pub(super) fn enqueue(time: SimTime, id: WorkloadId, cx: &mut dyn Context) {
     }
 }
 
-pub(super) fn enqueue_each(cx: &mut dyn Context, concerns: impl Fn(Kind, &Record) -> bool) {
-    let records = cx.memory().workloads.records.iter();
-    let concerned = records.filter(|(id, record)| concerns(id.0, record));
-    for id in concerned.map(|(&id, _)| id).collect::<Vec<_>>() {
+pub(super) fn enqueue_each(
+    cx: &mut dyn Context,
+    concerns: impl Fn(WorkloadId, &mut Record) -> bool,
+) {
+    let records = cx.memory_mut().workloads.records.iter_mut();
+    let concerned = records.filter_map(|(&id, record)| concerns(id, record).then_some(id));
+    for id in concerned.collect::<Vec<_>>() {
         enqueue(cx.now(), id, cx);
     }
 }

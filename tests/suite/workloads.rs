@@ -460,3 +460,15 @@ fn a_rollout_that_a_limit_cut_short_is_not_called_stuck() {
             .all(|it| !it.message.contains("stuck"))
     );
 }
+
+#[test]
+fn a_daemon_set_rolls_over_thousands_of_nodes_within_the_controllers_limit() {
+    let nodes = "{kind: NodeTemplate, metadata: {name: w}, count: 2600, \
+        status: {allocatable: {cpu: 4, pods: 9}}}";
+    let run = open(&[
+        nodes,
+        &workload("DaemonSet", "", ""),
+        &rollout("DaemonSet", "2"),
+    ]);
+    assert_eq!(run.report().verdict, "5200 pods scheduled.");
+}
