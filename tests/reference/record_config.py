@@ -25,6 +25,8 @@ def record_config(plane: ControlPlane, case: Json) -> Json:
     for index, profile in enumerate(completed["profiles"]):
         args = {entry["name"]: entry["args"] for entry in profile.get("pluginConfig", [])}
         profiles.append({"schedulerName": profile["schedulerName"], "args": args})
+        merged = profile["plugins"].get("multiPoint", {}).get("enabled", [])
+        profiles[-1]["multiPoint"] = [plugin["name"] for plugin in merged]
         if expansions:  # Logged from 1.30 on.
             profiles[-1]["plugins"] = {
                 point[0].lower() + point[1:]: [

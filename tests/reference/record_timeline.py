@@ -11,11 +11,11 @@ import time
 
 from control_plane import ControlPlane, Json, Log, Refused
 from extender_stand_in import StandIn
-from scheduler_log import ATTEMPT, ENDINGS, ERROR, NO_NODES, outcome, scheduled_condition
+from scheduler_log import ATTEMPT, ENDINGS, ERROR, NO_NODES, outcome, scheduled_condition, started
 
 PREEMPTED = "Preemptor Pod preempted victim Pod"
 QUIET_SECONDS = 0.35
-MAX_BACKOFF_SECONDS = 10
+DEFAULT_MAX_BACKOFF_SECONDS = 10
 # The queue compares backoff times in whole seconds.
 BACKOFF_WINDOW_SECONDS = 1
 
@@ -34,8 +34,13 @@ def is_tied(attempt: Json) -> bool:
 
 
 class Player:
-    def __init__(self, plane: ControlPlane, log: Log, pending: list[Json]) -> None:
+    def __init__(self, plane: ControlPlane, log: Log, case: Json, pending: list[Json]) -> None:
         self.api, self.log = plane.api, log
+        self.pops_from_backoff = plane.minor >= 33
+        config = case["config"] or {}
+        self.max_backoff = config.get("podMaxBackoffSeconds", DEFAULT_MAX_BACKOFF_SECONDS)
+        # The pods that were tried again after an error.
+        self.retried: set[str] = set()
         self.pods: dict[str, Json] = {full_name(p["metadata"]): {"attempts": []} for p in pending}
         self.open_attempts: dict[str, list[Json]] = {}
         self.backoff_ends: dict[str, float] = {}
@@ -55,7 +60,9 @@ class Player:
         if not isinstance(line.get("pod"), dict):
             return
         name = full_name(line["pod"])
-        if line["msg"] == ATTEMPT and "endsInError" not in self.pods[name]:
+        if line["msg"] == ATTEMPT and "endsInError" in self.pods[name]:
+            self.retried.add(name)
+        elif line["msg"] == ATTEMPT:
             self.open_attempts[name] = []
         if name in self.open_attempts:
             self.open_attempts[name].append(line)
@@ -72,7 +79,7 @@ class Player:
         if last["msg"] in (ERROR, NO_NODES):
             self.pods[name]["endsInError"] = True
         elif answer["node"] is None:
-            backoff = min(2 ** (len(attempts) - 1), MAX_BACKOFF_SECONDS)
+            backoff = min(2 ** (len(attempts) - 1), self.max_backoff)
             self.backoff_ends[name] = time.monotonic() + backoff + BACKOFF_WINDOW_SECONDS
 
     def settle(self) -> None:
@@ -93,7 +100,7 @@ class Player:
         self.leaving = {name: at for name, at in self.leaving.items() if name in stored}
         for name, pod in self.pods.items():
             victims = sorted(pod.pop("newVictims", []))
-            failed = [a for a in pod["attempts"] if a["after"] == self.now and a["node"] is None]
+            failed = [a for a in pod["attempts"] if a["node"] is None and "victims" not in a]
             if not failed:
                 continue
             if victims and len(failed) > 1:
@@ -112,8 +119,11 @@ class Player:
                 self.leaving.setdefault(victim, self.now + grace)
 
     def step(self, at: int, event: Json) -> None:
-        if len(self.backoff_ends) > 1:  # Pods woken together leave backoff in another order.
-            time.sleep(max(0, max(self.backoff_ends.values()) - time.monotonic()))
+        # Pods woken together leave backoff in another order, and older releases sit it out.
+        if len(self.backoff_ends) > 1 or not self.pops_from_backoff:
+            while (left := max(self.backoff_ends.values(), default=0) - time.monotonic()) > 0:
+                time.sleep(left)
+                self.settle()
         self.now = at
         self.api.apply(event)
         self.settle()
@@ -130,6 +140,14 @@ class Player:
             self.remove_victims_due(at)
             self.step(at, event)
         self.remove_victims_due(until)
+
+    def note_retries(self, seconds: int) -> None:
+        """Whether each pod that ended in an error is tried again within `seconds` of the end."""
+        for line in self.log.drain(seconds):
+            self.read(line)
+        for name, pod in self.pods.items():
+            if "endsInError" in pod:
+                pod["retried"] = name in self.retried
 
     def events_about(self, name: str) -> list[Json]:
         """Each distinct event once, oldest first: the API server merges some repeats."""
@@ -172,7 +190,13 @@ def record_timeline(plane: ControlPlane, case: Json) -> Json:
     plane.api.text("DELETE", "/api/v1/namespaces/default/events")
     plane.api.create_all(objects)
     with StandIn(case, plane.api) as extenders, plane.scheduler(extenders.config) as log:
-        log.until(lambda line: line["msg"] == "Handlers synced")
-        player = Player(plane, log, pending)
+        if plane.minor >= 29:
+            log.until(lambda line: line["msg"] == "Handlers synced")
+        else:  # It does not log that it has listed the cluster.
+            started(log)
+            time.sleep(0.5)
+        player = Player(plane, log, case, pending)
         player.play(case["events"], case["until"])
+        if "retryWithin" in case:
+            player.note_retries(case["retryWithin"])
         return extenders.with_own_urls(player.report())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from importlib import import_module
 
 from control_plane import Json
@@ -13,6 +14,7 @@ WRITTEN_FAMILIES = (
     "extender-verbs",
     "legacy",
     "partial-profiles",
+    "release-rules",
     "requeue-events",
     "timeline-preemption",
     "timeline-sequences",
@@ -20,11 +22,14 @@ WRITTEN_FAMILIES = (
 )
 
 
-def written_cases(family: str, release: str) -> list[Json]:
+def named_cases(family: str, minor: int) -> Iterator[tuple[str, Json]]:
     """Each family is a module whose `cases(minor)` yields names and cases."""
-    module = import_module(f"written.{family.replace('-', '_')}")
+    yield from import_module(f"written.{family.replace('-', '_')}").cases(minor)
+
+
+def written_cases(family: str, release: str) -> list[Json]:
     return [
         # The round trip unshares objects that cases have in common.
         {"id": f"{family}-{release}-{name}", "release": release, **json.loads(json.dumps(case))}
-        for name, case in module.cases(int(release.split(".")[1]))
+        for name, case in named_cases(family, int(release.split(".")[1]))
     ]
