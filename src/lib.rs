@@ -6,7 +6,7 @@ pub mod base;
 
 pub mod document;
 
-pub mod release;
+pub mod features;
 
 pub mod api;
 
@@ -44,3 +44,7 @@ pub mod share;
 pub mod ui;
 
 mod released;
+
+#[doc(hidden)]
+#[deprecated]
+pub use released::release;

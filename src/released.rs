@@ -7,3 +7,50 @@
 pub mod scenario {
     pub use crate::share::{link, redact};
 }
+
+pub mod release {
+    use crate::features;
+    pub use crate::features::Release;
+
+    macro_rules! behaviours {
+        ($($name:ident)*) => {
+            /// The first behaviours. This list is closed, so that a `match` on it stays complete.
+            #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+            pub enum Behaviour { $($name),* }
+
+            impl Behaviour {
+                pub const ALL: &[Behaviour] = &[$(Behaviour::$name),*];
+
+                pub fn about(self) -> &'static str {
+                    features::Behaviour::from(self).about()
+                }
+            }
+
+            impl From<Behaviour> for features::Behaviour {
+                fn from(behaviour: Behaviour) -> Self {
+                    match behaviour { $(Behaviour::$name => Self::$name),* }
+                }
+            }
+        };
+    }
+
+    behaviours! {
+        BetaConfigVersions MultiPointLoadsTwice SelectorSpread ProfileSampling QueueSortHasToMatch
+        QueueSortNamesItself LeasesOnly SchedulingGates GatesListedFirst InTreeLimitsByDefault
+        InTreeLimits PreemptionAtPreEnqueue DynamicResources Skip VolumeBindingPreScore Sidecars
+        SidecarPorts PodLevelResources InPlaceResize SpreadRefinements SpreadKeysMergedOnCreate
+        AffinityLabelKeys ImageLocalityCountsInitContainers ImageSpreadAtArrival TaintNamedInMessage
+        OversizedPodUnresolvable VictimsSortedAgain BalancedSkipsBestEffort NarrowedNodesInMessage
+        PreFiltersRunOn NarrowedNodesUnresolvable PreFilterRejectionPerNode
+        StopsAtFirstFitWithoutScorers ExtenderHidesLoad ExtenderRejectionWakes ErrorsGoToBackoff
+        NodeAnnotationEvents AnyNodeUpdateWakes PlacedPodWakesSpreading QueueingHints PopFromBackoff
+        ErrorsBackOffApart VolumeAffinityReworded ReadWriteOncePod ReadWriteOncePodReworded
+        RaisedVolumeLimitWakes CountsVolumeAttachments LocalVolumesNarrow IgnorableBindFallsThrough
+        TaintChangeStandsForArrival EndOfNominationWakes NodeAffinitySkipsScore
+        SidecarsCountInNodeScore AffinityHintComparesDomains AllFiltersRun ZeroRequestMustFit
+        OneConflictingTermRejects MissingNamedNodeFails EmptySelectorSpreadsNothing
+        BetaZoneLabelTranslated InTreeLimitsRefused BindErrorSaysRejected OverheadInWholeCores
+        DynamicResourcesRegistered DynamicResourcesPreBind DynamicResourcesPreScore
+        ValidationReworded StorageCapacityScoringGate MigrationTakenForGranted
+    }
+}

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::requests::is_pod_level;
 use super::*;
-use crate::release::{Behaviour, Release};
+use crate::features::{Behaviour, Release};
 use crate::sym;
 
 /// Makes a new `object` what the API server would store, given the objects that it already has.
@@ -109,6 +109,7 @@ fn admit_pod(pod: &mut Pod, store: &Store, release: Release) -> Result<(), Field
 }
 
 /// An older API server silently drops the fields of features that it has switched off.
+/// `resourceClaims` stay, so that the run can report that it does not simulate them.
 fn drop_disabled_fields(spec: &mut PodSpec, release: Release) {
     if !release.has(Behaviour::PodLevelResources) {
         spec.resources = ResourceRequirements::default();
@@ -120,9 +121,6 @@ fn drop_disabled_fields(spec: &mut PodSpec, release: Release) {
     }
     if !release.has(Behaviour::SchedulingGates) {
         spec.scheduling_gates.clear();
-    }
-    if !release.has(Behaviour::DynamicResources) {
-        spec.resource_claims.clear();
     }
     if !release.has(Behaviour::SpreadRefinements) {
         for constraint in &mut spec.topology_spread_constraints {

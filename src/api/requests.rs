@@ -3,7 +3,7 @@
 use super::field_error::qualified_name_problems;
 use super::{Container, Pod, Quantity, ResourceList};
 use crate::base::Sym;
-use crate::release::{Behaviour, Release};
+use crate::features::{Behaviour, Release};
 use crate::sym;
 
 /// What a container with no request counts as when NodeResourcesFit scores.

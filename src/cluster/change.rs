@@ -4,7 +4,7 @@ use std::ops::BitOr;
 use std::rc::Rc;
 
 use crate::api::{Kind, Node, Object, Pod, ResourceName};
-use crate::release::{Behaviour, Release};
+use crate::features::{Behaviour, Release};
 
 /// A set of upstream's `ActionType`s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

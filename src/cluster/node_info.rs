@@ -37,6 +37,7 @@ pub struct NodeInfo {
     /// Millicores and bytes, with stand-ins for containers that ask for none.
     pub non_zero_requested: (i64, i64),
     pub pods: Vec<Rc<PodInfo>>,
+    /// Upstream keeps a set, not counts: a port is free again once any one of its holders leaves.
     pub used_ports: Vec<HostPort>,
     /// Makes the size an odd number of lines, so that the nodes' first lines use all of a cache.
     _padding: [u8; 64],
@@ -114,6 +115,16 @@ impl NodeInfo {
         copy
     }
 
+    /// This node after the pods that `leaves` picks have left it.
+    pub(crate) fn without_pods(&self, leaves: impl Fn(&PodInfo) -> bool) -> Self {
+        let mut copy = self.with_pods(self.pods.iter().filter(|pod| !leaves(pod)).cloned());
+        copy.used_ports.clone_from(&self.used_ports);
+        for pod in self.pods.iter().filter(|pod| leaves(pod)) {
+            (copy.used_ports).retain(|port| !pod.host_ports.contains(port));
+        }
+        copy
+    }
+
     pub fn name(&self) -> Sym {
         self.node.metadata.name
     }
@@ -140,12 +151,14 @@ impl NodeInfo {
 
     /// Sums again instead of subtracting, since a sum that has saturated cannot be undone.
     pub fn remove_pod(&mut self, name: Sym) {
-        self.pods.retain(|pod| pod.name != name);
+        let mut pods = std::mem::take(&mut self.pods);
+        let mut ports = std::mem::take(&mut self.used_ports);
+        for pod in pods.extract_if(.., |pod| pod.name == name) {
+            ports.retain(|port| !pod.host_ports.contains(port));
+        }
         (self.requested, self.non_zero_requested) = Default::default();
-        self.used_ports.clear();
-        let pods = std::mem::take(&mut self.pods);
         pods.iter().for_each(|pod| self.count_pod(pod));
-        self.pods = pods;
+        (self.pods, self.used_ports) = (pods, ports);
         self.compute = self.as_compute();
     }
 }

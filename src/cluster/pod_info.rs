@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::api::{LabelSelector, Labels, Pod, PodAffinityTerm, Protocol, Resources, Store};
 use crate::base::{Sym, sym};
-use crate::release::{Behaviour, Release};
+use crate::features::{Behaviour, Release};
 use crate::sym;
 
 #[derive(Clone, Debug)]

@@ -11,7 +11,7 @@ use super::tally::{Census, Domains, Tallies, Tally};
 use super::{AffinityTerm, LabelTable, NodeId, NodeInfo, PodInfo};
 use crate::api::{Key, Kind, Node, Object, Store, TaintEffect};
 use crate::base::{Sym, sym};
-use crate::release::Release;
+use crate::features::Release;
 
 #[derive(Clone, Debug, Default)]
 pub struct ImageState {
@@ -143,9 +143,9 @@ impl Cluster {
         let node = self.nodes.get(id.index())?;
         let crowded = self.crowded[id.index()].get_or_init(|| {
             let nominated = self.nominated.get(&node.name())?;
-            Some(Box::new(
-                node.with_pods(node.pods.iter().chain(nominated).cloned()),
-            ))
+            let mut copy = Box::new(node.clone());
+            nominated.iter().for_each(|pod| copy.add_pod(pod.clone()));
+            Some(copy)
         });
         let crowded = crowded.as_ref()?;
         Some((crowded, &crowded.pods[node.pods.len()..]))
@@ -309,7 +309,9 @@ impl Cluster {
             self.tree.remove(id, &old.node);
             self.tree.add(id, &node);
         }
+        let used_ports = std::mem::take(&mut old.used_ports);
         *old = NodeInfo::new(id, node).with_pods(old.pods.drain(..));
+        old.used_ports = used_ports;
         self.index_node(id, 1);
     }
 

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use crate::base::Point;
 use crate::config::Entry;
-use crate::release::{Behaviour, Release};
+use crate::features::{Behaviour, Release};
 use crate::scenario::Scenario;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use super::raw::Duration;
 use crate::api::{NodeAffinity, TopologySpreadConstraint};
 use crate::base::{Span, Sym};
 use crate::document::{DecodeError, UnknownField, Value, decode};
-use crate::release::{Behaviour, Release};
+use crate::features::{Behaviour, Release};
 use crate::sym;
 
 #[derive(Clone, Debug)]
@@ -16,6 +16,26 @@ pub struct PluginArgs {
     /// Where they stand in the config; empty if they are the defaults.
     pub(super) path: String,
     pub span: Option<Span>,
+    pub(super) release: Release,
+}
+
+impl PluginArgs {
+    /// As the release's scheduler prints them: without the fields that it does not have.
+    pub(crate) fn to_json(&self) -> serde_json::Value {
+        let mut json = self.args.to_json();
+        if let Some(fields) = json.as_object_mut()
+            && let Some(newer) = newer_field(&self.plugin, self.release)
+        {
+            fields.shift_remove(newer);
+        }
+        json
+    }
+}
+
+/// A field of the plugin's arguments that only later releases have.
+fn newer_field(plugin: &str, release: Release) -> Option<&'static str> {
+    (plugin == "InterPodAffinity" && !release.has(Behaviour::IgnorePreferredTermsArg))
+        .then_some("ignorePreferredTermsOfExistingPods")
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -34,9 +54,13 @@ pub enum Args {
 }
 
 impl Args {
-    /// `None` for a plugin that has no arguments of its own.
+    /// In the default release. `None` for a plugin that has no arguments of its own.
     pub fn defaults(plugin: &str) -> Option<Self> {
-        let (args, _) = Self::decode(plugin, &Value::default(), Release::default()).ok()?;
+        Self::defaults_in(plugin, Release::default())
+    }
+
+    pub(crate) fn defaults_in(plugin: &str, release: Release) -> Option<Self> {
+        let (args, _) = Self::decode(plugin, &Value::default(), release).ok()?;
         Some(args).filter(|args| !matches!(args, Self::Opaque(_)))
     }
 
@@ -55,10 +79,7 @@ impl Args {
             decode(value, report).map(|(args, unknown)| (wrap(args), unknown))
         }
         let mut value = value.clone();
-        let is_older = plugin == "InterPodAffinity" && !release.has(Behaviour::ProfileSampling);
-        let newer = is_older
-            .then(|| value.take("ignorePreferredTermsOfExistingPods"))
-            .flatten();
+        let newer = newer_field(plugin, release).and_then(|field| value.take(field));
         let value = &value;
         let (mut args, mut unknown) = match plugin {
             "DefaultPreemption" => typed(value, Self::DefaultPreemption)?,

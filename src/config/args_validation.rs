@@ -3,7 +3,7 @@
 use super::args::*;
 use crate::api::{DO_NOT_SCHEDULE, FieldError, SCHEDULE_ANYWAY, qualified_name_problems};
 use crate::base::Sym;
-use crate::release::{Behaviour, Release};
+use crate::features::{Behaviour, Release};
 
 impl Args {
     /// Checked with the rest of the config, whether or not the plugin is enabled.

@@ -2,7 +2,7 @@
 
 use super::API_VERSION;
 use crate::base::{Point, PointSet, Sym, nearest};
-use crate::release::{Behaviour, Release};
+use crate::features::{Behaviour, Release};
 
 #[derive(Clone, Debug)]
 pub struct PluginInfo {
@@ -61,8 +61,8 @@ impl Catalog {
             });
         };
         let (pre_filter, pre_score) = (
-            with(Behaviour::Skip, PreFilter),
-            with(Behaviour::Skip, PreScore),
+            with(Behaviour::VolumePreFilters, PreFilter),
+            with(Behaviour::ResourcePreScores, PreScore),
         );
         let filters_and_scores = [PreFilter, Filter, PreScore, Score];
         if has(Behaviour::SchedulingGates) {

@@ -4,7 +4,7 @@ use super::args::{Args, PluginArgs};
 use super::raw::{KubeSchedulerConfiguration, KubeSchedulerProfile};
 use crate::base::{Diagnostic, Edit, Span};
 use crate::document::{DecodeError, Oddity, UnknownField, Value, decode};
-use crate::release::{Behaviour, Release};
+use crate::features::{Behaviour, Release};
 use crate::sym;
 
 pub const API_VERSION: &str = "kubescheduler.config.k8s.io/v1";
@@ -83,7 +83,7 @@ impl Written {
 
     /// The refusal of any other kind in the scheduler's API group.
     pub fn wrong_kind(kind: &str, version: &str) -> Diagnostic {
-        Diagnostic::error(match is_args_kind(kind) {
+        Diagnostic::error(match is_args_kind(kind, Release::default()) {
             true => format!(
                 "couldn't decode as KubeSchedulerConfiguration, got {version}, Kind={kind}: "
             ),
@@ -176,8 +176,8 @@ fn is_served(version: &str, release: Release) -> bool {
     }
 }
 
-fn is_args_kind(kind: &str) -> bool {
-    kind.strip_suffix("Args").and_then(Args::defaults).is_some()
+fn is_args_kind(kind: &str, release: Release) -> bool {
+    (kind.strip_suffix("Args")).is_some_and(|plugin| Args::defaults_in(plugin, release).is_some())
 }
 
 fn not_registered(kind: &str, version: &str) -> String {
@@ -213,16 +213,18 @@ fn take_foreign_fields(document: &mut Value, version: &str, release: Release) ->
     if version != "v1beta2" {
         paths.extend(["healthzBindAddress", "metricsBindAddress"].map(str::to_owned));
     }
-    if !release.has(Behaviour::ProfileSampling) {
+    if !release.has(Behaviour::DelayCacheUntilActive) {
         paths.push("delayCacheUntilActive".to_owned());
-        for index in 0..document
-            .get("profiles")
-            .map_or(0, |profiles| profiles.items().len())
-        {
-            paths.extend(
-                ["percentageOfNodesToScore", "plugins.preEnqueue"]
-                    .map(|field| format!("profiles[{index}].{field}")),
-            );
+    }
+    let profiles = document.get("profiles").map_or(&[][..], Value::items);
+    for index in 0..profiles.len() {
+        for (field, behaviour) in [
+            ("percentageOfNodesToScore", Behaviour::ProfileSampling),
+            ("plugins.preEnqueue", Behaviour::SchedulingGates),
+        ] {
+            if !release.has(behaviour) {
+                paths.push(format!("profiles[{index}].{field}"));
+            }
         }
     }
     paths
@@ -251,13 +253,14 @@ fn decode_plugin_config(
         let prefix = format!("decoding .{path}: decoding args for plugin {name}: ");
         let absent = Value::default();
         let written = entry.get("args").unwrap_or(&absent);
-        if Args::defaults(name).is_some() {
+        let has_own_args = Args::defaults_in(name, release).is_some();
+        if has_own_args {
             check_args_kind(name, written, &path, release)?;
         }
         if let Some(own) = written
             .text_at("apiVersion")
             .and_then(|own| own.rsplit('/').next())
-            .filter(|&own| own != version && Args::defaults(name).is_some())
+            .filter(|&own| own != version && has_own_args)
         {
             let message = format!(
                 "converting .Profiles[{index}].PluginConfig[{position}].Args into internal type: no kind is registered for the type {own}.{name}Args in scheme \"pkg/scheduler/apis/config/{version}/conversion.go\""
@@ -278,6 +281,7 @@ fn decode_plugin_config(
             args,
             path: format!("{path}.args"),
             span: Some(entry.span_of("name")),
+            release,
         });
     }
     Ok(all)
@@ -318,9 +322,9 @@ fn check_args_kind(
             field,
             unreadable(value, &format!("struct field .{field} of type string")),
         )
-    } else if !is_args_kind(kind) || !is_served(version, release) {
+    } else if !is_args_kind(kind, release) || !is_served(version, release) {
         (
-            if is_args_kind(kind) {
+            if is_args_kind(kind, release) {
                 "apiVersion"
             } else {
                 "kind"

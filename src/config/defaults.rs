@@ -1,7 +1,7 @@
 //! The plugins that a profile has before its own sets are merged in. A weight of 0 is none given.
 
 use crate::base::Point;
-use crate::release::{Behaviour, Release};
+use crate::features::{Behaviour, Release};
 
 /// The multiPoint list of v1 and v1beta3.
 pub fn multi_point(release: Release) -> Vec<(&'static str, i32)> {

@@ -7,7 +7,7 @@ use super::catalog::{Catalog, PluginInfo, successor};
 use super::raw::{Plugin, PluginSet};
 use super::{Written, defaults};
 use crate::base::{Code, Diagnostic, Point, Problem, Span, Sym, listed};
-use crate::release::{Behaviour, Release};
+use crate::features::{Behaviour, Release};
 
 /// The order in which upstream builds the lists, which decides the first error.
 const BUILD_ORDER: [Point; 12] = {

@@ -10,7 +10,7 @@ use crate::api::FieldError;
 use crate::base::{
     Code, Diagnostic, Diagnostics, Order, Point, PointSet, Problem, SimTime, Span, Sym,
 };
-use crate::release::Release;
+use crate::features::Release;
 
 /// A configuration that kube-scheduler would start with.
 #[derive(Clone, Debug)]
@@ -163,7 +163,7 @@ impl Written {
         let expander = Expander::new(self, index, catalog, release);
         let needed: Vec<Sym> = expander.mentions().map(|(_, entry)| entry.plugin).collect();
         let args = self
-            .complete_args(index, &needed)
+            .complete_args(index, &needed, release)
             .map_err(|error| vec![error.into()])?;
         for entry in args.iter().filter(|entry| needed.contains(&entry.plugin)) {
             let errors = entry.args.start_up_problems(release);
@@ -194,7 +194,12 @@ impl Written {
     }
 
     /// The arguments as written, then the defaults of the other enabled plugins.
-    fn complete_args(&self, index: usize, needed: &[Sym]) -> Result<Vec<PluginArgs>, Diagnostic> {
+    fn complete_args(
+        &self,
+        index: usize,
+        needed: &[Sym],
+        release: Release,
+    ) -> Result<Vec<PluginArgs>, Diagnostic> {
         let mut all = self.args[index].clone();
         let mut missing: Vec<Sym> = needed
             .iter()
@@ -204,11 +209,12 @@ impl Written {
         missing.order();
         missing.dedup();
         for plugin in missing {
-            all.extend(Args::defaults(&plugin).map(|args| PluginArgs {
+            all.extend(Args::defaults_in(&plugin, release).map(|args| PluginArgs {
                 plugin,
                 args,
                 path: String::new(),
                 span: None,
+                release,
             }));
         }
         let managed = self

@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::catalog::successor;
 use super::{API_VERSION, Catalog};
-use crate::release::Release;
+use crate::features::Release;
 
 /// The score plugins that became NodeResourcesFit's strategies.
 const STRATEGIES: [(&str, &str); 3] = [

@@ -7,7 +7,7 @@ use super::raw::{
 use super::{Profile, Written};
 use crate::api::{FieldError, is_extended_resource, qualified_name_problems};
 use crate::base::{Diagnostic, Point, Sym};
-use crate::release::{Behaviour, Release};
+use crate::features::{Behaviour, Release};
 
 pub fn validate(written: &Written, release: Release) -> Vec<FieldError> {
     let config = &written.raw;
@@ -214,10 +214,10 @@ fn common_queue_sort(written: &Written, release: Release, errors: &mut Vec<Field
             "only one queue sort plugin can be enabled",
         ));
     }
-    let must_match = if release.has(Behaviour::QueueSortHasToMatch) {
-        "has to match for all profiles"
-    } else if release.has(Behaviour::QueueSortNamesItself) {
+    let must_match = if release.has(Behaviour::QueueSortNamesItself) {
         "queueSort must be the same for all profiles"
+    } else if release.has(Behaviour::QueueSortHasToMatch) {
+        "has to match for all profiles"
     } else {
         "must be the same for all profiles"
     };
@@ -244,7 +244,7 @@ fn common_queue_sort(written: &Written, release: Release, errors: &mut Vec<Field
                 format!("profiles[{index}].pluginConfig.args"),
                 args,
                 if release.has(Behaviour::QueueSortHasToMatch) {
-                    must_match
+                    "has to match for all profiles"
                 } else {
                     "queueSort must be the same for all profiles"
                 },

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::base::Point;
 use crate::config::{API_VERSION, Extender, Profile};
 use crate::document::to_yaml;
-use crate::release::{Behaviour, Release};
+use crate::features::{Behaviour, Release};
 use crate::scenario::Scenario;
 
 const HEADING: &str =
@@ -47,16 +47,7 @@ fn profile(profile: &Profile, release: Release) -> Value {
             json!({"disabled": [{"name": "*"}], "enabled": enabled}),
         )
     };
-    let args = profile.args.iter().map(|it| {
-        let mut args = it.args.to_json();
-        if let Some(fields) = args
-            .as_object_mut()
-            .filter(|_| !release.has(Behaviour::ProfileSampling))
-        {
-            fields.shift_remove("ignorePreferredTermsOfExistingPods");
-        }
-        json!({"name": it.plugin, "args": args})
-    });
+    let args = (profile.args.iter()).map(|it| json!({"name": it.plugin, "args": it.to_json()}));
     json!({
         "schedulerName": profile.scheduler_name,
         "plugins": Point::ALL.into_iter().filter(exists).map(set).collect::<Value>(),

@@ -18,7 +18,7 @@ pub fn config(scenario: &Scenario) -> Value {
         let args: Value = profile
             .args
             .iter()
-            .map(|entry| (entry.plugin.as_str(), entry.args.to_json()))
+            .map(|entry| (entry.plugin.as_str(), entry.to_json()))
             .collect();
         json!({"schedulerName": profile.scheduler_name, "plugins": plugins, "args": args})
     };

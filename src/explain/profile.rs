@@ -160,7 +160,7 @@ fn row(profile: &Profile, plugin: &PluginInfo) -> PluginRow {
         about: plugin.about.clone(),
         caveat: plugin.provenance.caveat().map(str::to_owned),
         args: args
-            .map(|entry| entry.args.to_json())
+            .map(|entry| entry.to_json())
             .filter(|json| json.as_object().is_some_and(|fields| !fields.is_empty()))
             .map(|json| to_yaml(&json)),
         args_span: args.and_then(|entry| entry.span),

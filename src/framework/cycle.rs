@@ -8,7 +8,7 @@ use super::profile::Enabled;
 use super::*;
 use crate::base::{Order, Point, Sym, counted, sym};
 use crate::cluster::{NodeInfo, PodInfo};
-use crate::release::Behaviour;
+use crate::features::Behaviour;
 use crate::trace::{Answer, Role};
 
 pub struct Cycle {
@@ -127,7 +127,7 @@ impl Cycle {
                             enabled.name,
                             Rejection {
                                 reason: Reason::Text(interned(&reason)),
-                                unresolvable: true,
+                                unresolvable: cx.has(Behaviour::NarrowedNodesUnresolvable),
                             },
                         ));
                         break;
@@ -244,6 +244,18 @@ impl Cycle {
                 },
             );
             result.map_err(|error| filter_error(enabled.name, error))?;
+        }
+        Ok(())
+    }
+
+    /// Upstream's `RunPreFilterExtensionRemovePod`. It fails if an earlier PreFilter's rejection
+    /// kept a plugin from counting the pods.
+    pub(crate) fn check_pods_are_counted(&self, cx: &Cx) -> Verdict {
+        for enabled in self.framework.at(Point::PreFilter) {
+            if let Err(Failure::Error(error)) = self.plugin(enabled).check_pods_are_counted(cx) {
+                let (step, name) = ("running RemovePod on PreFilter plugin", enabled.name);
+                return Err(Failure::error(&format!("{step} \"{name}\": {error}")));
+            }
         }
         Ok(())
     }

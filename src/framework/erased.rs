@@ -24,6 +24,7 @@ pub trait Running {
     /// Makes the state fresh for another attempt.
     fn reset(&mut self);
     fn pre_filter(&mut self, cx: &Cx) -> Result<Prepared, Failure>;
+    fn check_pods_are_counted(&self, cx: &Cx) -> Verdict;
     fn passes_every_node(&self, cx: &Cx) -> bool;
     fn filter(&self, cx: &Cx, node: &NodeView) -> Verdict;
     /// Moves the nodes that fail from `nodes` to `rejections`.
@@ -69,6 +70,10 @@ impl<P: Plugin> Running for (Rc<P>, P::State) {
 
     fn pre_filter(&mut self, cx: &Cx) -> Result<Prepared, Failure> {
         self.0.pre_filter(cx, &mut self.1)
+    }
+
+    fn check_pods_are_counted(&self, cx: &Cx) -> Verdict {
+        self.0.check_pods_are_counted(cx, &self.1)
     }
 
     fn passes_every_node(&self, cx: &Cx) -> bool {

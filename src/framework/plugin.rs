@@ -7,7 +7,7 @@ use super::{AnyPlugin, Cycle, Diagnosis, Failure, Random, ScoredNode, Verdict};
 use crate::api::{Key, Kind, Object, Pod};
 use crate::base::{SimTime, Sym};
 use crate::cluster::{Action, Change, Cluster, NodeInfo, PodInfo};
-use crate::release::{Behaviour, Release};
+use crate::features::{Behaviour, Release};
 use crate::trace::{Curve, Finding};
 
 /// What every call is about.
@@ -23,7 +23,8 @@ impl<'a> Cx<'a> {
         &self.info.pod
     }
 
-    pub fn has(&self, behaviour: Behaviour) -> bool {
+    #[inline]
+    pub fn has(&self, behaviour: impl Into<Behaviour>) -> bool {
         self.cluster.release.has(behaviour)
     }
 }
@@ -240,6 +241,12 @@ pub trait Plugin: QueuePlugin + 'static {
     /// resolvable one lets the other PreFilters run first, for preemption's sake.
     fn pre_filter(&self, _cx: &Cx, _state: &mut Self::State) -> Result<Prepared, Failure> {
         Ok(Prepared::Run)
+    }
+
+    /// For a plugin whose PreFilter counts pods: an error if it has not run. Preemption asks this
+    /// where upstream calls `RemovePod`.
+    fn check_pods_are_counted(&self, _cx: &Cx, _state: &Self::State) -> Verdict {
+        Ok(())
     }
 
     /// A promise that `filter` would pass every node, which spares the loop. It counts as called.

@@ -87,6 +87,10 @@ impl Framework {
 
     /// Why the profile's answer for this pod is beyond the simulation, if it is.
     pub fn not_simulated(&self, cx: &Cx) -> Option<&'static str> {
+        // Whatever the release and the profile: placing the pod would be a false all-clear.
+        if !cx.pod().spec.resource_claims.is_empty() {
+            return Some("it has resourceClaims, and dynamic resource allocation is not simulated");
+        }
         self.plugins()
             .find_map(|(_, plugin)| plugin.not_simulated(cx))
     }

@@ -21,12 +21,7 @@ impl State {
     }
 }
 
-impl QueuePlugin for DynamicResources {
-    fn not_simulated(&self, cx: &Cx) -> Option<&'static str> {
-        (!cx.pod().spec.resource_claims.is_empty())
-            .then_some("it has resourceClaims, and dynamic resource allocation is not simulated")
-    }
-}
+impl QueuePlugin for DynamicResources {}
 
 impl Plugin for DynamicResources {
     type State = State;

@@ -34,8 +34,8 @@ mod prelude {
     pub use crate::api::Kind;
     pub use crate::base::Sym;
     pub use crate::cluster::{Action, Change, NodeInfo};
+    pub use crate::features::{Behaviour, Release};
     pub use crate::framework::*;
-    pub use crate::release::{Behaviour, Release};
     pub use crate::trace::{Finding, Obstacle};
 
     /// A node's arrival and the updates in `precise`, or every update on the older releases.

@@ -13,7 +13,10 @@ fn tolerates_cordon(cx: &Cx) -> bool {
 impl QueuePlugin for NodeUnschedulable {
     fn events(&self, kind: Kind, release: Release) -> Action {
         match kind {
-            Kind::Node => node_events(release, Action::TAINT),
+            Kind::Node => {
+                let any_update = release.has(Behaviour::AnyNodeUpdateWakesForCordon);
+                Action::ADD | Action::TAINT | Action::UPDATE.when(any_update)
+            }
             Kind::Pod => Action::TOLERATION.when(release.has(Behaviour::QueueingHints)),
             _ => Action::NONE,
         }

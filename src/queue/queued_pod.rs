@@ -10,6 +10,8 @@ use crate::trace::{Answer, Role};
 
 #[derive(Clone)]
 pub struct QueuedPod {
+    /// Whether its latest attempt evicted pods.
+    pub(crate) preempted: bool,
     /// The caller's name for the pod.
     pub id: u32,
     pub entry: QueueEntry,
@@ -30,6 +32,7 @@ pub struct QueuedPod {
 impl QueuedPod {
     pub fn new(id: u32, info: Rc<PodInfo>, framework: Rc<Framework>, now: SimTime) -> Self {
         Self {
+            preempted: false,
             id,
             entry: QueueEntry {
                 info,

@@ -10,8 +10,8 @@ use super::requeue::{Decision, decide};
 use crate::base::{Point, SimTime, Sym};
 use crate::cluster::{Change, Cluster, PodInfo};
 use crate::config::Config;
+use crate::features::Behaviour;
 use crate::framework::{Cx, Framework};
-use crate::release::Behaviour;
 use crate::trace::Stage;
 
 /// A pod that has waited longer than this for an event is retried at the next flush.
@@ -177,7 +177,10 @@ impl Queue {
         } else {
             (pod.rejections + 1, 0)
         };
+        // Older releases retry a pod if any event came during its attempt, and the
+        // eviction of its victims is one.
         if is_error && now.has(Behaviour::ErrorsGoToBackoff)
+            || pod.preempted && now.has(Behaviour::PreemptorIsRetried)
             || missed.iter().any(|change| decide(&pod, change, now).wakes)
         {
             self.release(pod, now, true);

@@ -6,9 +6,9 @@ use super::{Now, QueuedPod};
 use crate::api::Kind;
 use crate::base::Sym;
 use crate::cluster::{Action, Change, TermKind};
+use crate::features::Behaviour;
 use crate::framework::{ANY_SUCH_EVENT, AnyPlugin, Cx, EXTENDER, Hint};
 use crate::plugins::fits;
-use crate::release::Behaviour;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Decision {

@@ -5,15 +5,15 @@ use rustc_hash::FxHashSet;
 use super::documents::Documents;
 use super::header::Header;
 use super::objects::{generate_name, refusal};
-use super::other_side::suggest_release;
+use super::other_side::check_kubelets;
 use super::upgrade::Upgrade;
 use super::wrappers::CONFIG_KIND;
 use super::{Loader, Options, Scenario, claims, dump, slips};
 use crate::api::{Kind, Object, Store, admit};
 use crate::base::limits::MAX_MADE_PODS;
 use crate::base::{Diagnostic, Order, Problem, SourceFile, uncoded};
+use crate::features::Release;
 use crate::lint::spelling::Misspellings;
-use crate::release::Release;
 
 impl Documents {
     pub fn assemble(
@@ -42,10 +42,9 @@ impl Documents {
 
         let mut header = self.header.take().unwrap_or_default();
         header.release = options.release.unwrap_or(header.release);
-        if options.release.is_none() && !header.names_release {
-            self.problems
-                .extend(suggest_release(&self.objects, files, header.release).map(Problem::from));
-        }
+        let chosen = options.release.is_some() || header.names_release;
+        let warning = check_kubelets(&self.objects, files, header.release, chosen);
+        self.problems.extend(warning.map(Problem::from));
 
         let upgrade = (self.config.as_ref())
             .and_then(|(document, _)| Upgrade::of(document, files, header.release));

@@ -8,9 +8,9 @@ use crate::base::{
 };
 use crate::config::{Catalog, Config, PluginInfo, Provenance, Written, successor};
 use crate::document::{Value, read};
+use crate::features::Release;
 use crate::lint::spelling::{misspelt_plugin, unknown_disabled_plugins};
 use crate::plugins::{ExtenderStub, Registry, Script, out_of_tree, stand_in_document};
-use crate::release::Release;
 
 #[derive(Default)]
 pub struct Extensions {

@@ -11,7 +11,7 @@ use crate::base::{
     Diagnostic, Diagnostics, Order, Problem, SimTime, Span, Sym, parse_go_duration, sym, uncoded,
 };
 use crate::document::{Data, Oddity, Value, decode};
-use crate::release::Release;
+use crate::features::Release;
 
 #[derive(Debug, Default)]
 pub struct Header {

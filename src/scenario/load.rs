@@ -9,8 +9,8 @@ use super::what_if::WhatIf;
 use crate::api::Object;
 use crate::base::{Diagnostic, Diagnostics, Order, SourceFile, counted};
 use crate::config::{Catalog, Config};
+use crate::features::Release;
 use crate::plugins::Registry;
-use crate::release::Release;
 
 /// Beyond this many, problems are only counted.
 const MAX_DIAGNOSTICS: usize = 200;

@@ -8,7 +8,7 @@ use crate::api::Object;
 use crate::base::{Diagnostic, SourceFile, Span};
 use crate::config::API_VERSION;
 use crate::document::{Data, Embedded, Entry, Value};
-use crate::release::Release;
+use crate::features::Release;
 
 pub const KIND: &str = "Comparison";
 pub const MAX_SEEDS: i64 = 50;
@@ -93,32 +93,38 @@ pub(crate) fn read_config(config: &Value, source: &str) -> Result<Value<'static>
     Ok(config)
 }
 
-/// For a scenario that names no release, the one that its newest kubelet suggests, if it is another.
-pub(super) fn suggest_release(
+/// A warning if the nodes' newest kubelet is newer than every recorded release. If the user has
+/// not `chosen` a release, also if that kubelet suggests another than the one `used`.
+pub(super) fn check_kubelets(
     objects: &[Object],
     files: &[SourceFile],
     used: Release,
+    chosen: bool,
 ) -> Option<Diagnostic> {
-    let versions = objects
-        .iter()
-        .filter_map(Object::node)
-        .map(|node| node.status.node_info.kubelet_version);
-    let known = versions
-        .filter(|version| !version.is_empty())
-        .filter_map(|version| Some((Release::nearest(&version).ok()?.0, version)));
-    let (release, version) = known
-        .max_by_key(|&(release, _)| release)
-        .filter(|&(release, _)| release != used)?;
-    let edit = super::fields::set(files, "Scenario", "kubernetes", &format!("\"{release}\""));
-    let warning = Diagnostic::warning(format!(
+    let versions = (objects.iter().filter_map(Object::node))
+        .map(|node| node.status.node_info.kubelet_version)
+        .filter(|version| !version.is_empty());
+    let version = versions.max_by_key(|version| Release::minor_of(version))?;
+    let (nearest, _) = Release::nearest(&version).ok()?;
+    let is_too_new = Release::NEWEST.is_older_than(&version);
+    if !is_too_new && (chosen || nearest == used) {
+        return None;
+    }
+    let mut warning = Diagnostic::warning(format!(
         "the nodes run kubelet {version}, but these are the answers of {}",
         used.patch_version()
     ));
-    Some(
-        warning
-            .hint(format!(
-                "set kubernetes: \"{release}\" in the Scenario, or pass --kubernetes {release}"
-            ))
-            .fix(format!("Use {}", release.patch_version()), vec![edit]),
-    )
+    if is_too_new {
+        warning = warning.hint(format!(
+            "no release after {nearest} is simulated, and a newer scheduler may decide otherwise"
+        ));
+    }
+    if !chosen && nearest != used {
+        let edit = super::fields::set(files, "Scenario", "kubernetes", &format!("\"{nearest}\""));
+        let hint = format!(
+            "set kubernetes: \"{nearest}\" in the Scenario, or pass --kubernetes {nearest}"
+        );
+        warning = (warning.hint(hint)).fix(format!("Use {}", nearest.patch_version()), vec![edit]);
+    }
+    Some(warning)
 }

@@ -4,7 +4,7 @@ use super::panes;
 use crate::base::{Code, Edit, Fix, Problem, SourceFile, Span};
 use crate::config::{API_VERSION, Upgraded, Written, upgrade};
 use crate::document::{Value, read, to_yaml};
-use crate::release::Release;
+use crate::features::Release;
 
 pub struct Upgrade {
     /// Where the config's `apiVersion` is, if that is old.

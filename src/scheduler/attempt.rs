@@ -6,9 +6,9 @@ use super::own_writes::OwnWrite;
 use super::{KubeScheduler, Miss, Output, known_bugs};
 use crate::base::Sym;
 use crate::cluster::{Change, PodInfo};
+use crate::features::Behaviour;
 use crate::framework::{Cx, Cycle, Effects, Nomination, Random};
 use crate::queue::QueuedPod;
-use crate::release::Behaviour;
 
 const MAX_ATTEMPTS_PER_POD: u32 = 1_000;
 
@@ -81,8 +81,9 @@ impl KubeScheduler {
         self.write_condition(&pod.entry.info, &miss.message);
         self.journal
             .failed(pod.id, self.now, miss.is_error, miss.message);
-        self.retries
-            .record_outcome(pod.id, would_repeat && in_flight_events.is_empty());
+        pod.preempted = !miss.victims.is_empty();
+        let would_repeat = would_repeat && !pod.preempted && in_flight_events.is_empty();
+        self.retries.record_outcome(pod.id, would_repeat);
         pod.rejected_by = miss.rejected_by;
         self.with_queue(|queue, now| queue.requeue(pod, in_flight_events, now));
     }

@@ -3,8 +3,8 @@
 use super::Miss;
 use crate::base::{Point, SimTime, Sym};
 use crate::cluster::NodeId;
+use crate::features::Behaviour;
 use crate::framework::{Bind, Cx, Cycle, Effects, Failure, Lens, Permit, PreBind};
-use crate::release::Behaviour;
 use crate::trace::{Answer, Role};
 
 /// Upstream caps every wait at Permit.

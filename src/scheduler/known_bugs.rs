@@ -3,8 +3,8 @@
 use super::{Choice, Miss};
 use crate::base::{Diagnostic, Point};
 use crate::config::{Config, Entry};
+use crate::features::{Behaviour, Release};
 use crate::framework::Framework;
-use crate::release::{Behaviour, Release};
 
 const HIDES_LOAD: &str = "after an extender that is not nodeCacheCapable, \
     busy nodes are scored as if they were empty";

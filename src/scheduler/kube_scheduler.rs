@@ -14,10 +14,10 @@ use crate::api::Key;
 use crate::base::{Point, Problem, SimTime, Sym};
 use crate::cluster::{Change, Cluster};
 use crate::config::Config;
+use crate::features::Release;
 use crate::framework::{Framework, Lens};
 use crate::plugins::Registry;
 use crate::queue::{Now, Queue};
-use crate::release::Release;
 use crate::script::Runtime;
 use crate::trace::{AttemptDetail, Held};
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Cause, KubeScheduler, Output};
 use crate::api::{Object, Pod};
 use crate::cluster::{Change, PodInfo};
-use crate::release::Behaviour;
+use crate::features::Behaviour;
 
 #[derive(Clone)]
 pub(super) enum OwnWrite {

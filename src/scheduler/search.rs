@@ -2,10 +2,10 @@
 
 use crate::base::{Order, Point, Sym, counted, sym};
 use crate::cluster::{NodeId, NodeInfo};
+use crate::features::Behaviour;
 use crate::framework::{
     Cx, Cycle, Diagnosis, EXTENDER, Narrowing, NodeRejection, Reason, Rejection, interned,
 };
-use crate::release::Behaviour;
 use crate::trace::{Answer, Role};
 
 const MIN_FEASIBLE_NODES_TO_FIND: usize = 100;
@@ -76,7 +76,7 @@ impl<'a> Search<'a> {
         let wrap = search
             .narrowed
             .as_ref()
-            .filter(|_| !cx.has(Behaviour::NarrowedNodesInMessage))
+            .filter(|_| !cx.has(Behaviour::StartWrapsAtAllNodes))
             .map_or(cx.cluster.order().len(), |(nodes, _)| nodes.len().max(1));
         *next_start = (*next_start + search.evaluated_nodes()) % wrap;
         search.blame_filters();

@@ -1,54 +1,81 @@
 //! Replays the recordings of the real kube-scheduler. `SCHEDLAB_CASES=FOLDER` replays others.
 #![cfg(not(target_arch = "wasm32"))]
 
-fn replay_release(release: &str) {
+use schedlab::features::{Behaviour, Release};
+
+use crate::replay::{self, Case, Setup};
+
+/// How many answers are recorded on each release, so that none can go missing unnoticed.
+const ANSWERS: [usize; Release::ALL.len()] = [1303, 1110, 667, 1109, 671, 1111, 3401];
+
+/// The behaviours for which no recording can tell one side of an edge from the other, each with
+/// the release on that side. docs/releases.md says what they rest on.
+const UNRECORDABLE: &[(Behaviour, &str)] = &[
+    (Behaviour::PreemptorIsRetried, "1.25"),
+    (Behaviour::PreFiltersRunOn, "1.29"),
+    (Behaviour::PreFiltersRunOn, "1.30"),
+    (Behaviour::AnyNodeUpdateWakesForCordon, "1.32"),
+];
+
+/// `release-rules` comes first, since it is the likeliest to show a wrong range.
+fn recorded_on(release: Release) -> Vec<Case> {
     let own = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reference/cases");
     let folder = std::env::var("SCHEDLAB_CASES").unwrap_or(own.to_owned());
-    let mut paths: Vec<_> = std::fs::read_dir(&folder)
+    let mut names: Vec<_> = std::fs::read_dir(&folder)
         .unwrap()
-        .map(|entry| entry.unwrap().path())
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .filter(|name| name.starts_with(&release.to_string()))
         .collect();
-    paths.retain(|path| {
-        path.file_name()
-            .unwrap()
-            .to_string_lossy()
-            .starts_with(release)
+    names.sort_by_key(|name| (!name.contains("release-rules"), name.clone()));
+    let read = |name| replay::cases(&std::fs::read(format!("{folder}/{name}")).unwrap());
+    names.iter().flat_map(read).collect()
+}
+
+/// The number of answers on each release. Panics unless all agree.
+fn replay_all(setup: Setup) -> Vec<usize> {
+    let (counts, faults): (Vec<_>, Vec<_>) = std::thread::scope(|scope| {
+        let start = |release| scope.spawn(move || replay::replay(&recorded_on(release), setup));
+        let threads = Release::ALL.map(start);
+        threads.into_iter().map(|it| it.join().unwrap()).unzip()
     });
-    paths.sort();
-    let (mut asked, mut faults) = (0, Vec::new());
-    for path in paths {
-        let (questions, found) = crate::replay::replay(&std::fs::read(&path).unwrap());
-        println!(
-            "{}: {} of {questions}",
-            path.file_name().unwrap().display(),
-            questions - found.len()
-        );
-        asked += questions;
-        faults.extend(found);
-    }
-    println!(
-        "{release}: {} of {asked} answers agree",
-        asked - faults.len()
-    );
-    assert!(asked > 0, "no recordings of {release} in {folder}");
+    let faults = faults.concat();
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+    counts
 }
 
-macro_rules! releases {
-    ($($test:ident: $release:literal,)*) => {$(
-        #[test]
-        fn $test() {
-            replay_release($release);
+#[test]
+fn every_recorded_answer_agrees() {
+    let counts = replay_all(Setup::default());
+    if std::env::var_os("SCHEDLAB_CASES").is_some() {
+        assert!(counts.iter().any(|&count| count > 0), "no recordings");
+    } else {
+        assert_eq!(counts, ANSWERS);
+    }
+}
+
+/// On each side of an edge, a recording must disagree once the behaviour is switched the other way.
+#[test]
+fn recordings_fix_both_sides_of_each_edge_of_a_range() {
+    let mut unfixed = Vec::new();
+    for (index, release) in Release::ALL.into_iter().enumerate() {
+        let cases = recorded_on(release);
+        let neighbours = &Release::ALL[index.saturating_sub(1)..Release::ALL.len().min(index + 2)];
+        for &behaviour in Behaviour::ALL {
+            let other_way = !release.has(behaviour);
+            let setup = Setup {
+                release: Some(release.with(behaviour, other_way)),
+            };
+            let disagrees = |case: &Case| {
+                let checks = case.check(setup);
+                checks.iter().any(Result::is_err) && checks != case.check(Setup::default())
+            };
+            let is_edge = neighbours.iter().any(|it| it.has(behaviour) == other_way);
+            if is_edge && !cases.iter().any(disagrees) {
+                unfixed.push(format!("{behaviour:?} on {release}"));
+            }
         }
-    )*};
-}
-
-releases! {
-    v1_25: "1.25",
-    v1_29: "1.29",
-    v1_30: "1.30",
-    v1_31: "1.31",
-    v1_32: "1.32",
-    v1_33: "1.33",
-    v1_34: "1.34",
+    }
+    let known = UNRECORDABLE.iter();
+    let known: Vec<_> = known.map(|(it, on)| format!("{it:?} on {on}")).collect();
+    assert_eq!(unfixed, known);
 }

@@ -1,7 +1,7 @@
 //! What differs between releases, beyond what the recordings show.
 
 use crate::support::*;
-use schedlab::release::{Behaviour, Release};
+use schedlab::features::{Behaviour, Release};
 
 fn on(release: &str) -> String {
     scenario(&format!("kubernetes: '{release}'"))
@@ -131,4 +131,66 @@ fn on_1_25_a_pod_with_no_requests_totals_as_a_small_one_does() {
             [Some(total); 2]
         );
     }
+}
+
+fn node_running(name: &str, kubelet: &str) -> String {
+    let status = format!("status: {{nodeInfo: {{kubeletVersion: {kubelet}}}, ");
+    nodes(name).replace("status: {", &status)
+}
+
+#[test]
+fn nodes_newer_than_every_release_get_a_warning_whichever_release_is_used() {
+    let cluster = [("a", "v1.34.1"), ("b", "v1.36.2-gke.1"), ("c", "v1.9.0")]
+        .map(|(name, kubelet)| node_running(name, kubelet))
+        .join("\n---\n");
+    for (header, used) in [
+        (scenario(""), "1.34.3"),
+        (on("1.34"), "1.34.3"),
+        (on("1.31"), "1.31.4"),
+        (on("1.36"), "1.34.3"),
+    ] {
+        let run = open(&[&header, &cluster]);
+        let (warning, _) = run.diagnostic("kubelet v1.36.2-gke.1");
+        assert!(warning.message.ends_with(used), "{header}");
+        assert!(warning.hints[0].starts_with("no release after 1.34 is simulated"));
+        assert_eq!(warning.fix, None, "{header}");
+    }
+    assert_eq!(open(&[&node_running("a", "v1.34.9")]).diagnostics(), []);
+}
+
+#[test]
+fn a_pod_with_resource_claims_is_named_as_not_simulated_however_it_arrives() {
+    let claims = "resourceClaims: [{name: gpu, resourceClaimName: gpu}]";
+    let workload = format!(
+        "{{kind: StatefulSet, metadata: {{name: db}}, spec: {{selector: {{matchLabels: {{a: b}}}}, \
+         template: {{metadata: {{labels: {{a: b}}}}, spec: {{containers: [{{}}], {claims}}}}}}}}}"
+    );
+    let events = format!("events: [{{at: 5s, create: {}}}]", pod("late", "1", claims));
+    for release in Release::ALL {
+        for profile in [config(""), only_plugins("NodeResourcesFit")] {
+            let run = open(&[
+                &scenario(&format!("kubernetes: '{release}', {events}")),
+                &profile,
+                &nodes("a"),
+                &pod("typed", "1", claims),
+                &workload,
+            ]);
+            let (warning, _) = run.diagnostic("is not simulated: it has resourceClaims");
+            for name in ["typed", "db-0", "late"] {
+                assert_eq!(run.node(name), "", "{name} on {release}");
+                assert!(warning.hints[0].contains(name), "{name} on {release}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_feature_gate_switches_its_behaviour_on_the_releases_that_have_the_gate() {
+    let gate = "SchedulerPopFromBackoffQ";
+    let off = Release::default().with_gate(gate, false).unwrap();
+    let differs = |it: &&Behaviour| off.has(**it) != Release::default().has(**it);
+    let switched: Vec<_> = Behaviour::ALL.iter().filter(differs).collect();
+    assert_eq!(switched, [&Behaviour::PopFromBackoff]);
+    assert_eq!(off.with_gate(gate, true), Some(Release::default()));
+    assert_eq!(Release::ALL[0].with_gate(gate, true), None);
 }

@@ -1,43 +1,55 @@
 //! Holds the engine against recorded answers. The format is in `tests/reference/README.md`.
 
-use std::io::Read;
-
 use regex_lite::Regex;
 use schedlab::base::SourceFile;
+use schedlab::config::Origin;
 use schedlab::explain::json;
+use schedlab::features::Release;
 use schedlab::scenario::{Options, Scenario, load};
 use schedlab::sim::Sim;
 use serde_json::{Value, json};
 
 type Check = Result<(), String>;
 
-/// How many questions the gzipped cases ask, and the first fault in each answer.
-pub fn replay(gzipped: &[u8]) -> (usize, Vec<String>) {
-    let mut lines = String::new();
-    flate2::read::GzDecoder::new(gzipped)
-        .read_to_string(&mut lines)
-        .unwrap();
-    let mut results = Vec::new();
-    for line in lines.lines() {
-        let case: Value = serde_json::from_str(line).unwrap();
-        let id = case["id"].as_str().unwrap();
+/// One line of a recording.
+pub struct Case(Value);
+
+/// How the engine is set up for a replay.
+#[derive(Clone, Copy, Default)]
+pub struct Setup {
+    /// Takes the place of the release on which the case was recorded.
+    pub release: Option<Release>,
+}
+
+pub fn cases(gzipped: &[u8]) -> Vec<Case> {
+    let lines = std::io::read_to_string(flate2::read::GzDecoder::new(gzipped)).unwrap();
+    let case = |line| Case(serde_json::from_str(line).unwrap());
+    lines.lines().map(case).collect()
+}
+
+impl Case {
+    /// For each answer in the case, its first fault.
+    pub fn check(&self, setup: Setup) -> Vec<Check> {
+        let (case, id) = (&self.0, self.0["id"].as_str().unwrap());
+        let named = |name: &str, check: Check| check.map_err(|fault| format!("{name}: {fault}"));
+        let probe = |probe: &Value| {
+            let name = format!("{id}/{}", name_of(&probe["pod"]));
+            named(&name, check_probe(case, probe, setup))
+        };
         match list(&case["probes"]) {
-            [] if case["events"].is_array() => results.push((id.to_owned(), check_timeline(&case))),
-            [] => results.push((id.to_owned(), check_config(&case))),
-            probes => results.extend(probes.iter().map(|probe| {
-                (
-                    format!("{id}/{}", name_of(&probe["pod"])),
-                    check_probe(&case, probe),
-                )
-            })),
+            [] if case["events"].is_array() => vec![named(id, check_timeline(case, setup))],
+            [] => vec![named(id, check_config(case, setup))],
+            probes => probes.iter().map(probe).collect(),
         }
     }
+}
+
+/// How many answers the cases hold, and the first fault in each.
+pub fn replay(cases: &[Case], setup: Setup) -> (usize, Vec<String>) {
+    let checks: Vec<_> = cases.iter().flat_map(|case| case.check(setup)).collect();
     (
-        results.len(),
-        results
-            .into_iter()
-            .filter_map(|(id, result)| Some(format!("{id}: {}", result.err()?)))
-            .collect(),
+        checks.len(),
+        checks.into_iter().filter_map(Result::err).collect(),
     )
 }
 
@@ -62,7 +74,7 @@ fn same(what: &str, got: &Value, want: &Value) -> Check {
     }
 }
 
-fn open(case: &Value, events: &[Value], pod: &Value) -> Result<Scenario, String> {
+fn open(case: &Value, events: &[Value], pod: &Value, setup: Setup) -> Result<Scenario, String> {
     let header = json!({"apiVersion": "schedlab/v1", "kind": "Scenario", "kubernetes": case["release"], "events": events});
     let documents = [&header, &case["config"]]
         .into_iter()
@@ -79,7 +91,11 @@ fn open(case: &Value, events: &[Value], pod: &Value) -> Result<Scenario, String>
             case["configText"].as_str().unwrap_or_default(),
         ),
     ];
-    let (scenario, diagnostics) = load(&files, Options::default());
+    let options = Options {
+        release: setup.release,
+        ..Options::default()
+    };
+    let (scenario, diagnostics) = load(&files, options);
     let errors = diagnostics
         .iter()
         .filter(|diagnostic| diagnostic.is_error());
@@ -91,10 +107,24 @@ fn open(case: &Value, events: &[Value], pod: &Value) -> Result<Scenario, String>
     })
 }
 
-fn check_config(case: &Value) -> Check {
+/// What the command prints, and each profile's multiPoint list after merging.
+fn config_report(scenario: &Scenario) -> Value {
+    let mut report = json::config(scenario);
+    for (index, profile) in scenario.config.profiles.iter().enumerate() {
+        let merged = profile.plugins.multi_point.iter();
+        let enabled = merged.filter(|entry| entry.origin != Origin::Disabled);
+        report["profiles"][index]["multiPoint"] = enabled.map(|it| it.plugin.as_str()).collect();
+    }
+    report
+}
+
+fn check_config(case: &Value, setup: Setup) -> Check {
     let expected = &case["expected"];
-    let report = match (open(case, &[], &Value::Null), expected["error"].as_str()) {
-        (Ok(scenario), None) => json::config(&scenario),
+    let report = match (
+        open(case, &[], &Value::Null, setup),
+        expected["error"].as_str(),
+    ) {
+        (Ok(scenario), None) => config_report(&scenario),
         (Ok(_), Some(refusal)) => {
             return Err(format!("accepted, but kube-scheduler refuses: {refusal}"));
         }
@@ -115,21 +145,36 @@ fn check_config(case: &Value) -> Check {
             &got["schedulerName"],
             &want["schedulerName"],
         )?;
+        if let Some(merged) = want.get("multiPoint") {
+            same("multiPoint", &got["multiPoint"], merged)?;
+        }
         for (point, plugins) in want["plugins"].as_object().into_iter().flatten() {
             same(point, &got["plugins"][point], plugins)?;
         }
-        for (plugin, args) in want["args"].as_object().unwrap() {
-            for (key, value) in args
-                .as_object()
-                .into_iter()
-                .flatten()
-                .filter(|(key, _)| !matches!(key.as_str(), "apiVersion" | "kind"))
-            {
-                same(&format!("{plugin}.{key}"), &got["args"][plugin][key], value)?;
+        // kube-scheduler leaves out the arguments of a plugin that it never calls.
+        let points = got["plugins"].as_object().unwrap().values();
+        let called: Vec<_> = points.flat_map(list).map(|it| &it["name"]).collect();
+        for (plugin, args) in got["args"].as_object().unwrap() {
+            if called.contains(&&json!(plugin)) || want["args"].get(plugin).is_some() {
+                let want = without_type_fields(&want["args"][plugin]);
+                same(plugin, &without_type_fields(args), &want)?;
             }
+        }
+        let mut theirs = want["args"].as_object().unwrap().keys();
+        if let Some(plugin) = theirs.find(|plugin| got["args"].get(plugin).is_none()) {
+            return Err(format!("{plugin} has no arguments"));
         }
     }
     Ok(())
+}
+
+/// A plugin's arguments, less the `apiVersion` and `kind` that kube-scheduler adds.
+fn without_type_fields(args: &Value) -> Value {
+    let mut args = args.clone();
+    if let Some(fields) = args.as_object_mut() {
+        fields.retain(|key, _| !matches!(key.as_str(), "apiVersion" | "kind"));
+    }
+    args
 }
 
 /// Upstream joins its problems into one message, and we place each on its own line. Its words must
@@ -172,9 +217,9 @@ fn pod_report(sim: &Sim, name: &str) -> Result<Value, String> {
     Ok(json::pod(sim, index, pod))
 }
 
-fn check_probe(case: &Value, probe: &Value) -> Check {
+fn check_probe(case: &Value, probe: &Value, setup: Setup) -> Check {
     let events = Vec::from_iter(probe.get("event").cloned());
-    let scenario = open(case, &events, &probe["pod"])?;
+    let scenario = open(case, &events, &probe["pod"], setup)?;
     let sim = Sim::new(&scenario).keeping_scores().run();
     let report = pod_report(&sim, &name_of(&probe["pod"]))?;
     let (first, later) = list(&report["attempts"])
@@ -241,12 +286,16 @@ fn check_attempt(case: &Value, got: &Value, want: &Value) -> Check {
         .max();
     match got["node"].as_str().and_then(|node| scores.get(node)) {
         Some(score) => same("the chosen node's total", &score["total"], &json!(best)),
+        // With nothing to score them, the feasible nodes all tie.
+        None if scores.is_empty() && want["feasibleNodes"].as_u64() > Some(1) => {
+            same("placed", &got["node"].is_string().into(), &true.into())
+        }
         None => same("node", &got["node"], &want["node"]),
     }
 }
 
-fn check_timeline(case: &Value) -> Check {
-    let scenario = open(case, list(&case["events"]), &Value::Null)?;
+fn check_timeline(case: &Value, setup: Setup) -> Check {
+    let scenario = open(case, list(&case["events"]), &Value::Null, setup)?;
     let until = schedlab::base::SimTime::from_seconds(case["until"].as_u64().unwrap());
     let sim = Sim::new(&scenario).keeping_scores().run_until(until);
     for want in list(&case["expected"]["pods"]) {
@@ -306,6 +355,12 @@ fn check_pod_timeline(case: &Value, got: &Value, want: &Value) -> Check {
                 attempt["time"]
             ));
         }
+    }
+    if let Some(retried) = want.get("retried") {
+        let time = |index: usize| attempts.get(index).and_then(|it| it["time"].as_f64());
+        let deadline = time(recorded.len() - 1).unwrap() + case["retryWithin"].as_f64().unwrap();
+        let in_time = time(recorded.len()).is_some_and(|next| next <= deadline);
+        same("retried", &in_time.into(), retried)?;
     }
     for (key, value) in want["condition"]
         .as_object()

@@ -1,5 +1,6 @@
 //! Runs natively and under wasm-pack: a link must give the same answer everywhere, and next year.
 
+use crate::replay;
 use crate::support::*;
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
@@ -17,7 +18,7 @@ fn a_sample_of_the_recordings_replays() {
         include_bytes!("../reference/cases/1.34-timeline-sequences.jsonl.gz"),
     ];
     for sample in samples {
-        let (asked, faults) = crate::replay::replay(sample);
+        let (asked, faults) = replay::replay(&replay::cases(sample), replay::Setup::default());
         assert!(asked > 0 && faults.is_empty(), "{faults:#?}");
     }
 }

@@ -8,7 +8,7 @@ use clap::{Args, Parser, ValueEnum};
 use schedlab::base::limits::MAX_FILE_BYTES;
 use schedlab::base::{SourceFile, into_text};
 use schedlab::explain::{Session, check_expectations, json, traps};
-use schedlab::release::Release;
+use schedlab::features::Release;
 use schedlab::scenario::{Options, Scenario, load};
 use schedlab::sim::Sim;
 use schedlab::trace::{Ending, PodTrace};

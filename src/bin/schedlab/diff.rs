@@ -7,7 +7,7 @@ use clap::Args;
 use schedlab::base::SourceFile;
 use schedlab::compare::{Comparison, compare};
 use schedlab::explain::{of_side_b, traps};
-use schedlab::release::Release;
+use schedlab::features::Release;
 use schedlab::scenario::{DEFAULT_SEEDS, MAX_SEEDS, Options, load, load_other_side};
 
 use crate::command::{parse_release, read_files};

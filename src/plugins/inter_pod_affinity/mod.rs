@@ -20,6 +20,15 @@ pub struct State {
     preferred: Option<score::Preferred>,
 }
 
+impl State {
+    #[inline(always)]
+    fn required(&self) -> Result<&filter::Required, Failure> {
+        self.required.as_ref().ok_or_else(|| {
+            Failure::error("error reading \"PreFilterInterPodAffinity\" from cycleState: not found")
+        })
+    }
+}
+
 /// Where the pods are that the incoming pod's `term` matches.
 fn matched_by(cx: &Cx, term: &AffinityTerm) -> Rc<Tally> {
     cx.cluster.tally(
@@ -49,12 +58,13 @@ impl Plugin for InterPodAffinity {
         ))
     }
 
+    fn check_pods_are_counted(&self, _: &Cx, state: &State) -> Verdict {
+        state.required().map(drop)
+    }
+
     #[inline(always)]
     fn filter(&self, cx: &Cx, state: &State, node: &NodeView) -> Verdict {
-        let missing = || {
-            Failure::error("error reading \"PreFilterInterPodAffinity\" from cycleState: not found")
-        };
-        state.required.as_ref().ok_or_else(missing)?.check(cx, node)
+        state.required()?.check(cx, node)
     }
 
     fn pre_score(&self, cx: &Cx, state: &mut State, _: &[&NodeInfo]) -> Result<Prepared, Failure> {

@@ -3,8 +3,8 @@
 use crate::api::{ResourceName, Resources};
 use crate::cluster::{Compute, NodeInfo, Pair};
 use crate::config::ResourceSpec;
+use crate::features::Behaviour;
 use crate::framework::Cx;
-use crate::release::Behaviour;
 
 /// One scored resource, for one pod.
 #[derive(Clone, Copy)]

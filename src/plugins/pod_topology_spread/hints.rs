@@ -13,7 +13,7 @@ impl QueuePlugin for PodTopologySpread {
                 Action::ADD
                     | Action::DELETE
                     | Action::LABEL
-                    | Action::TAINT.when(release.has(Behaviour::SpreadRefinements))
+                    | Action::TAINT.when(release.has(Behaviour::QueueingHints))
             }
             _ => Action::NONE,
         }

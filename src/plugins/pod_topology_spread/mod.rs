@@ -50,6 +50,13 @@ pub struct State {
 }
 
 impl State {
+    #[inline(always)]
+    fn hard(&self) -> Result<&[filter::Hard], Failure> {
+        self.hard.as_deref().ok_or_else(|| {
+            Failure::error("reading \"PreFilterPodTopologySpread\" from cycleState: not found")
+        })
+    }
+
     fn soft(&self) -> Result<&score::Soft, Failure> {
         self.soft.as_ref().ok_or_else(|| {
             Failure::error("error reading \"PreScorePodTopologySpread\" from cycleState: not found")
@@ -67,12 +74,13 @@ impl Plugin for PodTopologySpread {
         Ok(Prepared::skip_if(hard.is_empty(), cx))
     }
 
+    fn check_pods_are_counted(&self, _: &Cx, state: &State) -> Verdict {
+        state.hard().map(drop)
+    }
+
     #[inline(always)]
     fn filter(&self, cx: &Cx, state: &State, node: &NodeView) -> Verdict {
-        let hard = state.hard.as_ref().ok_or_else(|| {
-            Failure::error("reading \"PreFilterPodTopologySpread\" from cycleState: not found")
-        })?;
-        for constraint in hard {
+        for constraint in state.hard()? {
             if node.is_changed() || !constraint.admits(node.info) {
                 constraint.check(cx, node)?;
             }

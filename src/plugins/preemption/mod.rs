@@ -142,7 +142,7 @@ fn check_eligible(cx: &Cx, diagnosis: &Diagnosis) -> Verdict {
             .is_some_and(|condition| condition.reason == "PreemptionByScheduler");
         other.priority < cx.info.priority
             && other.pod.metadata.is_terminating()
-            && (preempted || !cx.has(Behaviour::Skip))
+            && (preempted || !cx.has(Behaviour::OnlyVictimsDelayPreemption))
     });
     if victim_is_leaving && !hopeless {
         return Err(Failure::unschedulable(

@@ -33,14 +33,20 @@ pub fn select(
     node: &NodeInfo,
     budgets: &Budgets,
 ) -> Result<Victims, Failure> {
-    let is_lower = |pod: &&Rc<PodInfo>| pod.priority < cx.info.priority;
-    let mut removed: Vec<_> = node.pods.iter().filter(is_lower).cloned().collect();
+    let is_lower = |pod: &PodInfo| pod.priority < cx.info.priority;
+    let mut removed: Vec<_> = node
+        .pods
+        .iter()
+        .filter(|pod| is_lower(pod))
+        .cloned()
+        .collect();
     if removed.is_empty() {
         return Err(Failure::unresolvable(
             "No preemption victims found for incoming pod",
         ));
     }
-    let mut info = node.with_pods(node.pods.iter().filter(|pod| !is_lower(pod)).cloned());
+    cycle.check_pods_are_counted(cx)?;
+    let mut info = node.without_pods(is_lower);
     cycle.what_if(
         cx,
         &NodeView {

@@ -145,6 +145,15 @@ impl Plugin for VolumeRestrictions {
         ))
     }
 
+    fn check_pods_are_counted(&self, cx: &Cx, state: &State) -> Verdict {
+        if !state.pre_filtered && cx.has(Behaviour::ReadWriteOncePod) {
+            return Err(Failure::error(
+                "cannot read \"PreFilterVolumeRestrictions\" from cycleState",
+            ));
+        }
+        Ok(())
+    }
+
     fn filter(&self, cx: &Cx, state: &State, node: &NodeView) -> Verdict {
         if cx.pod().spec.volumes.iter().any(has_restricted_disk)
             && node
@@ -155,11 +164,7 @@ impl Plugin for VolumeRestrictions {
         {
             return Err(Failure::unschedulable("node(s) had no available disk"));
         }
-        if !state.pre_filtered && cx.has(Behaviour::ReadWriteOncePod) {
-            return Err(Failure::error(
-                "cannot read \"PreFilterVolumeRestrictions\" from cycleState",
-            ));
-        }
+        self.check_pods_are_counted(cx, state)?;
         let uses = |other: &PodInfo| {
             other
                 .claim_names()

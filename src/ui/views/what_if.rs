@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use crate::base::{Edit, Fix, SourceFile};
 use crate::document::read;
 use crate::explain::{Report, Variations};
-use crate::release::Release;
+use crate::features::Release;
 use crate::scenario::fields;
 use crate::ui::state::Workspace;
 use crate::ui::widgets::confirm;
