@@ -1,6 +1,8 @@
 //! A re-implementation of kube-scheduler that records why it did what it did.
 //!
-//! Each module imports only from those declared above it.
+//! Start at [`session`]. Each module imports only from those declared above it.
+
+#![forbid(unsafe_code)]
 
 pub mod base;
 
@@ -40,7 +42,9 @@ pub mod explain;
 
 pub mod share;
 
-#[cfg(target_arch = "wasm32")]
+pub mod session;
+
+#[cfg(all(target_arch = "wasm32", feature = "ui"))]
 pub mod ui;
 
 mod released;

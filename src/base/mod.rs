@@ -17,6 +17,8 @@ pub use pace::{Pace, Progress, at_once};
 pub use point::{Point, PointSet};
 pub(crate) use problems::{Code, Diagnostics, Problem, uncoded};
 pub use source::{SourceFile, Span, decode_text, into_text, line_column};
+#[cfg(test)]
+pub(crate) use sym::is_interned;
 pub use sym::{Sym, sym};
 pub(crate) use text::is_typo;
 pub use text::{counted, listed, nearest};

@@ -40,6 +40,11 @@ pub fn sym(text: &str) -> Sym {
     Sym(entry.or_insert_with(intern).get())
 }
 
+#[cfg(test)]
+pub(crate) fn is_interned(text: &str) -> bool {
+    TABLE.lock().unwrap().iter().any(|known| known.text == text)
+}
+
 /// The [`Sym`] for a literal, interned once.
 #[macro_export]
 macro_rules! sym {

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
+use super::input::Input;
 use super::remedies::Subjects;
 use super::rewrite::apply;
 use super::texts::Texts;
 use super::verdict::destination;
-use super::{Fixes, Input, TriedFix, causes};
+use super::{Fixes, TriedFix, causes};
 use crate::base::{Fix, Order, Pace, Sym, listed, nearest};
 use crate::scenario::Scenario;
 use crate::sim::Sim;

@@ -3,7 +3,7 @@
 
 use std::cell::OnceCell;
 
-use super::Input;
+use super::input::Input;
 use super::rewrite::{Written, apply};
 use crate::base::{Edit, Fix, SourceFile, Span};
 

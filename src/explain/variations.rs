@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Input, traps};
+use super::input::Input;
 use crate::api::Object;
 use crate::base::{Diagnostic, Edit, Fix, Pace, Severity, Sym, sym};
 use crate::compare::{Comparison, compare_paced};
-use crate::scenario::{Options, Scenario};
+use crate::scenario::Scenario;
 use crate::sim::Sim;
 use crate::trace::Trace;
 
@@ -29,7 +29,7 @@ pub struct Variations {
 
 impl Variations {
     /// Side B's refusal is added to `problems` as warnings, since side A still has its result.
-    pub(super) async fn of(
+    pub(crate) async fn of(
         scenario: &Scenario,
         trace: &Trace,
         input: &Input,
@@ -38,16 +38,7 @@ impl Variations {
     ) -> Self {
         let mut comparison = None;
         if let Some(side) = &scenario.other_side {
-            let release = Some(side.release.unwrap_or(scenario.header.release));
-            let (files, options) = (
-                &input.files,
-                Options {
-                    release,
-                    ..input.options
-                },
-            );
-            let (other, mut found) = input.loader.load_other_side(files, files.len(), options);
-            found.extend(other.iter().flat_map(|other| traps(other, files)));
+            let (other, found) = input.load_side_b(scenario, input.files.len(), None);
             problems.extend(marked_as_side_b(found, problems, side.has_own_config()));
             if let Some(other) = other {
                 comparison = Some(compare_paced(scenario, &other, side.seeds, pace).await);
@@ -56,7 +47,6 @@ impl Variations {
         let mut variations = Self {
             comparison,
             has_other_side: scenario.other_side.is_some(),
-
             has_what_if: scenario.what_if.is_some(),
             pods: trace
                 .pods

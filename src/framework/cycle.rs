@@ -1,6 +1,7 @@
 //! One attempt's plugin state, and the calls from PreFilter to PostFilter.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::erased::Running;
@@ -19,6 +20,7 @@ pub struct Cycle {
     running: Vec<Box<dyn Running>>,
     /// The filters whose PreFilter did not say Skip, and whether each passes every node.
     filters: Vec<(Enabled, bool)>,
+    post_filter_message: Cell<Option<String>>,
 }
 
 /// The only nodes worth trying, and the PreFilters that said so.
@@ -56,6 +58,7 @@ impl Cycle {
             focus: None,
             running,
             filters: Vec::with_capacity(8),
+            post_filter_message: Cell::default(),
         }
     }
 
@@ -324,6 +327,13 @@ impl Cycle {
         verdicts.try_for_each(|verdict| verdict)
     }
 
+    /// A PostFilter's rejection with a message that differs from attempt to attempt. A `Failure`
+    /// can hold only interned text, which is never freed, so the message travels beside it.
+    pub(crate) fn unschedulable_at_post_filter(&self, message: String) -> Failure {
+        self.post_filter_message.set(Some(message));
+        Failure::unschedulable("")
+    }
+
     /// The decision of the PostFilters, and their part of the FailedScheduling message.
     pub fn run_post_filters(
         &self,
@@ -341,42 +351,31 @@ impl Cycle {
             (PostFiltered::failed(Failure::unschedulable("")), Vec::new());
         for enabled in self.framework.at(Point::PostFilter) {
             let result = self.plugin(enabled).post_filter(cx, &mut failed, effects);
-            self.lens
-                .answered(
-                    cx,
-                    Point::PostFilter,
-                    enabled.name,
-                    &result.verdict,
-                    |()| match result.nomination {
-                        Nomination::Node(node) => (
-                            Answer::Success,
-                            format!(
-                                "nominated {node}, with {}",
-                                counted(result.victims.len(), "victim")
-                            ),
-                        ),
-                        _ => (Answer::Success, String::new()),
-                    },
-                );
+            let message = (self.post_filter_message.take())
+                .or_else(|| Some(result.verdict.err()?.message(cx.info)))
+                .unwrap_or_default();
+            let describe = || match (result.verdict, result.nomination) {
+                (Err(failure), _) => (Lens::failure(cx, &failure).0, message.clone()),
+                (_, Nomination::Node(node)) => {
+                    let victims = counted(result.victims.len(), "victim");
+                    (Answer::Success, format!("nominated {node}, with {victims}"))
+                }
+                _ => (Answer::Success, String::new()),
+            };
+            (self.lens).called(Point::PostFilter, Role::Plugin, enabled.name, 1, describe);
             match result.verdict {
                 Err(Failure::Rejected(rejection)) if !rejection.unresolvable => {
-                    reasons.extend(rejection.reason.words(cx.info));
+                    reasons.extend((!message.is_empty()).then_some(message));
                     if result.nomination != Nomination::Keep {
                         overall = result;
                     }
                 }
-                verdict => {
+                _ => {
                     self.lens
                         .explain_rest(Point::PostFilter..=Point::PostFilter, || {
                             format!("{} had the last word", enabled.name)
                         });
-                    return (
-                        result,
-                        verdict
-                            .err()
-                            .map(|failure| failure.message(cx.info))
-                            .unwrap_or_default(),
-                    );
+                    return (result, message);
                 }
             }
         }

@@ -8,10 +8,6 @@ mod views;
 mod widgets;
 mod worker;
 
-/// Smaller than the standard one, and faster.
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
-
 pub fn start_page() {
     console_error_panic_hook::set_once();
     wasm_bindgen_futures::spawn_local(async {

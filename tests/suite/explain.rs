@@ -4,7 +4,8 @@
 use std::process::Command;
 
 use schedlab::base::{Point, SourceFile};
-use schedlab::explain::{ProfileChange, Report, Session, apply};
+use schedlab::explain::{ProfileChange, Report, apply};
+use schedlab::session::Session;
 
 fn path_of(number: &str) -> std::path::PathBuf {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios")).unwrap();

@@ -5,7 +5,8 @@
 )]
 
 use schedlab::base::{Diagnostic, Point, SourceFile};
-use schedlab::explain::{Inspection, Report, Session};
+use schedlab::explain::{Inspection, Report};
+use schedlab::session::Session;
 use schedlab::trace::{Attempt, Call, PodTrace, Role};
 
 /// A node with 4 CPUs and 8Gi. `more` goes into its top level, in flow style.

@@ -7,10 +7,10 @@ use std::process::ExitCode;
 use clap::{Args, Parser, ValueEnum};
 use schedlab::base::limits::MAX_FILE_BYTES;
 use schedlab::base::{SourceFile, into_text};
-use schedlab::explain::{Session, check_expectations, json, traps};
+use schedlab::explain::json;
 use schedlab::features::Release;
-use schedlab::scenario::{Options, Scenario, load};
-use schedlab::sim::Sim;
+use schedlab::scenario::{Options, Scenario};
+use schedlab::session::{self, Run, Session};
 use schedlab::trace::{Ending, PodTrace};
 
 use crate::streams::{self, report};
@@ -158,9 +158,7 @@ impl Command {
                 side_b,
                 input,
             } => {
-                let Some(comparison) =
-                    side_b.compare(read_files(&input.files)?, input.options())?
-                else {
+                let Some(comparison) = side_b.compare(input.read()?)? else {
                     return Ok(REFUSED);
                 };
                 match output {
@@ -205,16 +203,14 @@ fn run(
     format: Option<RunFormat>,
     fail_on_pending: bool,
 ) -> io::Result<u8> {
-    let sim = Sim::new(scenario);
-    let sim = if format == Some(RunFormat::Json) {
-        sim.keeping_scores()
-    } else {
-        sim
-    }
-    .run();
+    let run = match format {
+        Some(RunFormat::Json) => Run::with_scores(scenario),
+        _ => Run::of(scenario),
+    };
+    let sim = run.sim();
     print::diagnostics(sim.warnings(), files);
     match format {
-        Some(RunFormat::Json) => print::run_json(out, scenario, &sim)?,
+        Some(RunFormat::Json) => print::run_json(out, scenario, sim)?,
         Some(RunFormat::Tsv) => print::run_tsv(out, sim.trace())?,
         None => print::run_table(out, sim.trace())?,
     }
@@ -228,15 +224,10 @@ fn run(
     if let (Ending::Limit(limit), Some(_)) = (&sim.trace().ending, format) {
         report!("warning: the run was cut short: {limit}");
     }
-    let expectations = check_expectations(&scenario.header.expectations, &sim);
-    let misses: Vec<_> = expectations
-        .into_iter()
-        .filter(|entry| !entry.met)
-        .map(|entry| schedlab::base::Diagnostic::error(entry.text).at(entry.span))
-        .collect();
+    let misses = run.missed_expectations();
     print::diagnostics(&misses, files);
     let tripped = fail_on_pending && sim.trace().pods.iter().any(PodTrace::is_pending);
-    std::mem::forget(sim);
+    std::mem::forget(run);
     Ok(if tripped || !misses.is_empty() {
         MISSED
     } else {
@@ -252,13 +243,19 @@ impl Input {
         }
     }
 
+    fn read(&self) -> io::Result<session::Input> {
+        Ok(session::Input::new(
+            read_files(&self.files)?,
+            self.options(),
+        ))
+    }
+
     /// Prints the diagnostics. `None` if the input is refused.
     fn load(&self) -> io::Result<Option<(Scenario, Vec<SourceFile>)>> {
-        let files = read_files(&self.files)?;
-        let (scenario, mut diagnostics) = load(&files, self.options());
-        diagnostics.extend(scenario.iter().flat_map(|scenario| traps(scenario, &files)));
-        print::diagnostics(&diagnostics, &files);
-        Ok(scenario.map(|scenario| (scenario, files)))
+        let input = self.read()?;
+        let (scenario, diagnostics) = input.load();
+        print::diagnostics(&diagnostics, &input.files);
+        Ok(scenario.map(|scenario| (scenario, input.files)))
     }
 }
 

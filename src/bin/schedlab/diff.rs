@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use schedlab::base::SourceFile;
 use schedlab::compare::{Comparison, compare};
-use schedlab::explain::{of_side_b, traps};
+use schedlab::explain::of_side_b;
 use schedlab::features::Release;
-use schedlab::scenario::{DEFAULT_SEEDS, MAX_SEEDS, Options, load, load_other_side};
+use schedlab::scenario::{DEFAULT_SEEDS, MAX_SEEDS};
+use schedlab::session::Input;
 
 use crate::command::{parse_release, read_files};
 use crate::print::{diagnostics, plain};
@@ -29,14 +29,9 @@ pub struct SideB {
 
 impl SideB {
     /// Prints the diagnostics. `None` if a side is refused.
-    pub fn compare(
-        &self,
-        mut files: Vec<SourceFile>,
-        options: Options,
-    ) -> io::Result<Option<Comparison>> {
-        let (a, mut of_a) = load(&files, options);
-        of_a.extend(a.iter().flat_map(|a| traps(a, &files)));
-        diagnostics(&of_a, &files);
+    pub fn compare(&self, mut input: Input) -> io::Result<Option<Comparison>> {
+        let (a, of_a) = input.load();
+        diagnostics(&of_a, &input.files);
         let Some(a) = a else { return Ok(None) };
         let written = a.other_side.as_ref();
         if written.is_none() && self.to_config.is_none() && self.to_kubernetes.is_none() {
@@ -44,22 +39,10 @@ impl SideB {
                 "there is no side B: pass --to-config or --to-kubernetes, or add a Comparison",
             ));
         }
-        let shared = files.len();
-        files.extend(read_files(self.to_config.as_slice())?);
-        let release = self
-            .to_kubernetes
-            .or(written.and_then(|side| side.release))
-            .unwrap_or(a.header.release);
-        let (b, mut of_b) = load_other_side(
-            &files,
-            shared,
-            Options {
-                release: Some(release),
-                ..options
-            },
-        );
-        of_b.extend(b.iter().flat_map(|b| traps(b, &files)));
-        diagnostics(&of_side_b(of_b, &of_a), &files);
+        let shared = input.files.len();
+        input.files.extend(read_files(self.to_config.as_slice())?);
+        let (b, of_b) = input.load_side_b(&a, shared, self.to_kubernetes);
+        diagnostics(&of_side_b(of_b, &of_a), &input.files);
         let seeds = self
             .seeds
             .or(written.map(|side| side.seeds))

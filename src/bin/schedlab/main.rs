@@ -1,5 +1,7 @@
 //! The command: a thin second face of the library that the page uses.
 
+#![forbid(unsafe_code)]
+
 #[cfg(not(target_arch = "wasm32"))]
 mod command;
 #[cfg(not(target_arch = "wasm32"))]
@@ -13,8 +15,8 @@ mod print;
 #[cfg(not(target_arch = "wasm32"))]
 mod streams;
 
-/// A large run makes millions of small objects, which this allocator does with far fewer page faults.
-#[cfg(not(target_arch = "wasm32"))]
+/// A large run makes millions of small objects, for which this has far fewer page faults.
+#[cfg(all(feature = "mimalloc", not(target_arch = "wasm32")))]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -22,31 +22,38 @@ impl Plugin for DefaultPreemption {
     type State = ();
 
     fn post_filter(&self, cx: &Cx, (): &(), failed: &mut Failed, _: &mut Effects) -> PostFiltered {
-        let result = self.preempt(cx, failed);
-        result.unwrap_or_else(|(nomination, failure)| {
-            let message = interned(&format!("preemption: {}", failure.message(cx.info)));
-            let failure = if matches!(failure, Failure::Error(_)) {
-                Failure::error(message)
-            } else {
-                Failure::unschedulable(message)
+        self.preempt(cx, failed).unwrap_or_else(|why| {
+            let (nomination, message) = match why {
+                NoPreemption::Failed(Failure::Error(error)) => {
+                    return PostFiltered::failed(Failure::error(&format!("preemption: {error}")));
+                }
+                NoPreemption::Failed(failure) => (Nomination::Keep, failure.message(cx.info)),
+                NoPreemption::NoCandidates(message) => (Nomination::Clear, message),
             };
+            let message = format!("preemption: {message}");
             PostFiltered {
                 nomination,
-                ..PostFiltered::failed(failure)
+                ..PostFiltered::failed(failed.cycle.unschedulable_at_post_filter(message))
             }
         })
     }
 }
 
+enum NoPreemption {
+    Failed(Failure),
+    /// With the message that counts why each node is none.
+    NoCandidates(String),
+}
+
 impl DefaultPreemption {
-    fn preempt(&self, cx: &Cx, failed: &mut Failed) -> Result<PostFiltered, (Nomination, Failure)> {
-        let keep = |failure| (Nomination::Keep, failure);
-        check_eligible(cx, failed.diagnosis).map_err(keep)?;
+    fn preempt(&self, cx: &Cx, failed: &mut Failed) -> Result<PostFiltered, NoPreemption> {
+        check_eligible(cx, failed.diagnosis).map_err(NoPreemption::Failed)?;
         let candidates = self.find_candidates(cx, failed)?;
-        let candidates = ask_extenders(cx, failed.cycle, candidates).map_err(keep)?;
-        let (best, rule) = choice::pick(&candidates, failed.random).ok_or(keep(
-            Failure::unschedulable("no candidate node for preemption"),
-        ))?;
+        let candidates =
+            ask_extenders(cx, failed.cycle, candidates).map_err(NoPreemption::Failed)?;
+        let none_left =
+            NoPreemption::Failed(Failure::unschedulable("no candidate node for preemption"));
+        let (best, rule) = choice::pick(&candidates, failed.random).ok_or(none_left)?;
         let node = cx.cluster.node(best.node).name();
         failed.cycle.lens.with(|detail| {
             let candidate = |victims: &Victims| Candidate {
@@ -72,11 +79,7 @@ impl DefaultPreemption {
     }
 
     /// Tries the nodes where eviction might help, from a random one on, until it has enough.
-    fn find_candidates(
-        &self,
-        cx: &Cx,
-        failed: &mut Failed,
-    ) -> Result<Vec<Victims>, (Nomination, Failure)> {
+    fn find_candidates(&self, cx: &Cx, failed: &mut Failed) -> Result<Vec<Victims>, NoPreemption> {
         let mut potential = resolvable_nodes(cx, failed.diagnosis);
         let share = potential.len() * self.0.min_candidate_nodes_percentage as usize / 100;
         let enough = share.max(self.0.min_candidate_nodes_absolute as usize);
@@ -112,12 +115,9 @@ impl DefaultPreemption {
         }
         match error {
             _ if !candidates.is_empty() => Ok(candidates),
-            Some(failure) => Err((Nomination::Keep, failure)),
-            None => Err((
-                Nomination::Clear,
-                Failure::unschedulable(interned(
-                    &diagnosis.message(cx.info, cx.cluster.order().len()),
-                )),
+            Some(failure) => Err(NoPreemption::Failed(failure)),
+            None => Err(NoPreemption::NoCandidates(
+                diagnosis.message(cx.info, cx.cluster.order().len()),
             )),
         }
     }

@@ -8,9 +8,9 @@ use js_sys::Date;
 use super::dump_cache::DumpCache;
 use super::examine::examine;
 use crate::base::{Pace, SourceFile, Span};
-use crate::explain::{Input, Session};
 use crate::scenario::Loader;
 use crate::scenario::dump::Dump;
+use crate::session::{Input, Session};
 use crate::share::redact::redact;
 use crate::ui::protocol::{DumpFile, Found, Opened, Opening, Reply, Request};
 

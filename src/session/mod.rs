@@ -1,19 +1,42 @@
-//! One scenario, run once, and replayed whenever someone looks closer.
+//! The way into the engine, for the command, the page's worker and other programs.
+//!
+//! ```
+//! use schedlab::base::SourceFile;
+//! use schedlab::session::Session;
+//!
+//! let text = "
+//! kind: Node
+//! metadata: {name: small}
+//! status: {allocatable: {cpu: 1, memory: 4Gi, pods: 10}}
+//! ---
+//! kind: Pod
+//! metadata: {name: web}
+//! spec: {containers: [{name: app, image: nginx, resources: {requests: {cpu: 2}}}]}
+//! ";
+//! let session = Session::open(vec![SourceFile::new("cluster.yaml", text)]);
+//! let report = session.analysis().report.as_ref().expect("nothing is refused");
+//! assert!(report.trace.pods[0].is_pending());
+//!
+//! let first_attempt = session.inspect(0, 0).expect("web was tried");
+//! assert_eq!(first_attempt.detail.refusals[0].objections[0].reason, "Insufficient cpu");
+//! ```
 
-use super::*;
+mod run;
+
+pub use run::Run;
+
 use crate::api::{Key, Kind};
 use crate::base::{Fix, Order, Pace, SimTime, SourceFile, Span, Sym, at_once};
-use crate::scenario::{Loader, Options, Scenario};
+pub use crate::explain::input::Input;
+use crate::explain::{
+    Analysis, ClusterView, Fixes, Inspection, ProfileChange, Report, Variations,
+    check_expectations, cluster, effective, fixes, pod_verdict, profile, profile_views,
+    run_verdict, verdict,
+};
+use crate::scenario::{Options, Scenario};
 use crate::sim::Sim;
 
-/// All that a scenario is made from.
-#[derive(Clone, Default)]
-pub struct Input {
-    pub files: Vec<SourceFile>,
-    pub options: Options,
-    pub loader: Loader,
-}
-
+/// One scenario, run once, and replayed whenever someone looks closer.
 pub struct Session {
     scenario: Option<Scenario>,
     analysis: Analysis,
@@ -26,21 +49,18 @@ impl Session {
     }
 
     pub fn open_with(files: Vec<SourceFile>, options: Options) -> Self {
-        let input = Input {
-            files,
-            options,
-            loader: Loader::default(),
-        };
-        at_once(Self::open_paced(input, &Pace::default()))
+        at_once(Self::open_paced(
+            Input::new(files, options),
+            &Pace::default(),
+        ))
     }
 
     pub async fn open_paced(input: Input, pace: &Pace) -> Self {
-        let (scenario, mut diagnostics) = input.loader.load(&input.files, input.options);
+        let (scenario, mut diagnostics) = input.load();
         let mut result = None;
         if let Some(scenario) = &scenario {
             let mut sim = Sim::new(scenario);
             sim.run_paced(pace).await;
-            diagnostics.extend(traps(scenario, &input.files));
             diagnostics.extend_from_slice(sim.warnings());
             let variations = Variations::of(scenario, sim.trace(), &input, &mut diagnostics, pace);
             let report = result.insert(report(scenario, &sim, variations.await));
@@ -150,5 +170,23 @@ fn report(scenario: &Scenario, sim: &Sim, variations: Variations) -> Report {
         expectations: check_expectations(&header.expectations, sim),
         trace: trace.clone(),
         variations,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::is_interned;
+
+    #[test]
+    fn the_message_of_a_failed_preemption_is_not_interned() {
+        let text = "kind: Node\nmetadata: {name: full}\n---\n\
+            kind: Pod\nmetadata: {name: web}\nspec: {containers: [{name: app, image: nginx}]}";
+        let session = Session::open(vec![SourceFile::new("", text)]);
+        let trace = &session.analysis().report.as_ref().unwrap().trace;
+        let message = trace.pods[0].attempts[0].message.as_ref().unwrap();
+        let (_, summary) = message.split_once("preemption: ").unwrap();
+        assert!(summary.starts_with("0/1 nodes") && is_interned("full"));
+        assert!(!is_interned(summary) && !is_interned(&format!("preemption: {summary}")));
     }
 }

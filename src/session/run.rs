@@ -1,0 +1,39 @@
+//! A run with no report, for a program that needs only where the pods went.
+
+use crate::base::Diagnostic;
+use crate::explain::check_expectations;
+use crate::scenario::Scenario;
+use crate::sim::Sim;
+
+/// A finished run. It takes less time and memory than a [`Session`](super::Session).
+pub struct Run<'a> {
+    scenario: &'a Scenario,
+    sim: Sim<'a>,
+}
+
+impl<'a> Run<'a> {
+    pub fn of(scenario: &'a Scenario) -> Self {
+        let sim = Sim::new(scenario).run();
+        Self { scenario, sim }
+    }
+
+    /// Also keeps every attempt's scores, which takes memory for each pod and node.
+    pub fn with_scores(scenario: &'a Scenario) -> Self {
+        let sim = Sim::new(scenario).keeping_scores().run();
+        Self { scenario, sim }
+    }
+
+    /// Has the trace, the warnings, and the cluster as it ended.
+    pub fn sim(&self) -> &Sim<'a> {
+        &self.sim
+    }
+
+    /// An error for each of the Scenario's `expect` entries that is not met.
+    pub fn missed_expectations(&self) -> Vec<Diagnostic> {
+        let checked = check_expectations(&self.scenario.header.expectations, &self.sim);
+        let missed = checked.into_iter().filter(|entry| !entry.met);
+        missed
+            .map(|entry| Diagnostic::error(entry.text).at(entry.span))
+            .collect()
+    }
+}
