@@ -30,7 +30,7 @@ extern "C" {
     pub fn edit(this: &Editor, changes: JsValue);
     /// Takes an optional `Range`.
     #[wasm_bindgen(method)]
-    pub fn light(this: &Editor, range: JsValue);
+    pub fn highlight(this: &Editor, range: JsValue);
     /// Takes a list of `Problem`.
     #[wasm_bindgen(method)]
     pub fn underline(this: &Editor, problems: JsValue);
@@ -41,8 +41,8 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = inUtf8)]
     pub async fn in_utf8(file: &web_sys::File) -> Result<JsValue, JsValue>;
     /// Takes a list of names, each with its sentence.
-    #[wasm_bindgen(js_name = knowPlugins)]
-    pub fn know_plugins(plugins: JsValue);
+    #[wasm_bindgen(js_name = setKnownPlugins)]
+    pub fn set_known_plugins(plugins: JsValue);
     pub fn download(name: &str, text: &str);
     #[wasm_bindgen(catch)]
     pub async fn copy(text: &str) -> Result<(), JsValue>;

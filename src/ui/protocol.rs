@@ -1,7 +1,7 @@
 //! The messages between the page and its worker. Each has a serial number, which a reply repeats.
 //!
 //! The worker does one job at a time, and a new one takes the place of one that is unfinished.
-//! `Find` and `Open` are no jobs: they are answered at once, beside any.
+//! `Find` and `Open` are answered at once, and do not interrupt the job.
 
 use js_sys::{Array, Uint8Array};
 use serde::de::DeserializeOwned;

@@ -42,7 +42,13 @@ pub fn LongList(
         view! { <div role="listitem" style=style>{row.read_value()(index)}</div> }
     };
     view! {
-        <div class="long-list" tabindex="0" node_ref=scroller style=format!("max-height:{}px", rows * row_px) on:scroll=scrolled>
+        <div
+            class="long-list"
+            tabindex="0"
+            node_ref=scroller
+            style=format!("max-height:{}px", rows * row_px)
+            on:scroll=scrolled
+        >
             <div role="list" style=format!("height:{}px", count * row_px)>
                 <For each=drawn key=|index| *index children=place />
             </div>
@@ -90,7 +96,11 @@ fn boxed_choice(
     content: AnyView,
 ) -> AnyView {
     view! {
-        <button class=class aria-pressed=move || chosen.get().to_string() on:click=move |_| choose()>
+        <button
+            class=class
+            aria-pressed=move || chosen.get().to_string()
+            on:click=move |_| choose()
+        >
             {content}
         </button>
     }
@@ -118,8 +128,12 @@ pub fn plugin_span(row: &PluginRow, point: Point) -> Option<Span> {
 
 /// A sign that repeats what a colour says, with the same in words for screen readers.
 pub fn sign(tone: &'static str, glyph: &'static str, meaning: &'static str) -> AnyView {
-    view! { <span class=format!("sign {tone}") role="img" aria-label=meaning title=meaning>{glyph}</span> }
-        .into_any()
+    view! {
+        <span class=format!("sign {tone}") role="img" aria-label=meaning title=meaning>
+            {glyph}
+        </span>
+    }
+    .into_any()
 }
 
 pub fn remark(text: impl Into<String>) -> AnyView {

@@ -42,20 +42,20 @@ const colours = HighlightStyle.define([
   { tag: [tags.meta, tags.punctuation], class: "yaml-mark" },
 ]);
 
-const light = StateEffect.define<Range | null>();
-const litLine = Decoration.line({ class: "lit" });
+const highlight = StateEffect.define<Range | null>();
+const highlightedLine = Decoration.line({ class: "lit" });
 
-const litLines = StateField.define<DecorationSet>({
+const highlightedLines = StateField.define<DecorationSet>({
   create: () => Decoration.none,
   update(lines, { effects, docChanged, newDoc }) {
-    const effect = effects.find((effect) => effect.is(light));
+    const effect = effects.find((effect) => effect.is(highlight));
     if (!effect) return docChanged ? Decoration.none : lines;
     if (!effect.value) return Decoration.none;
     const { from, to } = effect.value;
     const first = newDoc.lineAt(from).number;
     const count = newDoc.lineAt(Math.max(from, to - 1)).number - first + 1;
     return Decoration.set(
-      Array.from({ length: count }, (_, n) => litLine.range(newDoc.line(first + n).from)),
+      Array.from({ length: count }, (_, n) => highlightedLine.range(newDoc.line(first + n).from)),
     );
   },
   provide: (field) => EditorView.decorations.from(field),
@@ -94,7 +94,7 @@ export class Editor {
       history(),
       yaml(),
       syntaxHighlighting(colours),
-      litLines,
+      highlightedLines,
       help,
       placeholder(hint),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
@@ -144,13 +144,13 @@ export class Editor {
     this.#show({ from, to }, "nearest");
   }
 
-  light(range?: Range): void {
+  highlight(range?: Range): void {
     if (range) this.#show(range, "start");
-    else this.#view.dispatch({ effects: light.of(null) });
+    else this.#view.dispatch({ effects: highlight.of(null) });
   }
 
   #show(range: Range, y: "start" | "nearest"): void {
-    const effects: StateEffect<unknown>[] = [light.of(range)];
+    const effects: StateEffect<unknown>[] = [highlight.of(range)];
     // When the editors are below the results, as on a phone, the page must not jump to them.
     const isBeside = (document.querySelector(".results")?.getBoundingClientRect().left ?? 0) > 0;
     const isReached =

@@ -7,7 +7,7 @@ import { placeOf, type Words } from "./place";
 let plugins: Words = new Map();
 
 /** The plugins of the latest run, with what each decides. */
-export function knowPlugins(known: [string, string][]): void {
+export function setKnownPlugins(known: [string, string][]): void {
   plugins = new Map(known);
 }
 

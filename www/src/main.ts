@@ -2,7 +2,7 @@
 
 import startPage from "wasm-bindgen/page.js";
 import { Editor } from "./editor";
-import { knowPlugins } from "./help";
+import { setKnownPlugins } from "./help";
 import { pageModule, spawnWorker } from "./modules";
 import { storage } from "./storage";
 
@@ -35,7 +35,7 @@ Object.assign(globalThis, {
     inUtf8,
     download,
     copy,
-    knowPlugins,
+    setKnownPlugins,
     storage,
     gallery: () => GALLERY,
   },

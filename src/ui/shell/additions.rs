@@ -2,7 +2,6 @@
 
 use leptos::prelude::*;
 
-use crate::base::{Edit, Fix, Span};
 use crate::scenario::panes::Pane;
 use crate::ui::state::Workspace;
 
@@ -51,18 +50,9 @@ pub fn additions() -> AnyView {
             let name = names
                 .find(|name| !written.contains(name))
                 .unwrap_or_default();
-            let text = template.replace("NAME", &name);
-            editors.apply(&Fix {
-                label: String::new(),
-                edits: vec![Edit::AddDocuments { text }],
-            });
+            editors.add_documents(template.replace("NAME", &name));
             let found = editors.read()[Pane::Cluster as usize].text.rfind(&name);
-            let (file, start) = (Pane::Cluster as u32, found.unwrap_or(0) as u32);
-            editors.light(Some(Span {
-                file,
-                start,
-                end: start,
-            }));
+            editors.highlight_in_cluster(found.unwrap_or(0));
         };
         view! { <button class="button" on:click=add>{format!("Add a {kind}")}</button> }
     };

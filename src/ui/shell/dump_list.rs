@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::ui::state::{DumpInfo, MAX_TEXT_BYTES, Workspace};
-use crate::ui::widgets::{LongList, counted, file_size, remark};
+use crate::ui::widgets::{LongList, button, counted, file_size, remark};
 
 pub fn dump_list() -> AnyView {
     let workspace = Workspace::get();
@@ -17,7 +17,8 @@ fn pane(workspace: Workspace, dumps: Vec<DumpInfo>) -> Option<AnyView> {
     let names: Vec<_> = dumps.into_iter().map(|it| it.name).collect();
     names.first()?;
     let words = RwSignal::new(String::new());
-    let is_read = Memo::new(move |was: Option<&bool>| was == Some(&true) || !engine.behind.get());
+    let is_read =
+        Memo::new(move |was: Option<&bool>| was == Some(&true) || !engine.is_outdated.get());
     Effect::new(move || {
         if is_read.get() {
             engine.find(words.get())
@@ -25,7 +26,11 @@ fn pane(workspace: Workspace, dumps: Vec<DumpInfo>) -> Option<AnyView> {
     });
     let as_text = (bytes <= MAX_TEXT_BYTES).then(|| {
         let title = "Start anew with the whole file in the editors, where it can be shared";
-        view! { <button class="link" title=title on:click=move |_| workspace.open_dumps_as_text()>"Open as text"</button> }
+        view! {
+            <button class="link" title=title on:click=move |_| workspace.open_dumps_as_text()>
+                "Open as text"
+            </button>
+        }
     });
     let search = move |event| {
         engine.opened.set(None);
@@ -38,7 +43,12 @@ fn pane(workspace: Workspace, dumps: Vec<DumpInfo>) -> Option<AnyView> {
                 <small>{file_size(bytes)}</small>
                 {as_text}
             </header>
-            <input type="search" aria-label="Find objects" placeholder="Kind, name, node or Pending" on:input=search />
+            <input
+                type="search"
+                aria-label="Find objects"
+                placeholder="Kind, name, node or Pending"
+                on:input=search
+            />
             {move || opened(workspace).or_else(|| list(workspace))}
         </section>
     };
@@ -89,7 +99,7 @@ fn opened(workspace: Workspace) -> Option<AnyView> {
     };
     let view = view! {
         <div class="controls">
-            <button class="button" on:click=move |_| workspace.engine.opened.set(None)>"Back"</button>
+            {button("Back", move || workspace.engine.opened.set(None))}
             <small>{note}</small>
             <button class="button" on:click=edit>{label}</button>
         </div>

@@ -7,12 +7,13 @@ use leptos::task::spawn_local;
 use super::my_work::my_work;
 use crate::ui::glue;
 use crate::ui::state::{Work, Workspace};
-use crate::ui::widgets::remark;
+use crate::ui::widgets::{button, remark};
 
 /// Every built-in kind that scheduling reads.
 const GATHER: &str = "kubectl get -A -o json nodes,namespaces,pods,services,replicationcontrollers,\
-    deployments,replicasets,statefulsets,daemonsets,jobs,poddisruptionbudgets,priorityclasses,runtimeclasses,\
-    limitranges,pv,pvc,storageclasses,csinodes,csidrivers,csistoragecapacities,volumeattachments > cluster.json";
+    deployments,replicasets,statefulsets,daemonsets,jobs,poddisruptionbudgets,priorityclasses,\
+    runtimeclasses,limitranges,pv,pvc,storageclasses,csinodes,csidrivers,csistoragecapacities,\
+    volumeattachments > cluster.json";
 
 /// A button and its dialog. `content` is drawn afresh at each opening.
 fn dialog(label: &'static str, content: fn(Callback<()>) -> AnyView) -> AnyView {
@@ -28,7 +29,7 @@ fn dialog(label: &'static str, content: fn(Callback<()>) -> AnyView) -> AnyView 
         <dialog node_ref=element aria-label=label on:close=move |_: web_sys::Event| open.set(false)>
             <header>
                 <h2>{label}</h2>
-                <button class="button" on:click=move |_| close.run(())>"Close"</button>
+                {button("Close", move || close.run(()))}
             </header>
             {move || open.get().then(|| content(close))}
         </dialog>
@@ -71,11 +72,15 @@ pub fn YourCluster() -> AnyView {
         };
         view! {
             <div class="gather">
-                <p>"This gathers all that scheduling reads, and no Secrets or ConfigMaps. Open or drop the file that it writes."</p>
+                <p>
+                    "This gathers all that scheduling reads, and no Secrets or ConfigMaps. Open \
+                        or drop the file that it writes."
+                </p>
                 <pre>{GATHER}</pre>
                 <button class="button" on:click=copy>{label}</button>
-                {remark("Manifests, a Helm render and kubectl cluster-info dump open too. So does a scheduler config from a ConfigMap, /configz or the scheduler's log.")}
-                {remark("Nothing leaves this tab. Share leaves Secrets, env values and commands out of the link.")}
+                {remark("Manifests, a Helm render and kubectl cluster-info dump open too. So \
+                    does a scheduler config from a ConfigMap, /configz or the scheduler's log.")}
+                {remark("Nothing leaves this tab. A link holds only what the result depends on.")}
             </div>
         }
         .into_any()

@@ -33,9 +33,9 @@ pub fn app(restored: Restored) -> impl IntoView {
 
 fn listen_to_window(workspace: Workspace) {
     window_event_listener(ev::hashchange, move |_| workspace.open_link());
-    window_event_listener(ev::pagehide, move |_| _ = workspace.put_away());
+    window_event_listener(ev::pagehide, move |_| _ = workspace.save_before_unload());
     window_event_listener(ev::beforeunload, move |event| {
-        if workspace.put_away() {
+        if workspace.save_before_unload() {
             event.prevent_default();
         }
     });

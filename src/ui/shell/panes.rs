@@ -12,7 +12,13 @@ use crate::ui::widgets::counted;
 
 #[component]
 pub fn Panes() -> impl IntoView {
-    view! { <section class="panes" aria-label="Editors">{Pane::ALL.map(pane)} {additions()} {dump_list()}</section> }
+    view! {
+        <section class="panes" aria-label="Editors">
+            {Pane::ALL.map(pane)}
+            {additions()}
+            {dump_list()}
+        </section>
+    }
 }
 
 fn pane(pane: Pane) -> AnyView {
@@ -35,7 +41,10 @@ fn pane(pane: Pane) -> AnyView {
     };
     view! {
         <div class="pane" class:open=open data-pane=title>
-            <button aria-expanded=move || open.get().to_string() on:click=move |_| open.update(|it| *it = !*it)>
+            <button
+                aria-expanded=move || open.get().to_string()
+                on:click=move |_| open.update(|it| *it = !*it)
+            >
                 <strong>{title}</strong>
                 <span class="hint">{hint}</span>
                 {errors}

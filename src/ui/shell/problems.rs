@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use crate::base::{Diagnostic, Progress, Severity, listed};
 use crate::ui::state::{Notice, Status, Workspace};
-use crate::ui::widgets::{counted, remark, sign};
+use crate::ui::widgets::{button, counted, remark, sign};
 
 const MAX_LISTED: usize = 100;
 
@@ -15,7 +15,7 @@ pub fn Banners() -> impl IntoView {
     let notice = move || {
         let (tone, text) = match workspace.notice.get()? {
             Notice::Done(text) => ("good", text),
-            Notice::Trouble(text) => ("warn", text),
+            Notice::Warning(text) => ("warn", text),
         };
         Some(banner(tone, text, "Dismiss", move || {
             workspace.notice.set(None)
@@ -46,7 +46,8 @@ pub fn Banners() -> impl IntoView {
             Status::Cancelled => ("warn", "The run was cancelled. Any edit starts a new one."),
             Status::Crashed => (
                 "bad",
-                "The engine stopped: it could not load, ran out of memory or met a bug. Your text is safe.",
+                "The engine stopped: it could not load, ran out of memory or met a bug. Your \
+                    text is safe.",
             ),
         };
         Some(banner(tone, text.into(), "Run again", move || {
@@ -72,7 +73,7 @@ fn progress(workspace: Workspace) -> AnyView {
         <div class="banner info">
             <span>{text}</span>
             <progress aria-label="Progress" max="1000" value=share></progress>
-            <button class="button" on:click=move |_| engine.stop(Status::Cancelled)>"Cancel"</button>
+            {button("Cancel", move || engine.stop(Status::Cancelled))}
         </div>
     }
     .into_any()
@@ -82,7 +83,7 @@ fn banner(tone: &str, text: String, action: &'static str, act: impl Fn() + 'stat
     view! {
         <div class=format!("banner {tone}")>
             <span>{text}</span>
-            <button class="button" on:click=move |_| act()>{action}</button>
+            {button(action, act)}
         </div>
     }
     .into_any()
@@ -113,17 +114,21 @@ fn problem(workspace: Workspace, id: usize, diagnostic: &Diagnostic) -> AnyView 
         Severity::Warning => ("warn", "!", "Warning"),
         Severity::Note => ("info", "i", "Note"),
     };
-    let behind = workspace.engine.behind;
+    let is_outdated = workspace.engine.is_outdated;
     let place = diagnostic.span.map(|span| {
         view! {
-            <button class="link" disabled=behind on:click=move |_| workspace.show(span)>
+            <button class="link" disabled=is_outdated on:click=move |_| workspace.show(span)>
                 {workspace.editors.place(span)}
             </button>
         }
     });
     let fix = diagnostic.fix.as_ref().map(|fix| {
         view! {
-            <button class="button fix" disabled=behind on:click=move |_| workspace.apply_fix(id)>
+            <button
+                class="button fix"
+                disabled=is_outdated
+                on:click=move |_| workspace.apply_fix(id)
+            >
                 {fix.label.clone()}
             </button>
         }

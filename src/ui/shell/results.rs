@@ -20,8 +20,9 @@ pub fn Results() -> impl IntoView {
     } = Workspace::get();
     let stale = move || !engine.is_current();
     let has_report = Memo::new(move |_| engine.report.read().is_some());
-    let starting =
-        move || !has_report.get() && engine.behind.get() && engine.status.get() == Status::Fine;
+    let starting = move || {
+        !has_report.get() && engine.is_outdated.get() && engine.status.get() == Status::Fine
+    };
     let header = move || {
         let is_refused = engine.diagnostics.read().iter().any(Diagnostic::is_error);
         let report = engine.report.get();
@@ -42,7 +43,12 @@ pub fn Results() -> impl IntoView {
         has_report.get().then(tabs)
     };
     view! {
-        <section class="results" aria-label="Results" data-engine-ms=engine.run_ms aria-busy=move || engine.behind.get().to_string()>
+        <section
+            class="results"
+            aria-label="Results"
+            data-engine-ms=engine.run_ms
+            aria-busy=move || engine.is_outdated.get().to_string()
+        >
             <div class="summary">
                 {header}
                 <div class:stale=stale>{move || engine.report.get().as_deref().map(summary)}</div>

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use crate::base::SourceFile;
 use crate::scenario::panes;
 use crate::ui::state::{Sharing, Workspace};
+use crate::ui::widgets::button;
 
 #[component]
 pub fn SharingBanner() -> AnyView {
@@ -21,24 +22,20 @@ pub fn SharingBanner() -> AnyView {
 fn banner(workspace: Workspace, sharing: Sharing) -> AnyView {
     let files = StoredValue::new(sharing.files);
     let file = sharing.is_long.then(|| {
-        action(
-            "Save as a file instead",
-            Box::new(move || workspace.save_as_file(&files.read_value())),
-        )
+        button("Save as a file instead", move || {
+            workspace.save_as_file(&files.read_value())
+        })
     });
     let contents = (!files.read_value().is_empty()).then(|| contents(files));
-    let as_is = sharing.offers_as_is.then(|| {
-        action(
-            "Link to the text as it is",
-            Box::new(move || workspace.share_as_is()),
-        )
-    });
+    let as_is = sharing
+        .offers_as_is
+        .then(|| button("Link to the text as it is", move || workspace.share_as_is()));
     view! {
-        <div class=if sharing.is_trouble { "banner warn" } else { "banner good" }>
+        <div class=if sharing.is_warning { "banner warn" } else { "banner good" }>
             <span>{sharing.text}</span>
             {file}
             {as_is}
-            {action("Dismiss", Box::new(move || workspace.sharing.set(None)))}
+            {button("Dismiss", move || workspace.sharing.set(None))}
             {contents}
         </div>
     }
@@ -59,8 +56,4 @@ fn contents(files: StoredValue<Vec<SourceFile>>) -> AnyView {
         </details>
     }
     .into_any()
-}
-
-fn action(label: &'static str, act: Box<dyn Fn()>) -> AnyView {
-    view! { <button class="button" on:click=move |_| act()>{label}</button> }.into_any()
 }

@@ -30,7 +30,7 @@ pub fn Toolbar() -> impl IntoView {
                 <label class="button">
                     "Open" <input type="file" multiple class="unseen" on:change=picked />
                 </label>
-                <button class="button" on:click=move |_| workspace.download()>"Download"</button>
+                {button("Download", move || workspace.download())}
                 <button class="button primary" on:click=move |_| workspace.share()>"Share"</button>
             </nav>
         </header>

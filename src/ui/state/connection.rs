@@ -15,7 +15,7 @@ pub struct Connection {
     pub worker: Option<WorkerHandle>,
     pub in_flight: Option<InFlight>,
     /// The text that the worker is running has been edited since.
-    pub outdated: bool,
+    pub is_run_outdated: bool,
     /// The worker's last good run is the one in the report, so it can be asked about it.
     pub holds_report: bool,
     pub next_opening: Option<(Opening, Vec<DumpFile>)>,
@@ -31,7 +31,7 @@ pub struct Connection {
 
 pub struct InFlight {
     pub serial: u32,
-    /// The pod, if the request is for its fixes. Those give way to any other request.
+    /// The pod, if the request is for its fixes. Any other request interrupts those.
     pub fixes_of: Option<usize>,
     pub slow_timer: Option<TimeoutHandle>,
 }
@@ -82,7 +82,7 @@ impl Drop for WorkerHandle {
 }
 
 impl Connection {
-    /// Sends the most urgent request, if the worker is free or its job should give way.
+    /// Sends the most urgent request, if the worker is free or its job may be interrupted.
     pub fn send_next(&mut self) -> Option<&mut InFlight> {
         self.worker.as_ref().filter(|it| it.is_ready)?;
         let (request, dumps) = self.next_request()?;

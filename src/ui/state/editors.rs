@@ -14,7 +14,7 @@ use crate::ui::glue::{Change, Editor, Problem, Range, to_js};
 pub struct Editors {
     /// Which panes are unfolded.
     pub open: [RwSignal<bool>; 3],
-    /// The pane and line that the caret moved to, or that was lit, last.
+    /// The pane and line that the caret moved to, or that was highlighted, last.
     pointed: RwSignal<Option<(u32, usize)>>,
     views: StoredValue<Vec<Editor>, LocalStorage>,
     /// The text as last read, which is what spans refer to.
@@ -121,7 +121,12 @@ impl Editors {
         )
     }
 
-    pub fn light(self, span: Option<Span>) {
+    pub fn highlight_in_cluster(self, offset: usize) {
+        let (file, start, end) = (Pane::Cluster as u32, offset as u32, offset as u32);
+        self.highlight(Some(Span { file, start, end }));
+    }
+
+    pub fn highlight(self, span: Option<Span>) {
         let span = span.filter(Self::holds);
         self.pointed.set(span.map(|span| self.line(span)));
         for (file, view) in (0..).zip(self.views.read_value().iter()) {
@@ -129,7 +134,7 @@ impl Editors {
             if here.is_some() {
                 self.open[file as usize].set(true);
             }
-            view.light(to_js(&here.map(|span| self.range(span))));
+            view.highlight(to_js(&here.map(|span| self.range(span))));
         }
     }
 
@@ -162,15 +167,14 @@ impl Editors {
     /// A fix's spans hold only for the text that it was made from.
     pub fn apply_if_current(self, engine: Engine, fix: &Fix) {
         if untrack(|| engine.is_current()) {
-            self.apply(fix);
+            self.apply(&fix.edits);
         }
     }
 
     /// Adds each document to the end of its pane.
     pub fn add_documents(self, text: String) {
         self.read();
-        let (label, edits) = (String::new(), vec![Edit::AddDocuments { text }]);
-        self.apply(&Fix { label, edits });
+        self.apply(&[Edit::AddDocuments { text }]);
     }
 
     /// Gives each pane a new text, as an edit of just the lines that differ.
@@ -187,16 +191,15 @@ impl Editors {
             let span = Span { file, start, end };
             Edit::Replace { span, text }
         };
-        let edits = (0..).zip(self.read().iter().zip(files)).map(edit).collect();
-        let label = String::new();
-        self.apply(&Fix { label, edits });
+        let edits: Vec<_> = (0..).zip(self.read().iter().zip(files)).map(edit).collect();
+        self.apply(&edits);
     }
 
     /// One change for each pane, so that one undo takes it back.
-    pub fn apply(self, fix: &Fix) {
+    pub fn apply(self, edits: &[Edit]) {
         let mut changes: [Vec<Change>; 3] = Default::default();
         let mut additions = Vec::new();
-        for edit in &fix.edits {
+        for edit in edits {
             match edit {
                 Edit::Replace { span, .. } if !Self::holds(span) => return,
                 Edit::Replace { span, text } => {

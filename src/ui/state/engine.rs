@@ -57,7 +57,7 @@ pub struct Engine {
     /// How long the worker took over the latest run.
     pub run_ms: RwSignal<Option<u32>>,
     /// The text has changed since `diagnostics` were found.
-    pub behind: RwSignal<bool>,
+    pub is_outdated: RwSignal<bool>,
     pub diagnostics: RwSignal<Arc<Vec<Diagnostic>>>,
     /// The last good result.
     pub report: RwSignal<Option<Arc<Report>>>,
@@ -79,7 +79,7 @@ impl Engine {
             status: RwSignal::new(Status::Fine),
             progress: RwSignal::default(),
             run_ms: RwSignal::default(),
-            behind: RwSignal::new(true),
+            is_outdated: RwSignal::new(true),
             diagnostics: RwSignal::default(),
             report: RwSignal::default(),
             inspected: RwSignal::default(),
@@ -94,12 +94,12 @@ impl Engine {
 
     /// Whether `report` is that of the text as it stands, so that its spans can be trusted.
     pub fn is_current(self) -> bool {
-        !self.behind.get() && !self.diagnostics.read().iter().any(Diagnostic::is_error)
+        !self.is_outdated.get() && !self.diagnostics.read().iter().any(Diagnostic::is_error)
     }
 
     pub fn text_changed(self) {
-        self.behind.set(true);
-        self.connection.write_value().outdated = true;
+        self.is_outdated.set(true);
+        self.connection.write_value().is_run_outdated = true;
     }
 
     /// Results of one scenario are no "last good result" for another.
@@ -119,7 +119,7 @@ impl Engine {
     pub fn run(self, files: Vec<SourceFile>, dumps: Vec<DumpFile>) {
         self.connect();
         self.connection.update_value(|connection| {
-            (connection.next_run, connection.outdated) = (Some((files, dumps)), false);
+            (connection.next_run, connection.is_run_outdated) = (Some((files, dumps)), false);
         });
         self.send_next();
     }
@@ -167,7 +167,7 @@ impl Engine {
 
     pub fn stop(self, why: Status) {
         self.connection.set_value(Connection::default());
-        self.behind.set(true);
+        self.is_outdated.set(true);
         self.status.set(why);
     }
 
@@ -221,7 +221,7 @@ impl Engine {
 
     fn accept(self, connection: &mut Connection, reply: Reply) {
         match reply {
-            Reply::Ran(analysis, _) if connection.outdated => {
+            Reply::Ran(analysis, _) if connection.is_run_outdated => {
                 connection.holds_report &= analysis.report.is_none()
             }
             Reply::Ran(analysis, ms) => {
@@ -264,10 +264,10 @@ impl Engine {
 
     fn show(self, connection: &mut Connection, analysis: Analysis) {
         self.diagnostics.set(Arc::new(analysis.diagnostics));
-        self.behind.set(false);
+        self.is_outdated.set(false);
         if let Some(report) = analysis.report {
             connection.holds_report = true;
-            glue::know_plugins(glue::to_js(&report.plugins));
+            glue::set_known_plugins(glue::to_js(&report.plugins));
             (connection.next_inspection, connection.next_cluster) = (None, None);
             (connection.next_fixes, connection.next_change) = (None, None);
             // It may have gained or lost its copy.

@@ -42,16 +42,16 @@ impl Workspace {
             return;
         }
         self.finish_typing();
-        let was_current = !self.engine.behind.get_untracked();
+        let was_current = !self.engine.is_outdated.get_untracked();
         let shown = was_current.then(|| self.editors.read());
         self.engine.text_changed();
         spawn_local(async move {
             if let Err(why) = self.examine_and_open(files).await {
-                self.complain(why);
+                self.warn(why);
                 self.run();
             } else if self.question.read_untracked().is_some() && shown == Some(self.editors.read())
             {
-                self.engine.behind.set(false);
+                self.engine.is_outdated.set(false);
             }
         });
     }
@@ -196,7 +196,7 @@ impl Workspace {
             for file in dumps.filter_map(|dump| dump.file) {
                 match as_text(&file).await {
                     Ok(text) => texts.push(text),
-                    Err(why) => return self.complain(why),
+                    Err(why) => return self.warn(why),
                 }
             }
             let picked = Picked {

@@ -152,7 +152,7 @@ impl Workspace {
     }
 
     /// For when the tab is reloaded or closed. True if that would lose something.
-    pub fn put_away(self) -> bool {
+    pub fn save_before_unload(self) -> bool {
         self.finish_typing();
         let tab = TabState {
             work: self.current_work(),
@@ -171,7 +171,7 @@ impl Workspace {
         }
         (work.title, work.is_renamed) = (title, true);
         if !work.store(work.version.as_slice()).await {
-            self.complain("The new name could not be saved in this browser.".into());
+            self.warn("The new name could not be saved in this browser.".into());
         }
     }
 

@@ -1,4 +1,4 @@
-//! Making a link. A worker takes out what is sensitive, so that the page needs no parser.
+//! Making a link. A worker of its own takes out what is sensitive, so no run is interrupted.
 
 use js_sys::Promise;
 use leptos::prelude::*;
@@ -18,7 +18,7 @@ use crate::ui::protocol::{Reply, Request, decode, encode};
 #[derive(Clone, Default)]
 pub struct Sharing {
     pub text: String,
-    pub is_trouble: bool,
+    pub is_warning: bool,
     /// The link does not hold the text as it is.
     pub offers_as_is: bool,
     /// What the link holds. Empty if none was made.
@@ -37,9 +37,7 @@ impl Workspace {
             ..Sharing::default()
         }));
         spawn_local(async move {
-            let worker = glue::spawn_worker();
-            let redacted = redact(&worker, files).await;
-            worker.terminate();
+            let redacted = redact(files).await;
             if self.sharing.read_untracked().is_none() {
                 return;
             }
@@ -47,7 +45,7 @@ impl Workspace {
                 Ok((files, left_out)) => self.publish(Snapshot { files, view }, left_out).await,
                 Err(why) => self.sharing.set(Some(Sharing {
                     text: format!("Nothing was shared: {why}."),
-                    is_trouble: true,
+                    is_warning: true,
                     offers_as_is: true,
                     ..Sharing::default()
                 })),
@@ -59,9 +57,7 @@ impl Workspace {
     pub fn copy_with_link(self, markdown: String) {
         let Snapshot { files, view } = self.snapshot();
         spawn_local(async move {
-            let worker = glue::spawn_worker();
-            let redacted = redact(&worker, files).await;
-            worker.terminate();
+            let redacted = redact(files).await;
             let link = redacted.and_then(|(files, _)| {
                 Snapshot { files, view }
                     .url(&page_address())
@@ -74,10 +70,10 @@ impl Workspace {
                             "Copied as Markdown, with a link that holds the scenario.{}",
                             self.missing_from_links()
                         )),
-                        Err(_) => Notice::Trouble("The browser refused the clipboard.".into()),
+                        Err(_) => Notice::Warning("The browser refused the clipboard.".into()),
                     }
                 }
-                Err(why) => Notice::Trouble(format!("Nothing was copied: {why}")),
+                Err(why) => Notice::Warning(format!("Nothing was copied: {why}")),
             }));
         });
     }
@@ -122,14 +118,14 @@ impl Workspace {
             text += &format!(" At {length} characters it may be cut off in a chat.");
         }
         let is_long = !length.is_ok_and(|length| length < LONGEST_FOR_CHAT);
-        let is_trouble = is_long || !missing.is_empty();
-        if !is_trouble && left_out.is_none() {
+        let is_warning = is_long || !missing.is_empty();
+        if !is_warning && left_out.is_none() {
             self.sharing.set(None);
             return self.notice.set(Some(Notice::Done(text)));
         }
         self.sharing.set(Some(Sharing {
             text,
-            is_trouble,
+            is_warning,
             offers_as_is: left_out.is_some(),
             files: snapshot.files,
             is_long,
@@ -137,19 +133,18 @@ impl Workspace {
     }
 }
 
-async fn redact(
-    worker: &Worker,
-    files: Vec<SourceFile>,
-) -> Result<(Vec<SourceFile>, Option<String>), String> {
-    if let Some(Reply::Ready) = next_reply(worker).await
-        && worker
-            .post_message(&encode(0, &Request::Redact(files), &[]))
-            .is_ok()
-        && let Some(Reply::Redacted(result)) = next_reply(worker).await
+async fn redact(files: Vec<SourceFile>) -> Result<(Vec<SourceFile>, Option<String>), String> {
+    let worker = glue::spawn_worker();
+    let mut redacted = Err("the engine stopped while taking out what is sensitive".to_owned());
+    let request = encode(0, &Request::Redact(files), &[]);
+    if let Some(Reply::Ready) = next_reply(&worker).await
+        && worker.post_message(&request).is_ok()
+        && let Some(Reply::Redacted(result)) = next_reply(&worker).await
     {
-        return result;
+        redacted = result;
     }
-    Err("the engine stopped while taking out what is sensitive".to_owned())
+    worker.terminate();
+    redacted
 }
 
 /// `None` if the worker fails.

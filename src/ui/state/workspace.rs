@@ -28,7 +28,7 @@ const PAUSE_BEFORE_SAVING: Duration = Duration::from_millis(120);
 #[derive(Clone, PartialEq)]
 pub enum Notice {
     Done(String),
-    Trouble(String),
+    Warning(String),
 }
 
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ pub struct Workspace {
     pub sharing: RwSignal<Option<Sharing>>,
     /// The link that Share put in the address bar. It may hold less than the editors do.
     pub(super) own_link: StoredValue<Option<String>>,
-    /// These run out when typing pauses.
+    /// These fire when typing pauses.
     run_timer: StoredValue<Option<TimeoutHandle>>,
     save_timer: StoredValue<Option<TimeoutHandle>>,
 }
@@ -125,11 +125,11 @@ impl Workspace {
     fn linked_work(self) -> Option<Work> {
         let hash = location().hash().ok()?;
         let fragment = hash.strip_prefix('#').filter(|it| !it.is_empty())?;
-        let complain = |error| {
-            self.complain(format!("{error} What you see is not that link's scenario."));
+        let warn = |error| {
+            self.warn(format!("{error} What you see is not that link's scenario."));
         };
         Some(Work {
-            snapshot: Snapshot::from_fragment(fragment).map_err(complain).ok()?,
+            snapshot: Snapshot::from_fragment(fragment).map_err(warn).ok()?,
             ..Work::default()
         })
     }
@@ -216,13 +216,12 @@ impl Workspace {
 
     /// Adds a dump's object to the Cluster editor, where it takes the place of the dump's.
     pub fn edit_copy(self, text: String) {
-        let (file, length) = (Pane::Cluster as u32, text.len());
+        let length = text.len();
         self.editors.add_documents(text);
-        let end = self.editors.read()[file as usize].text.len();
-        let start = end.saturating_sub(length) as u32;
+        let end = self.editors.read()[Pane::Cluster as usize].text.len();
         self.engine.opened.set(None);
-        let end = start;
-        self.editors.light(Some(Span { file, start, end }));
+        self.editors
+            .highlight_in_cluster(end.saturating_sub(length));
     }
 
     pub fn download(self) {
@@ -237,16 +236,16 @@ impl Workspace {
         glue::download(&name, &panes::join(&panes::split(files)));
     }
 
-    /// Lights up the YAML behind a part of the result.
+    /// Highlights the YAML behind a part of the result.
     pub fn reveal(self, span: Option<Span>) {
         match span.filter(|_| untrack(|| self.engine.is_current())) {
             Some(span) => self.show(span),
-            None => self.editors.light(None),
+            None => self.editors.highlight(None),
         }
     }
 
     pub fn show(self, span: Span) {
-        self.editors.light(Some(span));
+        self.editors.highlight(Some(span));
         if !Editors::holds(&span) {
             self.engine.open(span);
         }
@@ -255,9 +254,9 @@ impl Workspace {
     pub fn apply_fix(self, diagnostic: usize) {
         let diagnostics = self.engine.diagnostics.get_untracked();
         if let Some(fix) = diagnostics.get(diagnostic).and_then(|it| it.fix.as_ref())
-            && !self.engine.behind.get_untracked()
+            && !self.engine.is_outdated.get_untracked()
         {
-            self.editors.apply(fix);
+            self.editors.apply(&fix.edits);
         }
     }
 
@@ -275,8 +274,8 @@ impl Workspace {
         }
     }
 
-    pub(super) fn complain(self, text: String) {
-        self.notice.set(Some(Notice::Trouble(text)));
+    pub(super) fn warn(self, text: String) {
+        self.notice.set(Some(Notice::Warning(text)));
     }
 }
 

@@ -66,6 +66,9 @@ fn stop(point: Point, calls: &[&Call], plugins: &[PluginRow]) -> AnyView {
             </div>
         }
     });
+    let none = calls
+        .is_empty()
+        .then(|| view! { <div class="missed">"No plugin is enabled here"</div> });
     view! {
         <div class="stop" class:idle=ran.is_empty() data-point=point.key()>
             <h4>{point.to_string()}</h4>
@@ -73,7 +76,7 @@ fn stop(point: Point, calls: &[&Call], plugins: &[PluginRow]) -> AnyView {
                 <div class="ran">{chips.collect_view()}</div>
                 {notes.collect_view()}
                 {misses.collect_view()}
-                {calls.is_empty().then(|| view! { <div class="missed">"No plugin is enabled here"</div> })}
+                {none}
             </div>
         </div>
     }

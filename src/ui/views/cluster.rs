@@ -40,7 +40,14 @@ pub fn cluster(report: &Report) -> AnyView {
         view! {
             <label class="moment">
                 "Time"
-                <input type="range" min=0 max=last prop:value=position aria-valuetext=time on:input=seek />
+                <input
+                    type="range"
+                    min=0
+                    max=last
+                    prop:value=position
+                    aria-valuetext=time
+                    on:input=seek
+                />
                 <b>{time}</b>
             </label>
         }
@@ -124,7 +131,10 @@ fn zones(workspace: Workspace, cluster: Arc<ClusterView>, pool: Option<String>) 
             .map(|&n| card(workspace, &cluster.nodes[n], false));
         view! {
             <div class="zone" style=format!("--across:{across}")>
-                <h4>{zone.map_or("no zone", |zone| zone.as_str())} <small>{counted(*size, "node")}</small></h4>
+                <h4>
+                    {zone.map_or("no zone", |zone| zone.as_str())}
+                    <small>{counted(*size, "node")}</small>
+                </h4>
                 {cards.collect_view()}
             </div>
         }
@@ -164,13 +174,20 @@ fn card(workspace: Workspace, node: &NodeView, whole: bool) -> AnyView {
     let marks = marks.into_iter().flatten();
     let marks =
         marks.map(|text| view! { <span class="badge warn" title=taints.clone()>{text}</span> });
+    let pods = pods
+        .into_iter()
+        .take(pod_limit)
+        .map(|pod| pod_chip(workspace, pod))
+        .collect_view();
     view! {
         <div class="node-card" class:whole=whole>
             <header>{choice("name", chosen, choose, name.as_str())} {marks.collect_view()}</header>
             {usage.into_iter().take(usage_limit).map(gauge).collect_view()}
             <div class="residents">
-                {pods.into_iter().take(pod_limit).map(|pod| resident(workspace, pod)).collect_view()}
-                {(more > 0).then(|| view! { <button class="link" on:click=move |_| choose()>{format!("+{more}")}</button> })}
+                {pods}
+                {(more > 0).then(|| view! {
+                    <button class="link" on:click=move |_| choose()>{format!("+{more}")}</button>
+                })}
             </div>
         </div>
     }
@@ -182,7 +199,9 @@ fn gauge(usage: &Usage) -> AnyView {
     view! {
         <div class="gauge" class:full={usage.fraction >= 0.9}>
             <span title=resource>{resource.rsplit('/').next()}</span>
-            <span class="tube"><i style=format!("width:{}", percent(usage.fraction, 1.0))></i></span>
+            <span class="tube">
+                <i style=format!("width:{}", percent(usage.fraction, 1.0))></i>
+            </span>
             <small title=usage.text.clone()>{usage.text.clone()}</small>
         </div>
     }
@@ -200,10 +219,14 @@ fn style(state: Residence) -> (&'static str, &'static str) {
     }
 }
 
-fn resident(workspace: Workspace, pod: &Resident) -> AnyView {
+fn pod_chip(workspace: Workspace, pod: &Resident) -> AnyView {
     let ((class, glyph), span) = (style(pod.state), pod.span);
     view! {
-        <button class=format!("chip {class}") title=format!("{}: {class}", pod.name) on:click=move |_| workspace.reveal(span)>
+        <button
+            class=format!("chip {class}")
+            title=format!("{}: {class}", pod.name)
+            on:click=move |_| workspace.reveal(span)
+        >
             {format!("{glyph}{}", short_name(pod.name))}
         </button>
     }

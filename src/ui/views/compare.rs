@@ -23,7 +23,8 @@ pub fn compare(variations: &Variations) -> AnyView {
             remark("Side B is refused; the problem above says why.")
         }
         None if variations.has_what_if => remark(
-            "The what-if applies to the whole run: Nodes lists the pods that it moved, and where each went. Give side B another release or config to compare the two.",
+            "The what-if applies to the whole run: Nodes lists the pods that it moved, and where \
+                each went. Give side B another release or config to compare the two.",
         ),
         None => remark("Give side B another release or another config, to see what would move."),
     };
@@ -49,11 +50,15 @@ fn both_sides(comparison: Arc<Comparison>) -> AnyView {
             comparison.settings.iter().map(setting).collect_view(),
         )
     });
-    let behaviour = |(about, [on_a, _]): &(String, [bool; 2])| view! { <li><b>{if *on_a { "Only A: " } else { "Only B: " }}</b>{about.clone()}</li> };
+    let behaviour = |(about, [on_a, _]): &(String, [bool; 2])| {
+        let side = if *on_a { "Only A: " } else { "Only B: " };
+        view! { <li><b>{side}</b>{about.clone()}</li> }
+    };
     let behaviours = (!comparison.behaviours.is_empty()).then(|| {
+        let ways = counted(comparison.behaviours.len(), "way");
         view! {
             <details>
-                <summary>{format!("The releases differ in {}", counted(comparison.behaviours.len(), "way"))}</summary>
+                <summary>{format!("The releases differ in {ways}")}</summary>
                 <ul>{comparison.behaviours.iter().map(behaviour).collect_view()}</ul>
             </details>
         }
@@ -89,8 +94,11 @@ fn pod_list(comparison: Arc<Comparison>) -> AnyView {
             _ => "badge info",
         };
         row(
-            view! { {cut_in_the_middle(short_name(pod.pod))} <span class=tone>{pod.difference.words()}</span> }
-                .into_any(),
+            view! {
+                {cut_in_the_middle(short_name(pod.pod))}
+                <span class=tone>{pod.difference.words()}</span>
+            }
+            .into_any(),
             pod.ends.clone().map(IntoAny::into_any),
         )
     };
@@ -100,7 +108,10 @@ fn pod_list(comparison: Arc<Comparison>) -> AnyView {
 /// A bar that is solid up to `low` and pale up to `high`.
 fn bar(low: f64, high: f64, whole: f64, text: String) -> AnyView {
     view! {
-        <span class="range"><i style=format!("width:{}", percent(high, whole))></i><i style=format!("width:{}", percent(low, whole))></i></span>
+        <span class="range">
+            <i style=format!("width:{}", percent(high, whole))></i>
+            <i style=format!("width:{}", percent(low, whole))></i>
+        </span>
         <small>{text}</small>
     }
     .into_any()
@@ -112,7 +123,8 @@ fn figure(figure: &Figure) -> AnyView {
     } else {
         figure.ranges[0].1.max(figure.ranges[1].1)
     };
-    let name = view! { {figure.name.clone()} {figure.differs.then(|| view! { <span class="badge info">"differs"</span> })} };
+    let badge = || view! { <span class="badge info">"differs"</span> };
+    let name = (figure.name.clone(), figure.differs.then(badge));
     row(
         name.into_any(),
         [0, 1].map(|side| {

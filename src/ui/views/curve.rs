@@ -23,7 +23,10 @@ pub fn curve(curve: &Curve) -> AnyView {
     let key = named.map(|it| format!("{}: {}% → {}", it.label, it.utilization, it.score));
     view! {
         <section class="curve">
-            <h3>"RequestedToCapacityRatio" <small>"score by how full a resource would be"</small></h3>
+            <h3>
+                "RequestedToCapacityRatio"
+                <small>"score by how full a resource would be"</small>
+            </h3>
             <svg viewBox="0 0 470 140" aria-hidden="true">
                 <path class="axes" d="M40 20V120H440" />
                 <polyline points=line />

@@ -75,7 +75,9 @@ pub fn funnel(inspected: &Inspected) -> AnyView {
         <section class="funnel">
             <h3>"Filter" <small>{counted(total, "node")} {quota}</small></h3>
             {steps}
-            {step(bar(left, None, total), view! { <div class="reason">{passed} {node_names(feasible)}</div> })}
+            {step(bar(left, None, total), view! {
+                <div class="reason">{passed} {node_names(feasible)}</div>
+            })}
         </section>
     }
     .into_any()
@@ -106,7 +108,10 @@ fn reasons(nodes: Vec<(String, Node)>) -> AnyView {
         let label = counted(rest.len(), "other reason");
         groups.push((label, rest.into_iter().flat_map(|it| it.1).collect()));
     }
-    let line = |(reason, nodes)| view! { <div class="reason"><span>{reason}</span> {node_names(nodes)}</div> };
+    let line = |(reason, nodes)| {
+        let nodes = node_names(nodes);
+        view! { <div class="reason"><span>{reason}</span> {nodes}</div> }
+    };
     groups.into_iter().map(line).collect_view().into_any()
 }
 

@@ -80,7 +80,7 @@ fn pod_list(report: Arc<Report>) -> AnyView {
     let list = move || {
         let (report, wanted) = (report.clone(), search.read().to_lowercase());
         let matches = |pod: &PodTrace| {
-            pod.name.contains(&wanted) || whereabouts(pod).to_lowercase().contains(&wanted)
+            pod.name.contains(&wanted) || placement(pod).to_lowercase().contains(&wanted)
         };
         let found: Vec<usize> = (0..count)
             .filter(|&n| matches(&report.trace.pods[n]))
@@ -97,8 +97,14 @@ fn pod_list(report: Arc<Report>) -> AnyView {
                 on:input=move |event| search.set(event_target_value(&event)) />
         }
     });
-    view! { <nav class="pods" aria-label="Pods"><h3>{counted(count, "pod")}</h3> {search_box} {list}</nav> }
-        .into_any()
+    view! {
+        <nav class="pods" aria-label="Pods">
+            <h3>{counted(count, "pod")}</h3>
+            {search_box}
+            {list}
+        </nav>
+    }
+    .into_any()
 }
 
 fn pod_row(workspace: Workspace, report: &Report, index: usize) -> AnyView {
@@ -122,13 +128,13 @@ fn pod_row(workspace: Workspace, report: &Report, index: usize) -> AnyView {
         {mark}
         <span title=format!("{name}\n{}", report.pod_verdicts[index])>
             <strong>{cut_in_the_middle(own_name)}</strong>
-            <small>{whereabouts(pod)} {namespace}</small>
+            <small>{placement(pod)} {namespace}</small>
         </span>
     };
     choice("pod", chosen, choose, content)
 }
 
-fn whereabouts(pod: &PodTrace) -> String {
+fn placement(pod: &PodTrace) -> String {
     let tied = pod.attempts.last().is_some_and(|it| it.tied_nodes > 1);
     match (pod.node, pod.lane.last().map(|it| it.1)) {
         (Some(node), Some(Stage::Deleted)) => format!("{node}, then deleted"),
@@ -172,7 +178,12 @@ fn attempt_stepper(report: Arc<Report>) -> impl IntoView {
         let choose =
             move |event| selection.choose_pod(name, event_target_value(&event).parse().ok());
         (count > 1).then(|| {
-            view! { <label class="attempts">"Attempt " <select on:change=choose>{options.collect_view()}</select></label> }
+            view! {
+                <label class="attempts">
+                    "Attempt "
+                    <select on:change=choose>{options.collect_view()}</select>
+                </label>
+            }
         })
     }
 }
@@ -204,13 +215,15 @@ fn heading(inspected: &Inspected) -> AnyView {
     let ours = inspected.attempt().and_then(|it| it.message.clone());
     view! {
         <p class="verdict">{inspected.inspection.verdict.clone()}</p>
-        {ours.map(|text| view! { <p class="message" title="kube-scheduler's own message">{text}</p> })}
+        {ours.map(|text| view! {
+            <p class="message" title="kube-scheduler's own message">{text}</p>
+        })}
         {recorded_message(inspected.pod())}
     }
     .into_any()
 }
 
-/// A dump shows the cluster as it was, so its message is held against our first attempt.
+/// A dump shows the cluster as it was, so its message is compared with our first attempt.
 fn recorded_message(pod: &PodTrace) -> Option<AnyView> {
     let recorded = pod.recorded_message.clone()?;
     let ours = match pod.attempts.first() {
@@ -224,13 +237,21 @@ fn recorded_message(pod: &PodTrace) -> Option<AnyView> {
         // A change that mends the pod leaves its old status behind, so this is no alarm.
         let text = "The pod's own status has it Pending. \
             If you have changed nothing, the input may lack something that the scheduler saw.";
-        view! { <details class="recorded"><summary>{text}</summary> <p class="message">{recorded}</p></details> }
-            .into_any()
+        view! {
+            <details class="recorded">
+                <summary>{text}</summary>
+                <p class="message">{recorded}</p>
+            </details>
+        }
+        .into_any()
     } else {
         view! {
             <div class="callout warn">
                 {sign("warn", "≠", "Differs")}
-                <div>"The message in this pod's own status differs:" <p class="message">{recorded}</p></div>
+                <div>
+                    "The message in this pod's own status differs:"
+                    <p class="message">{recorded}</p>
+                </div>
             </div>
         }
         .into_any()

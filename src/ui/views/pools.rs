@@ -61,7 +61,11 @@ pub fn pools(cluster: &ClusterView, picked: RwSignal<Option<String>>) -> Option<
     };
     let view = view! {
         <div class="pools">
-            <h3>{counted(count, "group")} " of similar nodes" <small>"with their mean requests; pick one to see only its nodes"</small></h3>
+            <h3>
+                {counted(count, "group")}
+                " of similar nodes"
+                <small>"with their mean requests; pick one to see only its nodes"</small>
+            </h3>
             <LongList count row_px=26 rows=6 row />
         </div>
     };

@@ -17,14 +17,25 @@ pub fn preemption(inspected: &Inspected) -> Option<AnyView> {
     let rows = candidates.iter().take(LISTED);
     let rows = rows.map(|candidate| row(inspected, candidate, candidate.node == chosen));
     let unlisted = candidates.len().saturating_sub(LISTED);
+    let more =
+        (unlisted > 0).then(|| remark(format!("And {}.", counted(unlisted, "other candidate"))));
     let view = view! {
         <section class="preemption">
-            <h3>"Preemption" <small>{format!("{chosen} was chosen: {}", preemption.rule)}</small></h3>
+            <h3>
+                "Preemption"
+                <small>{format!("{chosen} was chosen: {}", preemption.rule)}</small>
+            </h3>
             <table>
-                <thead><tr><th>"Candidate"</th><th>"Victims, with their priority"</th><th>"Budgets broken"</th></tr></thead>
+                <thead>
+                    <tr>
+                        <th>"Candidate"</th>
+                        <th>"Victims, with their priority"</th>
+                        <th>"Budgets broken"</th>
+                    </tr>
+                </thead>
                 <tbody>{rows.collect_view()}</tbody>
             </table>
-            {(unlisted > 0).then(|| remark(format!("And {}.", counted(unlisted, "other candidate"))))}
+            {more}
         </section>
     };
     Some(view.into_any())
@@ -43,7 +54,9 @@ fn row(inspected: &Inspected, candidate: &Candidate, chosen: bool) -> AnyView {
     view! {
         <tr class:chosen=chosen>
             <td>
-                <button class="chip node" on:click=move |_| workspace.reveal(span)>{candidate.node.as_str()}</button>
+                <button class="chip node" on:click=move |_| workspace.reveal(span)>
+                    {candidate.node.as_str()}
+                </button>
                 {chosen.then(|| view! { <span class="badge good">"nominated"</span> })}
             </td>
             <td>{victims.collect_view()}</td>

@@ -28,19 +28,22 @@ const STEPS: [Step; 4] = [
     Step {
         key: "merged",
         label: "2 Merged",
-        about: "Your multiPoint entries are merged in. A default that you list again keeps its place and takes your weight.",
+        about: "Your multiPoint entries are merged in. A default that you list again keeps its \
+            place and takes your weight.",
         draw: |profile, _| list(&profile.merged, &profile.rows),
     },
     Step {
         key: "expanded",
         label: "3 Expanded",
-        about: "Each plugin spreads over the points that it implements. A number is its place in the call order, and × its weight. Pick a plugin to switch it or change its weight.",
+        about: "Each plugin spreads over the points that it implements. A number is its place in \
+            the call order, and × its weight. Pick a plugin to switch it or change its weight.",
         draw: grid,
     },
     Step {
         key: "order",
         label: "4 Call order",
-        about: "At each point, overridden plugins come first, then the rest of multiPoint, then those listed only there.",
+        about: "At each point, overridden plugins come first, then the rest of multiPoint, then \
+            those listed only there.",
         draw: |profile, _| order(profile),
     },
 ];
@@ -109,7 +112,7 @@ pub fn profile(report: Arc<Report>) -> AnyView {
         leptos::task::spawn_local(async move {
             workspace.notice.set(Some(match glue::copy(&text).await {
                 Ok(()) => Notice::Done("Copied the config, with every default written out.".into()),
-                Err(_) => Notice::Trouble("The browser refused the clipboard.".into()),
+                Err(_) => Notice::Warning("The browser refused the clipboard.".into()),
             }));
         });
     };
@@ -137,7 +140,12 @@ fn list(entries: &[EntryView], plugins: &[PluginRow]) -> AnyView {
         let ((class, meaning), span) = (style(entry.origin), entry.span);
         view! {
             <li>
-                <button class=format!("origin {class}") class:pointed=move || workspace.editors.points_at(span) title=meaning on:click=move |_| workspace.reveal(span)>
+                <button
+                    class=format!("origin {class}")
+                    class:pointed=move || workspace.editors.points_at(span)
+                    title=meaning
+                    on:click=move |_| workspace.reveal(span)
+                >
                     {plugin_name(entry.plugin, plugins)}
                     {entry.weight.map(|weight| view! { <b>{format!("×{weight}")}</b> })}
                     {(entry.origin != Origin::Default).then(|| view! { <small>{meaning}</small> })}
@@ -198,6 +206,7 @@ fn grid_row(row: &PluginRow, plugins: &[PluginRow], profile: usize) -> AnyView {
         plugin_name(name, plugins),
         args_span.map(|_| view! { <span class="badge info">"args"</span> }),
     );
+    let switch = |cell| switch(workspace, profile, cell);
     let cells = Point::ALL.map(|point| {
         let cell = row.cells.iter().find(|cell| cell.point == point);
         view! { <td>{cell.map(|cell| grid_cell(workspace, cell))}</td> }
@@ -210,7 +219,7 @@ fn grid_row(row: &PluginRow, plugins: &[PluginRow], profile: usize) -> AnyView {
         <tr class="about" hidden=move || !unfolded.get()>
             <td colspan=Point::ALL.len() + 1>
                 {row.about.clone()}
-                <div class="switches">{row.cells.iter().map(|cell| switch(workspace, profile, cell)).collect::<Vec<_>>()}</div>
+                <div class="switches">{row.cells.iter().map(switch).collect_view()}</div>
                 {row.args.clone().map(|args| view! { <pre>{args}</pre> })}
             </td>
         </tr>
@@ -230,7 +239,7 @@ fn apply_changes(workspace: Workspace) {
             Some(fix) => workspace.editors.apply_if_current(engine, &fix),
             None => workspace
                 .notice
-                .set(Some(Notice::Trouble(CANNOT_EDIT.into()))),
+                .set(Some(Notice::Warning(CANNOT_EDIT.into()))),
         }
     });
 }
@@ -254,7 +263,8 @@ fn switch(workspace: Workspace, profile: usize, cell: &Cell) -> AnyView {
         view! { <label>{format!("weight {weight}")} {input}</label> }
     });
     let label = format!("{} at {point}", if is_on { "Disable" } else { "Enable" });
-    view! { <button class="button" on:click=move |_| change(!is_on, None)>{label}</button> {slider} }.into_any()
+    let toggle = move |_| change(!is_on, None);
+    view! { <button class="button" on:click=toggle>{label}</button> {slider} }.into_any()
 }
 
 fn grid_cell(workspace: Workspace, cell: &Cell) -> AnyView {
@@ -271,7 +281,13 @@ fn grid_cell(workspace: Workspace, cell: &Cell) -> AnyView {
     label.extend(cell.place.map(|place| format!(", place {place}")));
     label.extend(weight.map(|weight| format!(", weight {weight}")));
     view! {
-        <button class=format!("origin {class}") class:pointed=move || workspace.editors.points_at(span) title=label.clone() aria-label=label on:click=move |_| workspace.reveal(span)>
+        <button
+            class=format!("origin {class}")
+            class:pointed=move || workspace.editors.points_at(span)
+            title=label.clone()
+            aria-label=label
+            on:click=move |_| workspace.reveal(span)
+        >
             {cell.place}
             {(origin == Origin::Disabled).then_some("off")}
             {weight.map(|weight| view! { <b data-weight=weight></b> })}

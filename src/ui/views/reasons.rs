@@ -19,17 +19,26 @@ pub fn causes_of_rejection(inspected: &Inspected) -> AnyView {
     let cards = causes.iter().enumerate().filter_map(|(rank, cause)| {
         let unasked = (none_fit && rank < LISTED_CAUSES).then_some(cause[0]);
         let shown = cause.iter().copied().find(is_picked).or(unasked)?;
-        let others = cause.iter().map(|it| it.node).filter(|&it| it != shown.node);
+        let others = cause
+            .iter()
+            .map(|it| it.node)
+            .filter(|&it| it != shown.node);
         let mut note = match listed(others) {
             none if none.is_empty() => none,
             others => format!("same cause on {others}"),
         };
         if none_fit && rank == 0 && shown.node == cause[0].node {
-            note.insert_str(0, if note.is_empty() { "the nearest miss" } else { "the nearest miss; " });
+            let separator = if note.is_empty() { "" } else { "; " };
+            note = format!("the nearest miss{separator}{note}");
         }
-        let objections = shown.objections.iter().flat_map(objection).collect::<Vec<_>>();
+        let objections = shown
+            .objections
+            .iter()
+            .flat_map(objection)
+            .collect::<Vec<_>>();
         let heading = format!("Why not node {}", shown.node);
-        Some(view! { <section class="cause"><h3>{heading} <small>{note}</small></h3> {objections}</section> }.into_any())
+        let heading = view! { <h3>{heading} <small>{note}</small></h3> };
+        Some(view! { <section class="cause">{heading} {objections}</section> }.into_any())
     });
     let unlisted = causes.len().saturating_sub(LISTED_CAUSES);
     let more = (none_fit && unlisted > 0).then(|| {
@@ -79,6 +88,11 @@ pub fn fixes(inspected: &Inspected) -> AnyView {
         Some((_, fixes)) => (fixes.summary(), fixes.working.iter().map(offer).collect()),
         None => ("Trying changes…".to_owned(), Vec::new()),
     };
-    view! { <section class="fixes"><h3>"What to change" <small>{summary}</small></h3> <ul>{offers}</ul></section> }
-        .into_any()
+    view! {
+        <section class="fixes">
+            <h3>"What to change" <small>{summary}</small></h3>
+            <ul>{offers}</ul>
+        </section>
+    }
+    .into_any()
 }

@@ -19,7 +19,7 @@ const SERIES: usize = 8;
 /// From this many nodes on, those with the very same scores share a bar.
 const GROUPED_FROM: usize = 13;
 /// These keep their colour in every scenario.
-const FAMILIAR: [&str; 7] = [
+const FIXED_COLOURS: [&str; 7] = [
     "NodeResourcesFit",
     "NodeResourcesBalancedAllocation",
     "NodeAffinity",
@@ -95,7 +95,7 @@ impl Ranking {
 
     fn colour(&self, scorer: usize) -> String {
         let name = self.inspected.inspection.detail.scorers[scorer].name;
-        let familiar = FAMILIAR.iter().position(|known| name == *known);
+        let familiar = FIXED_COLOURS.iter().position(|known| name == *known);
         format!("--series:var(--series-{})", familiar.unwrap_or(SERIES - 1))
     }
 
@@ -132,7 +132,8 @@ pub fn scores(inspected: Arc<Inspected>) -> Option<AnyView> {
     });
     let tie = (tied > 1).then(|| {
         let text = format!(
-            "A tie: {tied} nodes share the best total. kube-scheduler picks one of them at random; here the scenario's seed picks."
+            "A tie: {tied} nodes share the best total. kube-scheduler picks one of them at \
+                random; here the scenario's seed picks."
         );
         view! { <p class="callout info">{text}</p> }
     });
@@ -147,7 +148,13 @@ pub fn scores(inspected: Arc<Inspected>) -> Option<AnyView> {
     };
     let view = view! {
         <section class="scores">
-            <h3>"Score" <small>"the highest total wins; pick a node to compare, and a plugin for its arithmetic"</small></h3>
+            <h3>
+                "Score"
+                <small>
+                    "the highest total wins; pick a node to compare, and a plugin for its \
+                        arithmetic"
+                </small>
+            </h3>
             {tie}
             <LongList count row_px=30 rows=8 start_at row />
             {move || arithmetic(workspace, &ranking, rival.get())}
@@ -177,7 +184,11 @@ fn bar(
         let width = percent(points as f64, ranking.longest);
         let title = format!("{}: {points}", inspection.detail.scorers[scorer].name);
         view! {
-            <span class="segment" style=format!("width:{width};{}", ranking.colour(scorer)) title=title>
+            <span
+                class="segment"
+                style=format!("width:{width};{}", ranking.colour(scorer))
+                title=title
+            >
                 <span><b>{ranking.letter(scorer)}</b> {points}</span>
             </span>
         }
@@ -193,7 +204,9 @@ fn bar(
             {cut_in_the_middle(name.as_str())}
             {(alike > 0).then(|| view! { <small>{format!("+{alike} alike")}</small> })}
         </span>
-        <span class="shared" title="From scorers that gave every node the same">{(shared != 0.0).then_some(shared)}</span>
+        <span class="shared" title="From scorers that gave every node the same">
+            {(shared != 0.0).then_some(shared)}
+        </span>
         <span class="stack">{segments.collect_view()}</span>
         <b class="total">{node.total}</b>
         <span class="standing">{standing}</span>
@@ -249,8 +262,8 @@ fn arithmetic(workspace: Workspace, ranking: &Ranking, rival: usize) -> AnyView 
                         {plugin_name(scorer.name, plugins)}
                     </button>
                 </th>
-                {working(ours, scorer.weight)}
-                {working(theirs, scorer.weight)}
+                {formula(ours, scorer.weight)}
+                {formula(theirs, scorer.weight)}
                 <td class="lead">{lead}</td>
             </tr>
             <tr class="steps" hidden=move || !open.get()><td colspan="4">{steps}</td></tr>
@@ -292,7 +305,7 @@ fn steps(detail: &AttemptDetail, node: &NodeDetail, scorer: usize) -> AnyView {
     view! { <b>{node.name.as_str()}</b> {lines} }.into_any()
 }
 
-fn working(score: Score, weight: i64) -> AnyView {
+fn formula(score: Score, weight: i64) -> AnyView {
     let Score {
         raw,
         normalized,

@@ -59,12 +59,19 @@ pub fn timeline(report: Arc<Report>) -> AnyView {
         <section class="timeline">
             <div class="wide">
                 <div class="lanes">
-                    <div class="lane axis"><span></span><div class="track">{labels.collect_view()}</div></div>
-                    <div class="lane"><small>"Cluster events"</small><div class="track">{markers.collect_view()}</div></div>
+                    <div class="lane axis">
+                        <span></span>
+                        <div class="track">{labels.collect_view()}</div>
+                    </div>
+                    <div class="lane">
+                        <small>"Cluster events"</small>
+                        <div class="track">{markers.collect_view()}</div>
+                    </div>
                     <LongList count=trace.pods.len() row_px=34 rows=9 row=lane />
                 </div>
             </div>
-            {remark(format!("Round marks are attempts: pick one to open it. Long waits are drawn shorter. {ending}"))}
+            {remark(format!("Round marks are attempts: pick one to open it. Long waits are drawn \
+                shorter. {ending}"))}
             {(events > 0).then(|| event_list(workspace, report.clone(), chosen))}
         </section>
     }
@@ -107,20 +114,33 @@ fn lane(workspace: Workspace, pod: &PodTrace, axis: &TimeAxis) -> AnyView {
     });
     let attempts = markers(axis, pod.attempts.iter().map(|it| it.time)).map(|(style, n)| {
         let (tone, glyph, meaning) = outcome_sign(&pod.attempts[n]);
-        let label = format!("{name}, attempt {} at {}: {meaning}", n + 1, pod.attempts[n].time);
+        let label = format!(
+            "{name}, attempt {} at {}: {meaning}",
+            n + 1,
+            pod.attempts[n].time
+        );
         let open = move |_| {
             workspace.selection.choose_pod(name, Some(n));
             workspace.selection.show(Tab::Calls);
         };
         view! {
             <span class="at" style=style>
-                <button class=format!("marker {tone}") title=label.clone() aria-label=label on:click=open>{glyph}</button>
+                <button
+                    class=format!("marker {tone}")
+                    title=label.clone()
+                    aria-label=label
+                    on:click=open
+                >
+                    {glyph}
+                </button>
             </span>
         }
     });
     view! {
         <div class="lane">
-            <button class="name" title=name.as_str() on:click=move |_| workspace.reveal(span)>{short_name(name)}</button>
+            <button class="name" title=name.as_str() on:click=move |_| workspace.reveal(span)>
+                {short_name(name)}
+            </button>
             <div class="track">{stages.collect_view()} {attempts.collect_view()}</div>
         </div>
     }
@@ -171,7 +191,9 @@ fn event_list(workspace: Workspace, report: Arc<Report>, chosen: Memo<usize>) ->
                 <span class="marker event">{n + 1}</span>
                 <small>{event.time.to_string()}</small>
                 <span class="name" title=event.summary.clone()>{event.summary.clone()}</span>
-                {(woken > 0).then(|| view! { <span class="badge good">{format!("woke {woken}")}</span> })}
+                {(woken > 0).then(|| view! {
+                    <span class="badge good">{format!("woke {woken}")}</span>
+                })}
             };
             event_button(workspace, "event-row", n, event, chosen, content)
         }

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::base::{Edit, Fix, SourceFile};
+use crate::base::{Edit, SourceFile, Sym};
 use crate::document::read;
 use crate::explain::{Report, Variations};
 use crate::features::Release;
@@ -13,14 +13,6 @@ use crate::ui::widgets::confirm;
 /// From the files and the chosen value to the edit.
 type Action = Box<dyn Fn(&[SourceFile], &str) -> Edit>;
 
-fn edit(workspace: Workspace, make: impl FnOnce(&[SourceFile]) -> Vec<Edit>) {
-    let edits = make(&workspace.editors.read());
-    workspace.editors.apply(&Fix {
-        label: String::new(),
-        edits,
-    });
-}
-
 /// `options` are values with their labels. With no `chosen`, the menu shows `label` and only acts.
 fn menu(
     label: &'static str,
@@ -28,11 +20,11 @@ fn menu(
     chosen: Option<&str>,
     act: Action,
 ) -> AnyView {
-    let workspace = Workspace::get();
+    let editors = Workspace::get().editors;
     let pick = move |event| {
         let value = event_target_value(&event);
         if !value.is_empty() {
-            edit(workspace, |files| vec![act(files, &value)]);
+            editors.apply(&[act(&editors.read(), &value)]);
         }
     };
     let prompt = chosen
@@ -42,7 +34,12 @@ fn menu(
         let selected = chosen.map_or(value.is_empty(), |chosen| text.ends_with(chosen));
         view! { <option value=value selected=selected>{text}</option> }
     };
-    view! { <select aria-label=label on:change=pick>{prompt.into_iter().chain(options).map(option).collect_view()}</select> }.into_any()
+    view! {
+        <select aria-label=label on:change=pick>
+            {prompt.into_iter().chain(options).map(option).collect_view()}
+        </select>
+    }
+    .into_any()
 }
 
 fn releases(
@@ -114,38 +111,25 @@ fn set_config_of_side_b(files: &[SourceFile], config: &str) -> Option<Edit> {
 }
 
 /// A menu that sets one field of the WhatIf to the chosen name.
-fn what_if(
-    label: &'static str,
-    key: &'static str,
-    as_list: bool,
-    names: impl Iterator<Item = crate::base::Sym>,
-) -> AnyView {
+fn what_if(label: &'static str, key: &'static str, as_list: bool, names: &[Sym]) -> AnyView {
     let act = move |files: &[SourceFile], name: &str| {
         let quoted = serde_json::Value::from(name).to_string();
-        fields::set(
-            files,
-            "WhatIf",
-            key,
-            &if as_list {
-                format!("[{quoted}]")
-            } else {
-                quoted
-            },
-        )
+        let value = if as_list {
+            format!("[{quoted}]")
+        } else {
+            quoted
+        };
+        fields::set(files, "WhatIf", key, &value)
     };
-    menu(
-        label,
-        names
-            .map(|name| (name.to_string(), name.to_string()))
-            .collect(),
-        None,
-        Box::new(act),
-    )
+    let options = names.iter().map(|it| (it.to_string(), it.to_string()));
+    menu(label, options.collect(), None, Box::new(act))
 }
 
 fn button(label: &'static str, make: fn(&[SourceFile], Workspace) -> Option<Edit>) -> AnyView {
     let workspace = Workspace::get();
-    view! { <button on:click=move |_| edit(workspace, |files| make(files, workspace).into_iter().collect())>{label}</button> }.into_any()
+    let editors = workspace.editors;
+    let click = move |_| editors.apply(make(&editors.read(), workspace).as_slice());
+    view! { <button on:click=click>{label}</button> }.into_any()
 }
 
 /// A config that is inside a wrapper is copied in its effective form.
@@ -172,22 +156,27 @@ pub fn controls(variations: &Variations) -> AnyView {
         .comparison
         .as_ref()
         .map(|comparison| comparison.kubernetes[1].as_str());
-
+    let stop = || button("Stop comparing", |it, _| fields::remove(it, "Comparison"));
+    let undo = || button("Undo the what-if", |it, _| fields::remove(it, "WhatIf"));
+    let reschedule = button("Reschedule everything", |files, _| {
+        Some(fields::set(files, "WhatIf", "reschedule", "true"))
+    });
+    let zones = || what_if("Lose a zone", "loseZones", true, &variations.zones);
     view! {
         <div class="variations" role="group" aria-label="Side B">
             <b>"Side B"</b>
             {releases("Another release", "", other_release, "Comparison")}
             {button("The default config", |files, _| set_config_of_side_b(files, "{}"))}
             {button("A copy of the config, to edit", copy_of_config)}
-            {variations.has_other_side.then(|| button("Stop comparing", |files, _| fields::remove(files, "Comparison")))}
+            {variations.has_other_side.then(stop)}
         </div>
         <div class="variations" role="group" aria-label="What if">
             <b>"What if"</b>
-            {button("Reschedule everything", |files, _| Some(fields::set(files, "WhatIf", "reschedule", "true")))}
-            {what_if("Drain a node", "drain", true, variations.nodes.iter().copied())}
-            {(!variations.zones.is_empty()).then(|| what_if("Lose a zone", "loseZones", true, variations.zones.iter().copied()))}
-            {what_if("How many more fit", "howManyMore", false, variations.pods.iter().copied())}
-            {variations.has_what_if.then(|| button("Undo the what-if", |files, _| fields::remove(files, "WhatIf")))}
+            {reschedule}
+            {what_if("Drain a node", "drain", true, &variations.nodes)}
+            {(!variations.zones.is_empty()).then(zones)}
+            {what_if("How many more fit", "howManyMore", false, &variations.pods)}
+            {variations.has_what_if.then(undo)}
         </div>
     }
     .into_any()

@@ -14,7 +14,7 @@ use crate::session::{Input, Session};
 use crate::share::redact::redact;
 use crate::ui::protocol::{DumpFile, Found, Opened, Opening, Reply, Request};
 
-pub struct Answerer {
+pub struct RequestHandler {
     pub pace: Pace,
     loader: Loader,
     cache: DumpCache,
@@ -24,7 +24,7 @@ pub struct Answerer {
     last_good: RefCell<Option<Rc<Session>>>,
 }
 
-impl Answerer {
+impl RequestHandler {
     pub fn new(pace: Pace) -> Self {
         Self {
             pace,

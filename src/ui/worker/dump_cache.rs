@@ -1,5 +1,5 @@
-//! The dumps that the worker has read or is reading. They outlast jobs, so an edit never makes it
-//! start a file again.
+//! The dumps that the worker has read or is reading. They are kept between jobs, so an edit never
+//! makes it read a file again.
 
 use std::cell::RefCell;
 use std::rc::Rc;

@@ -16,7 +16,7 @@ use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent, MessageP
 
 use super::protocol::{Reply, Request, decode, encode};
 use crate::base::Pace;
-use answers::Answerer;
+use answers::RequestHandler;
 
 const SPARE_BYTES: usize = 32 << 20;
 const SLICE_MS: f64 = 20.0;
@@ -24,13 +24,13 @@ const SLICE_MS: f64 = 20.0;
 type Job = (u32, Pin<Box<dyn Future<Output = Reply>>>);
 
 struct Server {
-    answerer: Rc<Answerer>,
+    handler: Rc<RequestHandler>,
     job: RefCell<Option<Job>>,
     slice_ends: Rc<Cell<f64>>,
     /// A message here brings the next slice, after whatever the page has sent. A timer would
     /// wait 4 ms each time.
-    alarm: MessagePort,
-    is_alarm_set: Cell<bool>,
+    slice_port: MessagePort,
+    is_slice_scheduled: Cell<bool>,
 }
 
 pub fn serve() {
@@ -41,16 +41,16 @@ pub fn serve() {
         Pace::pausing_when(move || Date::now() > slice_ends.get())
     };
     let server: &Server = Box::leak(Box::new(Server {
-        answerer: Rc::new(Answerer::new(pace)),
+        handler: Rc::new(RequestHandler::new(pace)),
         job: RefCell::default(),
         slice_ends,
-        alarm: channel.port1(),
-        is_alarm_set: Cell::new(false),
+        slice_port: channel.port1(),
+        is_slice_scheduled: Cell::new(false),
     }));
-    let on_alarm = Closure::<dyn Fn()>::new(|| server.work()).into_js_value();
+    let on_slice = Closure::<dyn Fn()>::new(|| server.work()).into_js_value();
     channel
         .port2()
-        .set_onmessage(Some(on_alarm.unchecked_ref()));
+        .set_onmessage(Some(on_slice.unchecked_ref()));
     let on_message = Closure::<dyn Fn(MessageEvent)>::new(|event| server.receive(event));
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
     post(0, &Reply::Ready);
@@ -59,18 +59,18 @@ pub fn serve() {
 impl Server {
     fn receive(&self, event: MessageEvent) {
         match decode(event.data()) {
-            (serial, Request::Find(words), _) => post(serial, &self.answerer.find(&words)),
-            (serial, Request::Open(span), _) => post(serial, &self.answerer.open(span)),
+            (serial, Request::Find(words), _) => post(serial, &self.handler.find(&words)),
+            (serial, Request::Open(span), _) => post(serial, &self.handler.open(span)),
             (serial, request, dumps) => {
-                let job = self.answerer.clone().answer(request, dumps);
+                let job = self.handler.clone().answer(request, dumps);
                 self.job.replace(Some((serial, Box::pin(job))));
-                self.set_alarm();
+                self.schedule_slice();
             }
         }
     }
 
     fn work(&self) {
-        self.is_alarm_set.set(false);
+        self.is_slice_scheduled.set(false);
         let Some((serial, mut job)) = self.job.take() else {
             return;
         };
@@ -80,18 +80,18 @@ impl Server {
         match job.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
             Poll::Ready(reply) => post(serial, &reply),
             Poll::Pending => {
-                if let Some(progress) = self.answerer.pace.progress() {
+                if let Some(progress) = self.handler.pace.progress() {
                     post(serial, &Reply::Busy(progress));
                 }
                 self.job.replace(Some((serial, job)));
-                self.set_alarm();
+                self.schedule_slice();
             }
         }
     }
 
-    fn set_alarm(&self) {
-        if !self.is_alarm_set.replace(true) {
-            _ = self.alarm.post_message(&JsValue::NULL);
+    fn schedule_slice(&self) {
+        if !self.is_slice_scheduled.replace(true) {
+            _ = self.slice_port.post_message(&JsValue::NULL);
         }
     }
 }
