@@ -16,6 +16,8 @@ pub use order::Order;
 pub use pace::{Pace, Progress, at_once};
 pub use point::{Point, PointSet};
 pub(crate) use problems::{Code, Diagnostics, Problem, uncoded};
+#[cfg(target_arch = "wasm32")]
+pub(crate) use source::not_text;
 pub use source::{SourceFile, Span, decode_text, into_text, line_column};
 #[cfg(test)]
 pub(crate) use sym::is_interned;

@@ -20,6 +20,9 @@ pub(crate) enum Code {
     Other,
     /// A file ends inside a list or an object.
     CutOff,
+    /// Lists and maps nest beyond the limit.
+    TooDeep,
+    UnknownAnchor,
     /// The config enables a plugin at a point where nothing provides it.
     UnknownPlugin(Sym),
     /// The config names a plugin that Kubernetes has removed.

@@ -1,5 +1,8 @@
 //! Input files, and positions in them.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,35 +48,48 @@ pub struct Span {
     pub end: u32,
 }
 
-/// As [`decode_text`], but a file in plain UTF-8 is not copied.
-pub fn into_text(bytes: Vec<u8>) -> Result<String, String> {
-    if matches!(bytes[..], [0xef, 0xbb, 0xbf, ..] | [_, 0, ..]) {
-        return decode_text(&bytes);
+impl Span {
+    #[inline]
+    pub(crate) fn new(file: u32, range: Range<usize>) -> Self {
+        let (start, end) = (range.start as u32, range.end as u32);
+        Self { file, start, end }
     }
-    String::from_utf8(bytes).or_else(|error| decode_text(error.as_bytes()))
+
+    pub(crate) fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// What it covers of its file's text. Empty if it does not fit that text.
+    pub(crate) fn text_in(self, source: &str) -> &str {
+        source.get(self.range()).unwrap_or_default()
+    }
 }
 
-/// The text of a file in UTF-8, or in the UTF-16 that PowerShell's `>` writes.
-pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, rest) = bytes.as_chunks();
-        let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-        String::from_utf16(&units)
-            .ok()
-            .filter(|_| rest.is_empty())
-            .ok_or_else(|| "the file starts as UTF-16 but is damaged or cut off".to_owned())
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
-            str::from_utf8(rest).map(str::to_owned).map_err(|error| {
-                let line = rest[..error.valid_up_to()]
-                    .split(|&byte| byte == b'\n')
-                    .count();
-                format!("line {line} is not UTF-8 text; save the file as UTF-8")
-            })
+/// As [`decode_text`], but a file in plain UTF-8 is not copied.
+pub fn into_text(bytes: Vec<u8>) -> Result<String, String> {
+    match decode(&bytes)? {
+        Cow::Borrowed(text) if text.len() == bytes.len() => {
+            String::from_utf8(bytes).map_err(|error| error.to_string())
         }
+        text => Ok(text.into_owned()),
     }
+}
+
+/// The text of a file in UTF-8, or in the UTF-16 with a BOM that PowerShell's `>` writes.
+pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
+    decode(bytes).map(Cow::into_owned)
+}
+
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
+    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    match is_damaged {
+        true => Err(not_text(&text, encoding.name())),
+        false => Ok(text),
+    }
+}
+
+/// `decoded` has replacement characters for the bytes that were not in this encoding.
+pub(crate) fn not_text(decoded: &str, encoding: &str) -> String {
+    let (line, _) = line_column(decoded, decoded.find('\u{fffd}').unwrap_or(0) as u32);
+    format!("line {line} is not {encoding} text; save the file as UTF-8")
 }

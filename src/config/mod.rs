@@ -5,7 +5,7 @@ mod args;
 mod args_validation;
 mod catalog;
 mod decode;
-mod defaults;
+pub(crate) mod defaults;
 mod expand;
 mod raw;
 mod resolve;

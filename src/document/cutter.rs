@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use super::split::{is_marker, is_remark};
+
 pub const CUT_OFF: &str = "the file is cut off: a list or an object has no end";
 
 const LOGS_START: &[u8] = b"==== START logs for ";
@@ -79,6 +81,22 @@ impl Cutter {
             }),
         };
         cut.unwrap_or(Cut::NeedsMore)
+    }
+
+    /// The piece of a whole text that holds `at`.
+    pub(super) fn piece_around(text: &str, at: usize) -> Option<Range<usize>> {
+        let (mut cutter, mut start) = (Self::default(), 0);
+        while start <= at && start < text.len() {
+            start += match cutter.cut(&text.as_bytes()[start..], true) {
+                Cut::Piece(piece) if at < start + piece.end => {
+                    return Some(start + piece.start..start + piece.end)
+                        .filter(|it| it.contains(&at));
+                }
+                Cut::Piece(Range { end: length, .. }) | Cut::Skip(length) => length,
+                Cut::NeedsMore => break,
+            };
+        }
+        None
     }
 
     fn go(&mut self, place: Place, skipped: usize) -> Cut {
@@ -253,14 +271,6 @@ fn may_be_list(kind: Option<&[u8]>, before: &[u8]) -> bool {
 fn has_name(fields: &[u8]) -> bool {
     let has = |word: &[u8]| memchr::memmem::find(fields, word).is_some();
     has(b"name:") || has(b"\"name\"")
-}
-
-fn is_marker(line: &[u8]) -> bool {
-    line.starts_with(b"---") && line.get(3).is_none_or(u8::is_ascii_whitespace)
-}
-
-fn is_remark(line: &[u8]) -> bool {
-    matches!(line.trim_ascii_start().first(), None | Some(b'#'))
 }
 
 fn item_indent(line: &[u8]) -> Option<usize> {

@@ -8,7 +8,8 @@ use serde::de::{
     self, DeserializeOwned, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor,
 };
 
-use super::{Data, Entry, Value};
+use super::scalar::{is_ambiguous, resolve};
+use super::value::{Data, Entry, Value};
 use crate::base::{Diagnostic, Span, nearest};
 
 /// A field that the type does not read, or a key written twice.
@@ -25,7 +26,7 @@ pub struct UnknownField {
 pub enum Oddity {
     Unknown,
     Duplicate,
-    /// Written out after a `<<` had brought it in, which is what merges are for.
+    /// Both written out and brought in by a `<<`, which is what merges are for.
     Overrides,
 }
 
@@ -87,9 +88,12 @@ impl DecodeError {
         let diagnostic = Diagnostic::error(message).at(self.span());
         match self.mismatch() {
             Some(("bool" | "number", "string", _)) => diagnostic.hint(
-                "put it in quotes: Kubernetes reads bare digits as a number, and yes, no, on and off as booleans",
+                "put it in quotes: Kubernetes reads bare digits as a number, \
+                 and yes, no, on and off as booleans",
             ),
-            Some(("string", "bool" | "int32" | "int64", _)) => diagnostic.hint("write it without quotes or units"),
+            Some(("string", "bool" | "int32" | "int64", _)) => {
+                diagnostic.hint("write it without quotes or units")
+            }
             _ => diagnostic,
         }
     }
@@ -223,11 +227,16 @@ impl Decoder<'_> {
     }
 
     fn integer(self) -> Option<i64> {
-        match self.value.data {
-            Data::Null => Some(0),
-            Data::Int(number) => Some(number),
+        match (&self.value.data, self.ambiguous_word()) {
+            (Data::Null, _) => Some(0),
+            (&Data::Int(number), _) | (_, Some(Data::Int(number))) => Some(number),
             _ => None,
         }
+    }
+
+    /// What a word such as `y` means where it was kept as a string, and no string is wanted.
+    fn ambiguous_word(self) -> Option<Data<'static>> {
+        resolve(self.value.text().filter(|word| is_ambiguous(word))?)
     }
 
     fn map<'de, V: Visitor<'de>>(
@@ -265,12 +274,8 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Decoded<'de, V> {
-        match &self.value.data {
-            Data::Bool(value) => visitor.visit_bool(*value),
-            // YAML 1.1 booleans that are kept as text elsewhere, since they make good node names.
-            Data::Text(text) if matches!(text.as_ref(), "y" | "Y" | "n" | "N") => {
-                visitor.visit_bool(text.eq_ignore_ascii_case("y"))
-            }
+        match (&self.value.data, self.ambiguous_word()) {
+            (&Data::Bool(value), _) | (_, Some(Data::Bool(value))) => visitor.visit_bool(value),
             _ => self.mismatch("bool"),
         }
     }
@@ -413,7 +418,7 @@ impl Fields<'_> {
                 .push(UnknownField {
                     path: Path::Field(self.decoder.path, &entry.key).to_string(),
                     span: repeat.unwrap_or(entry).key_span,
-                    oddity: match (known, entry.merged) {
+                    oddity: match (known, entry.merged || repeat.is_some_and(|it| it.merged)) {
                         (false, _) => Oddity::Unknown,
                         (true, false) => Oddity::Duplicate,
                         (true, true) => Oddity::Overrides,

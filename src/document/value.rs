@@ -9,7 +9,7 @@ use crate::base::{Order, Span};
 #[derive(Clone, Debug, Default)]
 pub struct Value<'a> {
     pub data: Data<'a>,
-    /// A scalar's own text. For a list or map, its first scalar or key.
+    /// A scalar's own text, without its quotes. For a list or map, its first scalar or key.
     pub span: Span,
 }
 
@@ -30,11 +30,37 @@ pub struct Entry<'a> {
     pub key: Cow<'a, str>,
     pub key_span: Span,
     pub value: Value<'a>,
-    /// It came through `<<`. Such entries stand first, so that a key written out wins.
+    /// It came through `<<`. Of equal keys the last wins, merged or not.
     pub merged: bool,
 }
 
+impl<'a> Entry<'a> {
+    #[inline]
+    pub(super) fn new(key: Cow<'a, str>, key_span: Span, value: Value<'a>) -> Self {
+        Self {
+            key,
+            key_span,
+            value,
+            merged: false,
+        }
+    }
+}
+
 impl<'a> Value<'a> {
+    /// `opening` is where it is if it is empty.
+    pub(super) fn list(items: Vec<Self>, opening: Span) -> Self {
+        let span = items.first().map_or(opening, |item| item.span);
+        let data = Data::List(items);
+        Self { data, span }
+    }
+
+    pub(super) fn map(entries: Vec<Entry<'a>>, opening: Span) -> Self {
+        let first = entries.iter().find(|entry| !entry.merged);
+        let span = first.map_or(opening, |entry| entry.key_span);
+        let data = Data::Map(entries);
+        Self { data, span }
+    }
+
     pub fn entries(&self) -> &[Entry<'a>] {
         if let Data::Map(entries) = &self.data {
             entries
@@ -103,10 +129,13 @@ impl<'a> Value<'a> {
     /// The value at a path such as `profiles[0].plugins`.
     pub(crate) fn at(&self, path: &str) -> Option<&Value<'a>> {
         let mut steps = path.split(['.', '[', ']']).filter(|step| !step.is_empty());
-        steps.try_fold(self, |value, step| match step.parse::<usize>() {
-            Ok(index) => value.items().get(index),
-            Err(_) => value.get(step),
-        })
+        steps.try_fold(self, Value::child)
+    }
+
+    /// The value under this key, even if it is null, or the item with this index.
+    pub(crate) fn child(&self, step: &str) -> Option<&Value<'a>> {
+        let item = || self.items().get(step.parse::<usize>().ok()?);
+        self.entry(step).map(|entry| &entry.value).or_else(item)
     }
 
     /// Removes the entry at a path such as `profiles[0].plugins`.
@@ -171,11 +200,8 @@ impl<'a> Value<'a> {
                     .collect(),
             ),
             Json::Object(fields) => {
-                let entry = |(key, value): (&'a String, _)| Entry {
-                    key: key.into(),
-                    key_span: span,
-                    value: Self::from_json(value, span),
-                    merged: false,
+                let entry = |(key, value): (&'a String, _)| {
+                    Entry::new(key.into(), span, Self::from_json(value, span))
                 };
                 Data::Map(fields.iter().map(entry).collect())
             }
@@ -209,25 +235,36 @@ impl<'a> Value<'a> {
 
     /// Go reads YAML by way of JSON with sorted keys, which decides the first error that it meets.
     pub fn sort_keys(&mut self) {
+        self.for_each_mut(&mut |value| value.entries_mut().order_by(|a, b| a.key.cmp(&b.key)));
+    }
+
+    /// Visits this value, and then each one inside it.
+    pub(crate) fn for_each_mut(&mut self, visit: &mut dyn FnMut(&mut Self)) {
+        visit(self);
         match &mut self.data {
-            Data::List(items) => items.iter_mut().for_each(Value::sort_keys),
-            Data::Map(entries) => {
-                entries.order_by(|a, b| a.key.cmp(&b.key));
-                entries.iter_mut().for_each(|entry| entry.value.sort_keys());
-            }
+            Data::List(items) => items.iter_mut().for_each(|item| item.for_each_mut(visit)),
+            Data::Map(entries) => entries
+                .iter_mut()
+                .for_each(|it| it.value.for_each_mut(visit)),
             _ => {}
         }
     }
 
-    pub(super) fn move_spans(&mut self, moved: &impl Fn(Span) -> Span) {
-        self.span = moved(self.span);
+    pub(crate) fn entries_mut(&mut self) -> &mut [Entry<'a>] {
         match &mut self.data {
-            Data::List(items) => items.iter_mut().for_each(|item| item.move_spans(moved)),
-            Data::Map(entries) => entries.iter_mut().for_each(|entry| {
-                entry.key_span = moved(entry.key_span);
-                entry.value.move_spans(moved);
-            }),
-            _ => {}
+            Data::Map(entries) => entries,
+            _ => &mut [],
+        }
+    }
+
+    /// Gives a map this string under `key`, unless it has one that is not empty.
+    pub(crate) fn default_to(&mut self, key: &'a str, text: &'a str) {
+        let (span, data) = (self.span, Data::Text(text.into()));
+        if self.get(key).is_none_or(|it| it.text() == Some(""))
+            && let Data::Map(entries) = &mut self.data
+        {
+            entries.retain(|entry| entry.key != key);
+            entries.push(Entry::new(key.into(), span, Value { data, span }));
         }
     }
 }

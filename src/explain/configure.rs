@@ -3,11 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::render::block;
-use super::rewrite::{Change, Path, Written, path};
 use crate::base::{Edit, Fix, Point, SourceFile, Sym};
-use crate::config::{API_VERSION, Origin, Profile};
-use crate::document::Value;
+use crate::config::{API_VERSION, Origin, Profile, defaults};
+use crate::document::{Change, Editor, Path, Value, block, path};
 use crate::scenario::Scenario;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,12 +32,31 @@ impl ProfileChange {
         let edits = match profile.span {
             None => vec![self.new_config(profile)],
             Some(span) => {
-                let written = Written::config(files, span)?;
-                let changes = self.changes(&written, profile);
-                let edits = changes
-                    .iter()
-                    .map(|(path, change)| written.edit(path, change));
-                edits.collect::<Option<_>>()?
+                let is_config = |value: &Value, _| {
+                    value.text_at("kind") == Some("KubeSchedulerConfiguration")
+                        || value.entry("profiles").is_some()
+                };
+                let editor =
+                    Editor::around(&files.get(span.file as usize)?.text, span, &is_config)?;
+                let mut changes = self.changes(&editor, profile);
+                if self.enabled && point == Point::QueueSort {
+                    // A profile has exactly one, so the others have to go.
+                    for other in profile
+                        .plugins
+                        .at(point)
+                        .iter()
+                        .filter(|it| it.plugin != plugin)
+                    {
+                        let (plugin, enabled) = (other.plugin, false);
+                        let off = Self {
+                            plugin,
+                            enabled,
+                            ..*self
+                        };
+                        changes.splice(0..0, off.changes(&editor, profile));
+                    }
+                }
+                vec![editor.edit_in_turn(&changes)?]
             }
         };
         Some(Fix { label, edits })
@@ -47,21 +64,22 @@ impl ProfileChange {
 
     fn new_config(&self, profile: &Profile) -> Edit {
         let list = if self.enabled { "enabled" } else { "disabled" };
-        let plugins = json!({ self.point.key(): { list: [self.entry(profile)] } });
-        let profiles = block("profiles", &json!([{"plugins": plugins}]), "");
+        let plugins =
+            json!({ self.point.key(): { list: [self.entry(self.inherited_weight(profile))] } });
+        let profiles = block("profiles", &json!([{"plugins": plugins}]));
         let text =
             format!("apiVersion: {API_VERSION}\nkind: KubeSchedulerConfiguration\n{profiles}\n");
         Edit::AddDocuments { text }
     }
 
+    fn inherited_weight(&self, profile: &Profile) -> Option<i64> {
+        let mut entries = profile.plugins.multi_point.iter();
+        Some(entries.find(|it| it.plugin == self.plugin)?.weight)
+    }
+
     /// A scorer is listed with the weight that it had, since without one it would drop to 1.
-    fn entry(&self, profile: &Profile) -> Json {
-        let inherited = profile
-            .plugins
-            .multi_point
-            .iter()
-            .find(|it| it.plugin == self.plugin);
-        match self.weight.map(i64::from).or(inherited.map(|it| it.weight)) {
+    fn entry(&self, had: Option<i64>) -> Json {
+        match self.weight.map(i64::from).or(had) {
             Some(weight) if self.enabled && self.point == Point::Score => {
                 json!({"name": self.plugin, "weight": weight})
             }
@@ -69,41 +87,60 @@ impl ProfileChange {
         }
     }
 
-    fn changes(&self, written: &Written, profile: &Profile) -> Vec<(Path, Change)> {
+    /// A listed plugin that is switched off stays in its list as a comment where it can, and gets an
+    /// entry under `disabled` that holds its weight, 0 for none. Switching it on undoes both.
+    fn changes(&self, editor: &Editor, profile: &Profile) -> Vec<(Path, Change)> {
         let list =
             |set: &str, list: &str| format!("profiles.{}.plugins.{set}.{list}", self.profile);
         let [enabled, disabled] = ["enabled", "disabled"].map(|name| list(self.point.key(), name));
+        // The path and the weight of the last entry with this name.
         let find = |list: &str, name: &str| {
-            let is_it = |entry: &Value| entry.text_at("name") == Some(name);
-            Some(format!(
-                "{list}.{}",
-                written.items(&path(list)).iter().position(is_it)?
-            ))
+            let entries = editor.items(&path(list));
+            let index = entries
+                .iter()
+                .rposition(|it| it.text_at("name") == Some(name))?;
+            let weight = entries[index]
+                .get("weight")
+                .and_then(|it| it.to_json().as_i64());
+            Some((format!("{list}.{index}"), weight))
         };
-        let inherits = find(&disabled, "*").is_none()
-            && (profile.plugins.multi_point.iter())
-                .any(|it| it.plugin == self.plugin && it.origin != Origin::Disabled);
-        let add = |list: &str| (path(list), Change::Append(vec![self.entry(profile)]));
         let (listed, barred) = (find(&enabled, &self.plugin), find(&disabled, &self.plugin));
-        if !self.enabled {
-            let bar = (inherits && barred.is_none()).then(|| add(&disabled));
-            // Removing the last entry would take with it the map that `bar` is written into.
-            let unlist = listed.map(|entry| match written.items(&path(&enabled)).len() {
-                1 if bar.is_some() => (path(&enabled), Change::Set(json!([]))),
-                _ => (path(&entry), Change::Remove),
-            });
-            return unlist.into_iter().chain(bar).collect();
-        }
-        let in_multi_point =
-            || find(&list("multiPoint", "enabled"), &self.plugin).filter(|_| inherits);
-        vec![
-            match (self.weight, listed.or_else(in_multi_point), barred) {
-                (Some(weight), Some(entry), _) => {
-                    (path(&format!("{entry}.weight")), Change::Set(json!(weight)))
-                }
-                (None, _, Some(entry)) if inherits => (path(&entry), Change::Remove),
-                _ => add(&enabled),
-            },
-        ]
+        // v1beta2 has no multiPoint, and default plugins at each point.
+        let is_beta2 = (editor.root.text_at("apiVersion")).is_some_and(|it| it.ends_with("beta2"));
+        let inherits = find(&disabled, "*").is_none()
+            && match is_beta2 {
+                true => (defaults::v1beta2(self.point).iter()).any(|it| self.plugin == it.0),
+                false => (profile.plugins.multi_point.iter())
+                    .any(|it| it.plugin == self.plugin && it.origin != Origin::Disabled),
+            };
+        let in_multi_point = find(&list("multiPoint", "enabled"), &self.plugin)
+            .filter(|_| self.enabled && inherits && barred.is_none() && !is_beta2);
+        let to_weigh = listed.clone().or(in_multi_point);
+        let changes = match (self.enabled, self.weight.zip(to_weigh), listed, barred) {
+            (false, _, Some((entry, weight)), _) => {
+                let held = json!({"name": self.plugin, "weight": weight.unwrap_or(0)});
+                vec![
+                    (disabled, Change::Append(vec![held])),
+                    (entry, Change::CommentOut),
+                ]
+            }
+            (false, _, None, None) => vec![(disabled, Change::Append(vec![self.entry(None)]))],
+            (true, Some((weight, (entry, _))), ..) => {
+                vec![(format!("{entry}.weight"), Change::Set(json!(weight)))]
+            }
+            (false, ..) | (true, _, Some(_), _) => Vec::new(),
+            (true, .., Some((held, Some(weight)))) if self.weight.is_none() => {
+                let entry = self.entry(Some(weight).filter(|&weight| weight != 0));
+                vec![(enabled, Change::Restore(entry)), (held, Change::Remove)]
+            }
+            (true, .., Some((entry, _))) if inherits && self.weight.is_none() => {
+                vec![(entry, Change::Remove)]
+            }
+            (true, ..) => {
+                let entry = self.entry(self.inherited_weight(profile));
+                vec![(enabled, Change::Append(vec![entry]))]
+            }
+        };
+        (changes.into_iter().map(|(at, change)| (path(&at), change))).collect()
     }
 }

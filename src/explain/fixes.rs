@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::input::Input;
 use super::remedies::Subjects;
-use super::rewrite::apply;
 use super::texts::Texts;
 use super::verdict::destination;
 use super::{Fixes, TriedFix, causes};
 use crate::base::{Fix, Order, Pace, Sym, listed, nearest};
+use crate::document::apply;
 use crate::scenario::Scenario;
 use crate::sim::Sim;
 use crate::trace::{PodTrace, Trace};

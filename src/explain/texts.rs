@@ -4,8 +4,8 @@
 use std::cell::OnceCell;
 
 use super::input::Input;
-use super::rewrite::{Written, apply};
 use crate::base::{Edit, Fix, SourceFile, Span};
+use crate::document::{Editor, apply};
 
 const MAX_COPIES: usize = 32;
 
@@ -22,16 +22,16 @@ impl<'a> Texts<'a> {
     }
 
     /// The object whose `metadata.name` is at `span`.
-    pub fn object(&self, span: Span) -> Option<Written<'_>> {
+    pub fn object(&self, span: Span) -> Option<Editor<'_>> {
         let Input { files, loader, .. } = self.input;
         let Some(dump) = loader.dumps.iter().find(|dump| dump.file == span.file) else {
-            return Written::object(files, span);
+            return Editor::object(files, span);
         };
         let is_usable = |copy: &OnceCell<(Span, _)>| copy.get().is_none_or(|it| it.0 == span);
         let slot = self.copies.iter().position(is_usable)?;
         let text = dump.open(span)?.2;
         let (_, text) = self.copies[slot].get_or_init(|| (span, text));
-        Written::whole(text, (files.len() + slot) as u32)
+        Editor::document(text, Span::new((files.len() + slot) as u32, 0..text.len()))
     }
 
     /// The fix, with its edits to copies turned into the edited copies.

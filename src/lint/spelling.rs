@@ -1,7 +1,7 @@
 //! Misspelt fields and values, found by holding a document against the schema.
 
 use crate::api::schema::{Field, Shape};
-use crate::base::{Code, Diagnostic, Problem, Span, Sym, is_typo, nearest};
+use crate::base::{Code, Diagnostic, Edit, Problem, Span, Sym, is_typo, nearest};
 use crate::config::{Catalog, Written, successor};
 use crate::document::{Data, Oddity, UnknownField, Value};
 
@@ -149,4 +149,31 @@ pub(crate) fn misspelt_plugin(name: &str, catalog: &Catalog) -> Option<&'static 
     catalog
         .nearest(name)
         .filter(|&known| known != name && is_typo(name, known))
+}
+
+/// Makes a string of each bare word, such as `n`, that Kubernetes takes for a boolean or a number
+/// and then refuses. `refused_at` gives the place of a document's first error.
+pub(crate) fn quote_bare_words(
+    document: &mut Value,
+    source: &str,
+    refused_at: impl Fn(&Value) -> Option<Span>,
+) -> Vec<Problem> {
+    /// Each one takes a decoding, so beyond these the rest are not told apart.
+    const MAX_WARNINGS: usize = 20;
+    let mut warnings = Vec::new();
+    while let Some(span) = refused_at(document)
+        && document.keep_words_as_strings(source, (warnings.len() < MAX_WARNINGS).then_some(span))
+    {
+        let word = span.text_in(source);
+        let what = if word.len() == 1 { "boolean" } else { "number" };
+        let message =
+            format!("Kubernetes reads a bare {word} as a {what}, and would refuse it here");
+        let text = format!("\"{word}\"");
+        let warning = Diagnostic::warning(message)
+            .at(span)
+            .hint("schedlab takes it as a string");
+        let warning = warning.fix("Put it in quotes", vec![Edit::Replace { span, text }]);
+        warnings.push(warning.code(Code::UnknownValue(word.to_owned())));
+    }
+    warnings
 }

@@ -12,8 +12,10 @@ use super::{Loader, Options, Scenario, claims, dump, slips};
 use crate::api::{Kind, Object, Store, admit};
 use crate::base::limits::MAX_MADE_PODS;
 use crate::base::{Diagnostic, Order, Problem, SourceFile, uncoded};
+use crate::config::Written;
+use crate::document::Value;
 use crate::features::Release;
-use crate::lint::spelling::Misspellings;
+use crate::lint::spelling::{Misspellings, quote_bare_words};
 
 impl Documents {
     pub fn assemble(
@@ -46,6 +48,17 @@ impl Documents {
         let warning = check_kubelets(&self.objects, files, header.release, chosen);
         self.problems.extend(warning.map(Problem::from));
 
+        if let Some((config, is_yaml)) = &mut self.config {
+            let source = files
+                .get(config.span.file as usize)
+                .map_or("", |it| &it.text);
+            let refused_at = |it: &Value| {
+                let decoded = Written::decode(it.clone().into_owned(), *is_yaml, header.release);
+                decoded.err()?.first()?.span
+            };
+            self.problems
+                .extend(quote_bare_words(config, source, refused_at));
+        }
         let upgrade = (self.config.as_ref())
             .and_then(|(document, _)| Upgrade::of(document, files, header.release));
         let misspellings = (self.config.as_ref())

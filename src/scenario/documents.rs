@@ -139,6 +139,17 @@ impl Documents {
     }
 }
 
+/// Kubernetes never reads schedlab's own kinds, so in them `n` is as good a name as any.
+pub(crate) fn keep_own_words(document: &mut Value, source: &str) {
+    match document.text_at("kind") {
+        Some("ExtenderStub") => document.keep_keys_as_written(source),
+        Some(kind)
+            if OWN_KINDS.contains(&kind) && kind != CONFIG_KIND && kind != other_side::KIND => {}
+        _ => return,
+    }
+    document.keep_words_as_strings(source, None);
+}
+
 /// Counts a document of a kind that is not read, unless that kind is a mistake. One that is nearly
 /// ours is a slip, where its API group has no kinds of its own.
 pub(super) fn ignore(

@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use super::documents::keep_own_words;
 use super::dump::Dump;
 use super::load::{Options, Scenario, load_side};
-use super::objects::decode_object;
+use super::objects::decode_written_object;
 use crate::api::{Kind, Object};
 use crate::base::{Diagnostic, Problem, SourceFile};
 use crate::document::{Value, read};
@@ -96,12 +97,12 @@ impl Loader {
 
 fn read_items(text: &str, file: u32, take: &mut dyn FnMut(Item)) {
     let mut problems = Vec::new();
-    let result = read(text, file, &mut |document, implied_kind| {
+    let result = read(text, file, &mut |mut document, implied_kind| {
         let implied_kind = implied_kind.filter(|kind| !kind.is_empty());
         let name = document.text_at("kind").or(implied_kind);
         match name.and_then(|name| Kind::parse(name, document.text_at("apiVersion"))) {
             Some(kind) => {
-                let object = decode_object(kind, &document, true, &mut problems);
+                let object = decode_written_object(kind, &mut document, text, &mut problems);
                 problems
                     .drain(..)
                     .for_each(|problem| take(Item::Problem(problem)));
@@ -109,7 +110,10 @@ fn read_items(text: &str, file: u32, take: &mut dyn FnMut(Item)) {
                     .into_iter()
                     .for_each(|object| take(Item::Object(object)));
             }
-            None => take(Item::Other(document, implied_kind.map(str::to_owned))),
+            None => {
+                keep_own_words(&mut document, text);
+                take(Item::Other(document, implied_kind.map(str::to_owned)))
+            }
         }
     });
     result

@@ -24,7 +24,6 @@ pub use documents::NEEDS_SCRIPTS;
 pub use header::{Event, Expectation, Header, Operation};
 pub use load::{Options, Scenario, load, load_other_side};
 pub use loader::Loader;
-pub(crate) use objects::as_yaml;
 pub use objects::read_object;
 pub use other_side::{DEFAULT_SEEDS, MAX_SEEDS, OtherSide};
 pub use what_if::{WhatIf, belongs_to_its_node};

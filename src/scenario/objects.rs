@@ -2,8 +2,8 @@
 
 use crate::api::{FieldError, Kind, Object, validate};
 use crate::base::{Diagnostic, Problem, Span, sym};
-use crate::document::{Value, read, to_yaml};
-use crate::lint::spelling::{Misspellings, ignored_field};
+use crate::document::Value;
+use crate::lint::spelling::{Misspellings, ignored_field, quote_bare_words};
 use crate::sym;
 
 /// The document's kind, or `None` for one that scheduling ignores.
@@ -65,6 +65,25 @@ pub(super) fn decode_object(
     }
     problems.append(&mut found);
     object
+}
+
+/// As [`decode_object`] for a whole one, which may have a bare word such as `n` for a string.
+/// `source` is the text that the document's spans refer to.
+pub(super) fn decode_written_object(
+    kind: Kind,
+    document: &mut Value,
+    source: &str,
+    problems: &mut Vec<Problem>,
+) -> Option<Object> {
+    let before = problems.len();
+    decode_object(kind, document, true, problems).or_else(|| {
+        let refused_at = |it: &Value| Object::decode(kind, it, |_, _| false).err()?.span();
+        let warnings = quote_bare_words(document, source, refused_at);
+        problems.truncate(before);
+        let object = decode_object(kind, document, true, problems)?;
+        problems.extend(warnings.into_iter().map(|it| it.about(title(&object))));
+        Some(object)
+    })
 }
 
 fn title(object: &Object) -> String {
@@ -130,11 +149,4 @@ pub fn refusal(object: &Object, error: FieldError, span: Option<Span>) -> Diagno
     .at(span);
     diagnostic.hints.extend(error.hint);
     diagnostic
-}
-
-/// As YAML, unless that would not read back the same: the writer leaves a string like `yes` bare.
-pub fn as_yaml(object: &serde_json::Value) -> String {
-    let (yaml, mut same) = (to_yaml(object), false);
-    _ = read(&yaml, 0, &mut |value, _| same = value.to_json() == *object);
-    if same { yaml } else { format!("{object:#}\n") }
 }

@@ -7,7 +7,7 @@ use super::header::{decode_strictly, read_release};
 use crate::api::Object;
 use crate::base::{Diagnostic, SourceFile, Span};
 use crate::config::API_VERSION;
-use crate::document::{Data, Embedded, Entry, Value};
+use crate::document::{Data, Embedded, Value};
 use crate::features::Release;
 
 pub const KIND: &str = "Comparison";
@@ -72,24 +72,11 @@ pub(crate) fn read_config(config: &Value, source: &str) -> Result<Value<'static>
             .into_owned(),
         None => config.clone().into_owned(),
     };
-    let (span, versioned) = (config.span, config.get("apiVersion").is_some());
-    let Data::Map(entries) = &mut config.data else {
-        return Err(Diagnostic::error(
-            "config must be a KubeSchedulerConfiguration, or {} for the defaults",
-        )
-        .at(span));
-    };
-    if !versioned {
-        entries.push(Entry {
-            key: "apiVersion".into(),
-            key_span: span,
-            value: Value {
-                data: Data::Text(API_VERSION.into()),
-                span,
-            },
-            merged: false,
-        });
+    if !matches!(config.data, Data::Map(_)) {
+        let message = "config must be a KubeSchedulerConfiguration, or {} for the defaults";
+        return Err(Diagnostic::error(message).at(config.span));
     }
+    config.default_to("apiVersion", API_VERSION);
     Ok(config)
 }
 

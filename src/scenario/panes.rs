@@ -3,6 +3,8 @@
 //! It works on text, so comments survive, and so do documents that do not parse.
 
 use crate::base::SourceFile;
+pub use crate::document::continuation;
+use crate::document::{append, documents, kind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pane {
@@ -53,7 +55,11 @@ pub fn split(files: &[SourceFile]) -> [SourceFile; 3] {
         return Pane::ALL.map(|pane| files[pane as usize].clone());
     }
     let mut panes = Pane::ALL.map(|pane| SourceFile::new(pane.file_name(), ""));
-    for document in files.iter().flat_map(|file| documents(&file.text)) {
+    for document in files
+        .iter()
+        .flat_map(|file| documents(&file.text))
+        .map(|(_, text)| text)
+    {
         append(&mut panes[Pane::of(document) as usize].text, document);
     }
     panes
@@ -66,112 +72,6 @@ pub fn join(panes: &[SourceFile; 3]) -> String {
         append(&mut joined, &panes[pane as usize].text);
     }
     joined
-}
-
-/// What to write at the end of `stream` to add `document` to it.
-pub fn continuation(stream: &str, document: &str) -> String {
-    let document = document.strip_prefix("---\n").unwrap_or(document);
-    if document.trim().is_empty() {
-        return String::new();
-    }
-    let mut added = String::new();
-    if !stream.is_empty() {
-        if !stream.ends_with('\n') {
-            added.push('\n');
-        }
-        let first_line = document.lines().find(|line| !is_remark(line));
-        if first_line.and_then(after_marker).is_none() {
-            added.push_str("---\n");
-        }
-    }
-    added + document
-}
-
-pub(crate) fn append(stream: &mut String, document: &str) {
-    let added = continuation(stream, document);
-    stream.push_str(&added);
-}
-
-/// The rest of the line, if it starts a document.
-fn after_marker(line: &str) -> Option<&str> {
-    line.strip_prefix("---")
-        .filter(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace))
-}
-
-fn is_remark(line: &str) -> bool {
-    line.trim().is_empty() || line.trim_start().starts_with('#') || line.starts_with('%')
-}
-
-/// Slices that add up to `text`. Comments with no document of their own go with the next one.
-pub(crate) fn documents(text: &str) -> Vec<&str> {
-    let text = text.trim_start_matches('\u{feff}');
-    let mut documents = Vec::new();
-    let (mut start, mut offset, mut has_content) = (0, 0, false);
-    for line in text.split_inclusive('\n') {
-        let rest = after_marker(line);
-        if rest.is_some() && has_content {
-            documents.push(&text[start..offset]);
-            (start, has_content) = (offset, false);
-        }
-        has_content |= !is_remark(rest.unwrap_or(line));
-        offset += line.len();
-    }
-    documents.push(&text[start..]);
-    documents
-}
-
-/// The document's own `kind`, not that of anything nested in it.
-pub(crate) fn kind(document: &str) -> Option<&str> {
-    let mut lines = document
-        .lines()
-        .map(|line| after_marker(line).unwrap_or(line))
-        .filter(|line| !is_remark(line))
-        .peekable();
-    let first = *lines.peek()?;
-    if first.trim_start().starts_with('{') {
-        return flow_kind(lines);
-    }
-    let indent = &first[..first.len() - first.trim_start().len()];
-    lines.find_map(|line| kind_value(line.strip_prefix(indent)?))
-}
-
-fn flow_kind<'a>(lines: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let (mut depth, mut at_key) = (0, false);
-    for line in lines {
-        let (mut quote, mut escaped) = (None, false);
-        for (at, c) in line.char_indices().filter(|(_, c)| !c.is_whitespace()) {
-            if let Some(closing) = quote {
-                if c == closing && !escaped {
-                    quote = None;
-                }
-                escaped = c == '\\' && !escaped;
-                continue;
-            }
-            if at_key && let Some(kind) = kind_value(&line[at..]) {
-                return Some(kind);
-            }
-            match c {
-                '"' | '\'' => quote = Some(c),
-                '{' | '[' => depth += 1,
-                '}' | ']' => depth -= 1,
-                _ => {}
-            }
-            at_key = depth == 1 && matches!(c, '{' | ',');
-        }
-    }
-    None
-}
-
-/// `X`, if the text starts with `kind: X`, quoted or not.
-fn kind_value(text: &str) -> Option<&str> {
-    const QUOTES: [char; 2] = ['"', '\''];
-    let after_key = text.trim_start_matches(QUOTES).strip_prefix("kind")?;
-    let after_colon = after_key
-        .trim_start_matches(QUOTES)
-        .trim_start()
-        .strip_prefix(':')?;
-    let value = after_colon.trim_start().trim_start_matches(QUOTES);
-    value.split(|c: char| !c.is_alphanumeric()).next()
 }
 
 #[cfg(test)]

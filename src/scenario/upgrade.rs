@@ -1,9 +1,8 @@
 //! Offers the upgrade of an old config as a fix on kube-scheduler's refusal of it.
 
-use super::panes;
 use crate::base::{Code, Edit, Fix, Problem, SourceFile, Span};
 use crate::config::{API_VERSION, Upgraded, Written, upgrade};
-use crate::document::{Value, read, to_yaml};
+use crate::document::{Value, comments, documents, read, to_yaml};
 use crate::features::Release;
 
 pub struct Upgrade {
@@ -89,9 +88,13 @@ fn fix_for(
         return None;
     };
     hints.push(format!(
-        "the upgrade {changes}; it writes the config anew, without its comments"
+        "the upgrade {changes}; it writes the config anew, below its comments"
     ));
-    let text = to_yaml(&upgraded.config);
+    let old = span.text_in(&files[span.file as usize].text);
+    let comments = comments(old, |_| false)?
+        .into_iter()
+        .flat_map(|range| [&old[range], "\n"]);
+    let text = comments.collect::<String>() + &to_yaml(&upgraded.config);
     Some(Fix {
         label: "Upgrade the config".to_owned(),
         edits: vec![Edit::Replace { span, text }],
@@ -116,11 +119,8 @@ fn own_text(config: &Value, files: &[SourceFile]) -> Option<Span> {
         config.span.file,
         &files.get(config.span.file as usize)?.text,
     );
-    let mut end = text.len() - text.trim_start_matches('\u{feff}').len();
-    let document = panes::documents(text).into_iter().find(|document| {
-        end += document.len();
-        end > config.span.start as usize
-    })?;
+    let mut documents = documents(text).into_iter();
+    let (range, document) = documents.find(|(range, _)| range.end > config.span.start as usize)?;
     let mut found = Vec::new();
     read(document, file, &mut |value, listed| {
         found.push((value.to_json(), listed.is_some()))
@@ -132,10 +132,6 @@ fn own_text(config: &Value, files: &[SourceFile]) -> Option<Span> {
         .filter(|line| line.starts_with("---"));
     let stands_alone =
         found == [(config.to_json(), false)] && marker.is_none_or(|line| line.trim() == "---");
-    let start = end - document.len() + marker.map_or(0, str::len);
-    stands_alone.then_some(Span {
-        file,
-        start: start as u32,
-        end: end as u32,
-    })
+    let start = range.start + marker.map_or(0, str::len);
+    stands_alone.then(|| Span::new(file, start..range.end))
 }

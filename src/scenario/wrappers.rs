@@ -2,7 +2,7 @@
 
 use crate::base::Diagnostic;
 use crate::config::API_VERSION;
-use crate::document::{Data, Embedded, Entry, Value};
+use crate::document::{Data, Embedded, Value};
 
 pub const CONFIG_KIND: &str = "KubeSchedulerConfiguration";
 
@@ -38,23 +38,8 @@ pub fn printed_config(
     if served.get("Profiles").is_some() {
         respell_go_fields(&mut config);
     }
-    for (key, text) in [("kind", CONFIG_KIND), ("apiVersion", API_VERSION)] {
-        if config.text_at(key).is_none_or(str::is_empty)
-            && let Data::Map(entries) = &mut config.data
-        {
-            let value = Value {
-                data: Data::Text(text.into()),
-                span: config.span,
-            };
-            entries.retain(|entry| entry.key != key);
-            entries.push(Entry {
-                key: key.into(),
-                key_span: config.span,
-                value,
-                merged: false,
-            });
-        }
-    }
+    config.default_to("kind", CONFIG_KIND);
+    config.default_to("apiVersion", API_VERSION);
     Ok(Some(config))
 }
 

@@ -27,6 +27,7 @@ pub use run::Run;
 
 use crate::api::{Key, Kind};
 use crate::base::{Fix, Order, Pace, SimTime, SourceFile, Span, Sym, at_once};
+use crate::document::apply;
 pub use crate::explain::input::Input;
 use crate::explain::{
     Analysis, ClusterView, Fixes, Inspection, ProfileChange, Report, Variations,
@@ -35,6 +36,10 @@ use crate::explain::{
 };
 use crate::scenario::{Options, Scenario};
 use crate::sim::Sim;
+
+const CANNOT_EDIT: &str = "The grid cannot safely edit this part of the config: it is shared \
+    through an anchor, or the config is a quoted string or a scheduler's printout. \
+    Change the text instead.";
 
 /// One scenario, run once, and replayed whenever someone looks closer.
 pub struct Session {
@@ -142,6 +147,26 @@ impl Session {
 
     pub fn configure(&self, change: ProfileChange) -> Option<Fix> {
         change.fix(&self.input.files, self.scenario.as_ref()?)
+    }
+
+    /// As [`Self::configure`], but for a change that gets the config refused, since a refused
+    /// config has no grid to switch it back in. The error says why the change is not made.
+    pub fn try_configure(&self, change: ProfileChange) -> Result<Fix, String> {
+        let Input {
+            files,
+            options,
+            loader,
+        } = &self.input;
+        let fix = self.configure(change).ok_or(CANNOT_EDIT)?;
+        let changed = apply(files, &fix.edits).ok_or(CANNOT_EDIT)?;
+        let (_, diagnostics) = loader.for_trials().load(&changed, *options);
+        match diagnostics.into_iter().find(|it| it.is_error()) {
+            Some(refusal) => Err(format!(
+                "kube-scheduler would not start with that: {}",
+                refusal.message
+            )),
+            None => Ok(fix),
+        }
     }
 
     pub fn cluster_at(&self, time: SimTime) -> Option<ClusterView> {

@@ -10,10 +10,10 @@ use super::left_out::{LeftOut, Omission};
 use super::same_result::have_same_result;
 use super::typed_text::{Vocabulary, folded_value};
 use crate::base::{Diagnostic, SourceFile, Span};
-use crate::document::{Value, read};
-use crate::scenario::objects::as_yaml;
+use crate::document::{Value, append, documents, read, read_as_written, to_yaml};
+use crate::scenario::documents::keep_own_words;
 use crate::scenario::wrappers::{embedded_configs, printed_config};
-use crate::scenario::{clutter, dump, panes};
+use crate::scenario::{clutter, dump};
 
 #[derive(Debug, Default)]
 pub struct Redacted {
@@ -64,7 +64,7 @@ pub fn needed_files(files: &[SourceFile]) -> Vec<String> {
     let mut needed = Vec::new();
     for file in files.iter().filter(|file| file.text.contains(dump::KIND)) {
         // A document that does not parse names nothing, but those after it may.
-        for text in panes::documents(&file.text) {
+        for (_, text) in documents(&file.text) {
             _ = read(text, 0, &mut |document, _| {
                 let is_dump = document.text_at("kind") == Some(dump::KIND);
                 needed.extend(
@@ -100,7 +100,7 @@ fn shared_name<'a>(path: &'a str, files: &[SourceFile]) -> &'a str {
 fn survey(text: &str, allowlist: &mut Allowlist) -> String {
     let mut survey_text = |text: &str| {
         let mut all_are_objects = true;
-        let parsed = read(text, 0, &mut |document, implied_kind| {
+        let parsed = read_as_written(text, 0, &mut |document, implied_kind| {
             allowlist.expressions.collect_from(&document);
             match document.text_at("kind").or(implied_kind) {
                 Some(kind) => allowlist.annotations.collect_from(kind, &document),
@@ -120,10 +120,9 @@ fn survey(text: &str, allowlist: &mut Allowlist) -> String {
 
 fn redact_file(text: &str, file: u32, allowlist: &mut Allowlist) -> Result<String, Diagnostic> {
     let before = allowlist.left_out.total();
-    let documents = panes::documents(text);
-    let mut offset = text.len() - documents.iter().map(|it| it.len()).sum::<usize>();
     let mut kept = String::new();
-    for document in documents {
+    for (range, document) in documents(text) {
+        let offset = range.start;
         let safe = redact_document(document, allowlist).map_err(|error| {
             let span = error.span.map(|span| Span {
                 file,
@@ -132,8 +131,7 @@ fn redact_file(text: &str, file: u32, allowlist: &mut Allowlist) -> Result<Strin
             });
             error.at(span)
         })?;
-        panes::append(&mut kept, &safe);
-        offset += document.len();
+        append(&mut kept, &safe);
     }
     let is_whole = allowlist.left_out.total() == before;
     Ok(if is_whole { text.to_owned() } else { kept })
@@ -143,7 +141,8 @@ fn redact_file(text: &str, file: u32, allowlist: &mut Allowlist) -> Result<Strin
 fn redact_document(text: &str, allowlist: &mut Allowlist) -> Result<String, Diagnostic> {
     let before = allowlist.left_out.total();
     let (mut kept, mut error, mut vocabulary) = (Vec::new(), None, Vocabulary::default());
-    read(text, 0, &mut |document, implied_kind| {
+    read_as_written(text, 0, &mut |mut document, implied_kind| {
+        keep_own_words(&mut document, text);
         match allowlist.document(&document, implied_kind, text) {
             Ok(documents) => kept.extend(documents),
             Err(refusal) => _ = error.get_or_insert(refusal),
@@ -194,6 +193,6 @@ fn add_layout(vocabulary: &mut Vocabulary, document: &Value, list: Option<&str>,
 }
 
 fn written_anew(documents: &[Json]) -> String {
-    let texts: Vec<_> = documents.iter().map(as_yaml).collect();
+    let texts: Vec<_> = documents.iter().map(to_yaml).collect();
     texts.join("---\n")
 }

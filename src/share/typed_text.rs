@@ -4,7 +4,8 @@
 use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
-use crate::document::{Data, Value};
+use crate::document::{Data, Value, comments};
+use crate::scenario::wrappers::CONFIG_KIND;
 
 /// Words that a document needs, and that are no value of it.
 const SYNTAX: [&str; 8] = [
@@ -81,8 +82,9 @@ impl Vocabulary {
             let name = token.strip_prefix('&').or(token.strip_prefix('*'));
             name.is_some_and(|name| text.contains(&format!("*{name}")))
         };
-        let mut tokens = (text.lines().map(|line| split_comment(line).0))
-            .flat_map(|line| line.split([' ', '\t', ',', '[', ']', '{', '}']));
+        let mut tokens = lines(text).flat_map(|(_, content, _)| {
+            content.split([' ', '\t', '\r', '\n', ',', '[', ']', '{', '}'])
+        });
         tokens.all(|token| self.covers(token) || is_anchor(token))
     }
 
@@ -90,8 +92,7 @@ impl Vocabulary {
     /// goes on to the end of its block, since a line inside it may look like anything.
     pub fn without_data_comments(&self, text: &str) -> (String, usize) {
         let (mut kept, mut dropped, mut in_data) = (String::new(), 0, false);
-        for line in text.split_inclusive('\n') {
-            let (content, comment) = split_comment(line);
+        for (line, content, comment) in lines(text) {
             let is_own_line = content.trim().is_empty();
             in_data = in_data && is_own_line || !comment.is_empty() && !is_prose(comment);
             if !in_data || self.covers(comment) {
@@ -108,7 +109,7 @@ impl Vocabulary {
     }
 
     pub fn count_comments(&self, text: &str) -> usize {
-        let comments = text.lines().map(|line| split_comment(line).1);
+        let comments = lines(text).map(|(.., comment)| comment);
         comments.filter(|comment| !self.covers(comment)).count()
     }
 }
@@ -136,15 +137,18 @@ pub(super) fn folded_value<'a>(kept: &'a Json, source: &str) -> Option<&'a str> 
     }
 }
 
-/// Splits at the first `#` that could start a comment. One inside a string is taken for a comment
-/// too, which does no harm: its words are in the vocabulary.
-fn split_comment(line: &str) -> (&str, &str) {
-    let may_start = |&at: &usize| {
-        let before = line[..at].chars().next_back();
-        before.is_none_or(|before| before.is_whitespace() || "\"']}".contains(before))
-    };
-    let start = line.match_indices('#').map(|(at, _)| at).find(may_start);
-    line.split_at(start.unwrap_or(line.len()))
+/// Each line with its end, then what it has before its comment, and the comment. A run of JSON
+/// values is no YAML, and has no comments.
+fn lines(text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
+    let comments = comments(text, |block| block.contains(CONFIG_KIND)).unwrap_or_default();
+    let (mut comments, mut end) = (comments.into_iter().peekable(), 0);
+    text.split_inclusive('\n').map(move |line| {
+        let start = end;
+        end += line.len();
+        let comment = comments.next_if(|comment| comment.start < end);
+        let (content, comment) = line.split_at(comment.map_or(line.len(), |it| it.start - start));
+        (line, content, comment)
+    })
 }
 
 fn is_prose(comment: &str) -> bool {

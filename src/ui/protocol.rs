@@ -119,7 +119,7 @@ pub enum Reply {
     /// The files and what was left out of them, or why they cannot be shared.
     Redacted(Result<(Vec<SourceFile>, Option<String>), String>),
     Fixes(usize, Fixes),
-    Configured(Option<Fix>),
+    Configured(Result<Fix, String>),
     Found(Found),
     Opened(Option<Opened>),
 }

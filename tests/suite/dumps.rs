@@ -140,16 +140,25 @@ fn a_damaged_dump_is_refused_or_holds_what_its_text_does() {
         ))
     };
     for text in [format!("{:#}", list(items.clone())), to_yaml(&list(items))] {
+        let (mut compared, mut refused) = (0, 0);
         for (at, damage) in (0..text.len())
             .step_by(3)
             .zip(["", "\"", "\n", "]", "}", "- ", ",", "é"].iter().cycle())
         {
             let damaged = [&text[..at], damage, &text[at + 1..]].concat();
             let (in_pieces, whole) = (over(&dump_of(&damaged), ""), open(&[&damaged]).session);
-            if let Some((in_pieces, whole)) = names(&in_pieces).zip(names(&whole)) {
-                assert_eq!(in_pieces, whole, "{damaged}");
+            match names(&in_pieces).zip(names(&whole)) {
+                Some((in_pieces, whole)) => {
+                    assert_eq!(in_pieces, whole, "{damaged}");
+                    compared += 1;
+                }
+                None => refused += 1,
             }
         }
+        assert!(
+            compared >= 50 && refused >= 50,
+            "{compared} compared, {refused} refused"
+        );
     }
 }
 
@@ -413,6 +422,7 @@ fn an_object_whose_kind_ends_in_list_is_counted_by_both_readers() {
             to_yaml(&object),
             in_list.to_string(),
             to_yaml(&in_list),
+            to_yaml(&object) + &"#\n".repeat(1 << 20),
         ] {
             for session in [open(&[&text]).session, over(&dump_of(&text), "")] {
                 let said = session.analysis().diagnostics.iter().map(|it| &it.message);

@@ -126,7 +126,7 @@ fn a_switch_in_the_grid_edits_the_config_and_keeps_comments() {
         for (enabled, weight, wanted) in [
             (true, Some(7), Some(7)),
             (false, None, None),
-            (true, None, Some(1)),
+            (true, None, Some(7)),
         ] {
             let change = ProfileChange {
                 profile: 0,
@@ -145,7 +145,7 @@ fn a_switch_in_the_grid_edits_the_config_and_keeps_comments() {
                 "{number}: {}",
                 fix.label
             );
-            assert!(number != "01" || weight.is_none() || files[0].text.contains("# Favour nodes"));
+            assert!(number != "01" || files[0].text.contains("# Favour nodes"));
         }
     }
 }

@@ -27,3 +27,4 @@ mod releases;
 mod scheduling_cycle;
 mod targets_agree;
 mod workloads;
+mod yaml;

@@ -8,8 +8,8 @@ import { storage } from "./storage";
 
 /** The engine reads a dump by byte ranges of UTF-8, and PowerShell's `>` writes UTF-16. */
 async function inUtf8(file: File): Promise<File> {
-  const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
-  const encoding = first === 0xfe ? "utf-16be" : (first === 0xff || second === 0) && "utf-16le";
+  const [first] = new Uint8Array(await file.slice(0, 1).arrayBuffer());
+  const encoding = first === 0xfe ? "utf-16be" : first === 0xff && "utf-16le";
   if (!encoding) return file;
   const text = file.stream().pipeThrough(new TextDecoderStream(encoding, { fatal: true }));
   const blob = await new Response(text.pipeThrough(new TextEncoderStream())).blob();

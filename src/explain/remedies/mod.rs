@@ -4,11 +4,10 @@ mod storage;
 
 use serde_json::{Value as Json, json};
 
-use super::rewrite::{Change, Path, Written, path};
 use super::texts::Texts;
 use crate::api::{DO_NOT_SCHEDULE, Quantity, REQUIRED, SCHEDULE_ANYWAY, Taint, hostname_label};
 use crate::base::{Edit, Fix, Span, Sym};
-use crate::document::{Value, to_yaml};
+use crate::document::{Change, Editor, Path, Value, path, to_yaml};
 use crate::trace::{Held, Obstacle, Refusal, Storage};
 
 /// No obstacle has more remedies than this.
@@ -34,8 +33,8 @@ struct Remedy {
 /// The text that remedies change: mostly a pod or the workload that makes it, and one node.
 pub struct Subjects<'a> {
     pub texts: &'a Texts<'a>,
-    pub pod: Option<&'a Written<'a>>,
-    pub node: Option<&'a Written<'a>>,
+    pub pod: Option<&'a Editor<'a>>,
+    pub node: Option<&'a Editor<'a>>,
 }
 
 impl Subjects<'_> {

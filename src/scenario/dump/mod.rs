@@ -13,11 +13,10 @@ pub use overlay::{KIND, is_named_in, names_in, reference_to};
 pub(super) use overlay::{Reference, lay_over};
 pub use reader::DumpReader;
 
-use super::as_yaml;
 use super::documents::Ignored;
 use crate::api::{Key, Kind, Object};
 use crate::base::{Problem, Span, sym};
-use crate::document::{Value, read};
+use crate::document::{Value, read, read_as_written, to_yaml};
 
 /// The `file` of a span in the dump with id 0. Those of texts are all below it.
 pub const FIRST_DUMP: u32 = 1 << 16;
@@ -119,7 +118,7 @@ impl Dump {
                 .is_some_and(|it| it.metadata().span == Some(span))
         };
         let entry = mates.find(is_named_there).unwrap_or(entry);
-        read(
+        read_as_written(
             &parsable(String::from_utf8(bytes).ok()?),
             0,
             &mut |document, implied_kind| {
@@ -136,7 +135,7 @@ impl Dump {
                     if written.1.is_empty() && json["metadata"].is_object() {
                         json["metadata"]["name"] = entry.key.1.as_str().into();
                     }
-                    text = Some(as_yaml(&json));
+                    text = Some(to_yaml(&json));
                 }
             },
         )

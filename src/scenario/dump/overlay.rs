@@ -9,10 +9,9 @@ use serde::Deserialize;
 use super::Dump;
 use crate::api::Object;
 use crate::base::{Diagnostic, Problem, SourceFile, Span};
-use crate::document::{Value, read};
+use crate::document::{Value, documents, kind, read};
 use crate::scenario::documents::Ignored;
 use crate::scenario::header::decode_strictly;
-use crate::scenario::panes;
 
 pub const KIND: &str = "Dump";
 
@@ -50,9 +49,9 @@ pub fn reference_to(name: &str) -> String {
 /// The files that `Dump` documents name. The other documents need not parse.
 pub fn names_in(files: &[SourceFile]) -> Vec<String> {
     let texts = files.iter().filter(|file| file.text.contains(KIND));
-    let documents = texts.flat_map(|file| panes::documents(&file.text));
+    let documents = texts.flat_map(|file| documents(&file.text));
     let mut names = Vec::new();
-    for text in documents.filter(|text| panes::kind(text) == Some(KIND)) {
+    for (_, text) in documents.filter(|(_, text)| kind(text) == Some(KIND)) {
         _ = read(text, 0, &mut |document, _| {
             names.extend(document.text_at("file").map(str::to_owned));
         });

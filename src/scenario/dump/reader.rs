@@ -5,10 +5,9 @@ use std::cmp::Ordering;
 use super::{Bytes, Dump, Entry, FIRST_DUMP, key_of, parsable};
 use crate::api::Kind;
 use crate::base::{Code, Diagnostic, Problem, Span, line_column};
-use crate::document::{CUT_OFF, Cut, Cutter, Value, read, read_json};
-use crate::scenario::documents::{Ignored, ignore, is_for_schedlab};
-use crate::scenario::objects::{as_yaml, decode_object, generate_name, identify};
-use crate::scenario::panes;
+use crate::document::{CUT_OFF, Cut, Cutter, Value, append, read_with_codes, to_yaml};
+use crate::scenario::documents::{Ignored, ignore, is_for_schedlab, keep_own_words};
+use crate::scenario::objects::{decode_written_object, generate_name, identify};
 
 const STEP_BYTES: usize = 1 << 20;
 /// The API server stores no object of more than a few MiB.
@@ -145,37 +144,36 @@ impl DumpReader {
             self.error("what starts here is not UTF-8 text; save the file as UTF-8")
         })?;
         let mut documents = Vec::new();
-        let parse = if self.cutter.is_in_json_list() {
-            read_json
-        } else {
-            read
-        };
-        let parsed = parse(text, self.dump.file, &mut |document, kind| {
-            documents.push((document, kind.map(str::to_owned)))
-        });
-        parsed.map_err(|error| {
-            let is_alias = error.message.contains("unknown anchor");
-            let mut error = self.placed(error, text);
-            let hint = "in a file this large, an alias works only within one item of a List";
-            error.hints.extend(is_alias.then(|| hint.to_owned()));
-            error
+        let mut keep =
+            |document, kind: Option<&str>| documents.push((document, kind.map(str::to_owned)));
+        let is_json = self.cutter.is_in_json_list();
+        read_with_codes(text, self.dump.file, is_json, &mut keep).map_err(|error| {
+            let mut placed = self.placed(*error.diagnostic, text);
+            if error.code == Code::UnknownAnchor {
+                let hint = "in a file this large, an alias works only within one item of a List";
+                placed = placed.hint(hint);
+            }
+            placed
         })?;
         let is_alone = documents.len() == 1;
-        for (document, own_kind) in documents {
+        for (mut document, own_kind) in documents {
             let implied = own_kind.as_deref().or(self.cutter.implied_kind());
             let name = document
                 .text_at("kind")
                 .or(implied.filter(|it| !it.is_empty()));
             match name.map(|name| (name, Kind::parse(name, document.text_at("apiVersion")))) {
-                Some((_, Some(kind))) => self.read_object(kind, &document, text),
+                Some((_, Some(kind))) => self.read_object(kind, &mut document, text),
                 _ if is_for_schedlab(&document, text) => {
                     let written = match is_alone {
                         // Without its dash, an item of a YAML list is a document.
                         true if text.trim_start().starts_with("- ") => text.replacen('-', " ", 1),
                         true => text.to_owned(),
-                        false => as_yaml(&document.to_json()),
+                        false => {
+                            keep_own_words(&mut document, text);
+                            to_yaml(&document.to_json())
+                        }
                     };
-                    panes::append(&mut self.dump.other_documents, &written);
+                    append(&mut self.dump.other_documents, &written);
                 }
                 Some((name, None)) => {
                     let span = self.moved(document.span);
@@ -189,9 +187,9 @@ impl DumpReader {
         Ok(())
     }
 
-    fn read_object(&mut self, kind: Kind, document: &Value, text: &str) {
+    fn read_object(&mut self, kind: Kind, document: &mut Value, text: &str) {
         let mut problems = Vec::new();
-        let mut object = decode_object(kind, document, true, &mut problems);
+        let mut object = decode_written_object(kind, document, text, &mut problems);
         let key = match &mut object {
             Some(object) => {
                 generate_name(object, "d", &mut self.generated_names);

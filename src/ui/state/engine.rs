@@ -66,7 +66,7 @@ pub struct Engine {
     /// For the Pending pod with this index in `report`.
     pub fixes: RwSignal<Option<(usize, Arc<Fixes>)>>,
     /// The edit for the latest change in the profile's grid, if one could be made.
-    pub configured: RwSignal<Option<Option<Fix>>>,
+    pub configured: RwSignal<Option<Result<Fix, String>>>,
     /// The dumps' objects that match the latest search, and the one that was opened.
     pub found: RwSignal<Option<Arc<Found>>>,
     pub opened: RwSignal<Option<Opened>>,

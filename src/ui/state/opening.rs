@@ -11,7 +11,7 @@ use super::dumps::Attachment;
 use super::saved_work::{DumpInfo, Work};
 use super::workspace::{Notice, Workspace};
 use crate::base::limits::MAX_FILE_BYTES;
-use crate::base::{SourceFile, into_text, listed};
+use crate::base::{SourceFile, listed, not_text};
 use crate::scenario::dump::{names_in, reference_to};
 use crate::scenario::panes;
 use crate::ui::glue;
@@ -249,10 +249,14 @@ fn attachments(dumps: Vec<DumpFile>, examined: &Examined) -> Vec<(u32, Attachmen
 
 async fn as_text(file: &File) -> Result<SourceFile, String> {
     let name = file.name();
-    let buffer = JsFuture::from(file.array_buffer()).await;
+    // The browser decodes it, since the command's decoder would add 126 kB to the download.
+    let buffer = JsFuture::from(as_dump(file).await?.array_buffer()).await;
     let buffer = buffer.map_err(|_| format!("{name} could not be read."))?;
-    let text = into_text(Uint8Array::new(&buffer).to_vec());
-    let text = text.map_err(|why| format!("{name} could not be opened: {why}"))?;
+    let text = String::from_utf8(Uint8Array::new(&buffer).to_vec()).map_err(|error| {
+        let why = not_text(&String::from_utf8_lossy(error.as_bytes()), "UTF-8");
+        format!("{name} could not be opened: {why}")
+    })?;
+    let text = text.trim_start_matches('\u{feff}');
     // The editors would change the line ends, which would then look like edits.
     Ok(SourceFile::new(name, text.replace("\r\n", "\n")))
 }

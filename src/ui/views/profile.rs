@@ -48,8 +48,6 @@ const STEPS: [Step; 4] = [
     },
 ];
 const FIRST_SHOWN: usize = 2;
-const CANNOT_EDIT: &str = "The grid cannot safely edit this part of the config: it is shared through an anchor, or the config is a quoted string or a scheduler's printout. Change the text instead.";
-
 const ORIGINS: [Origin; 6] = [
     Origin::Default,
     Origin::MultiPoint,
@@ -236,10 +234,8 @@ fn apply_changes(workspace: Workspace) {
         };
         engine.configured.set(None);
         match answer {
-            Some(fix) => workspace.editors.apply_if_current(engine, &fix),
-            None => workspace
-                .notice
-                .set(Some(Notice::Warning(CANNOT_EDIT.into()))),
+            Ok(fix) => workspace.editors.apply_if_current(engine, &fix),
+            Err(why) => workspace.notice.set(Some(Notice::Warning(why))),
         }
     });
 }

@@ -72,7 +72,8 @@ impl RequestHandler {
                 Reply::Cluster(async { last_good()?.cluster_at_paced(time, pace).await }.await)
             }
             Request::Configure(change) => {
-                Reply::Configured(last_good().and_then(|run| run.configure(change)))
+                let run = last_good().ok_or("There is no config to change yet.".to_owned());
+                Reply::Configured(run.and_then(|run| run.try_configure(change)))
             }
             Request::Find(words) => self.find(&words),
             Request::Open(span) => self.open(span),

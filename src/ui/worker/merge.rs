@@ -5,8 +5,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use crate::base::SourceFile;
-use crate::document::read;
-use crate::scenario::as_yaml;
+use crate::document::{append, documents, kind, read_as_written, to_yaml};
 use crate::scenario::dump::parsable;
 use crate::scenario::panes::{self, Pane};
 
@@ -98,7 +97,7 @@ impl<'a> Document<'a> {
     fn read(pane: Pane, text: &'a str) -> Self {
         let (mut values, mut is_list) = (Vec::new(), false);
         let clean = parsable(text.to_owned());
-        let parsed = read(&clean, 0, &mut |value, implied_kind| {
+        let parsed = read_as_written(&clean, 0, &mut |value, implied_kind| {
             let mut json = value.to_json();
             is_list |= implied_kind.is_some();
             if let (Some(kind), Some(fields)) = (implied_kind, json.as_object_mut()) {
@@ -108,7 +107,7 @@ impl<'a> Document<'a> {
         });
         if parsed.is_err() {
             // All that can be told of it is its kind, which is enough to know a config.
-            let kind = panes::kind(text).map(|kind| serde_json::json!({ "kind": kind }));
+            let kind = kind(text).map(|kind| serde_json::json!({ "kind": kind }));
             (values, is_list) = (vec![kind.unwrap_or_default()], false);
         }
         let own_text = (!is_list && values.len() == 1).then_some(text);
@@ -125,8 +124,8 @@ impl<'a> Objects<'a> {
     /// `editors` has a file for each of `Pane::ALL`, or none.
     pub fn read(editors: &'a [SourceFile]) -> Self {
         let of_pane = |(pane, file): (Pane, &'a SourceFile)| {
-            let documents = panes::documents(&file.text).into_iter();
-            documents.map(move |text| Document::read(pane, text))
+            let documents = documents(&file.text).into_iter();
+            documents.map(move |(_, text)| Document::read(pane, text))
         };
         let editors = Pane::ALL.into_iter().zip(editors);
         Self(editors.flat_map(of_pane).collect())
@@ -174,17 +173,16 @@ impl<'a> Objects<'a> {
     ) {
         for document in &self.0 {
             let editor = &mut editors[document.pane as usize].text;
-            let mut append = |text: &str| *editor += &panes::continuation(editor, text);
             let chosen: Vec<_> = document.objects.iter().filter_map(&mut choose).collect();
             let own = document.objects.iter().map(std::ptr::from_ref);
             if own.eq(chosen.iter().copied().map(std::ptr::from_ref)) {
-                append(document.text);
+                append(editor, document.text);
                 continue;
             }
             for object in chosen {
                 match object.text {
-                    Some(text) => append(text),
-                    None => append(&as_yaml(&object.json)),
+                    Some(text) => append(editor, text),
+                    None => append(editor, &to_yaml(&object.json)),
                 }
             }
         }
