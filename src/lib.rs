@@ -6,7 +6,7 @@
 
 pub mod base;
 
-pub mod document;
+pub mod yaml;
 
 pub mod features;
 
@@ -51,4 +51,4 @@ mod released;
 
 #[doc(hidden)]
 #[deprecated]
-pub use released::release;
+pub use released::{document, release};

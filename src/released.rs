@@ -4,6 +4,10 @@
 //! namesake here. Those exports are hidden from the docs, and marked as deprecated so that
 //! `cargo semver-checks` still counts them as public.
 
+pub mod document {
+    pub use crate::yaml::*;
+}
+
 pub mod explain {
     pub use crate::session::{Input, Session};
 }

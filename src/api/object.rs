@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::*;
 use crate::base::Sym;
-use crate::document::{DecodeError, UnknownField, Value, decode};
+use crate::yaml::{DecodeError, UnknownField, Value, decode};
 
 /// The objects of one kind, in the order of their names.
 #[derive(Clone, Debug)]

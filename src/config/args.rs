@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::raw::Duration;
 use crate::api::{NodeAffinity, TopologySpreadConstraint};
 use crate::base::{Span, Sym};
-use crate::document::{DecodeError, UnknownField, Value, decode};
 use crate::features::{Behaviour, Release};
 use crate::sym;
+use crate::yaml::{DecodeError, UnknownField, Value, decode};
 
 #[derive(Clone, Debug)]
 pub struct PluginArgs {

@@ -3,9 +3,9 @@
 use super::args::{Args, PluginArgs};
 use super::raw::{KubeSchedulerConfiguration, KubeSchedulerProfile};
 use crate::base::{Diagnostic, Edit, Span};
-use crate::document::{DecodeError, Oddity, UnknownField, Value, decode};
 use crate::features::{Behaviour, Release};
 use crate::sym;
+use crate::yaml::{DecodeError, Oddity, UnknownField, Value, decode};
 
 pub const API_VERSION: &str = "kubescheduler.config.k8s.io/v1";
 const SCHEME: &str = "pkg/scheduler/apis/config/scheme/scheme.go:29";

@@ -5,8 +5,8 @@ use serde_json::{Value as Json, json};
 
 use crate::base::{Edit, Fix, Point, SourceFile, Sym};
 use crate::config::{API_VERSION, Origin, Profile, defaults};
-use crate::document::{Change, Editor, Path, Value, block, path};
 use crate::scenario::Scenario;
+use crate::yaml::{Change, Editor, Path, Value, block, path};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProfileChange {

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use crate::base::Point;
 use crate::config::{API_VERSION, Extender, Profile};
-use crate::document::to_yaml;
 use crate::features::{Behaviour, Release};
 use crate::scenario::Scenario;
+use crate::yaml::to_yaml;
 
 const HEADING: &str =
     "# What decides scheduling. Connections, TLS and leader election are left out.\n";

@@ -8,10 +8,10 @@ use super::texts::Texts;
 use super::verdict::destination;
 use super::{Fixes, TriedFix, causes};
 use crate::base::{Fix, Order, Pace, Sym, listed, nearest};
-use crate::document::apply;
 use crate::scenario::Scenario;
 use crate::sim::Sim;
 use crate::trace::{PodTrace, Trace};
+use crate::yaml::apply;
 
 const MAX_OFFERED: usize = 5;
 /// Each trial reads the whole input again, so a large one gets fewer.

@@ -17,7 +17,7 @@ mod variations;
 pub(crate) mod verdict;
 mod view;
 
-pub use crate::document::apply;
+pub use crate::yaml::apply;
 pub use causes::{causes, objection_lines};
 pub use configure::ProfileChange;
 pub use expectations::check_expectations;

@@ -3,9 +3,9 @@
 use super::{Cell, EntryView, Origin, PluginRow, ProfileView};
 use crate::base::{Order, Point, Sym, listed};
 use crate::config::{Catalog, Entry, PluginInfo, Profile, Provenance};
-use crate::document::to_yaml;
 use crate::scenario::Scenario;
 use crate::trace::{Answer, Call, Missed, PodTrace, Role};
+use crate::yaml::to_yaml;
 
 pub fn profile_views(scenario: &Scenario) -> Vec<ProfileView> {
     let catalog = &scenario.catalog;

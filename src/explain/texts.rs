@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use super::input::Input;
 use crate::base::{Edit, Fix, SourceFile, Span};
-use crate::document::{Editor, apply};
+use crate::yaml::{Editor, apply};
 
 const MAX_COPIES: usize = 32;
 

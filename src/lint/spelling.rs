@@ -3,7 +3,7 @@
 use crate::api::schema::{Field, Shape};
 use crate::base::{Code, Diagnostic, Edit, Problem, Span, Sym, is_typo, nearest};
 use crate::config::{Catalog, Written, successor};
-use crate::document::{Data, Oddity, UnknownField, Value};
+use crate::yaml::{Data, Oddity, UnknownField, Value};
 
 #[derive(Default)]
 pub(crate) struct Misspellings {

@@ -13,9 +13,9 @@ use crate::api::{Kind, Object, Store, admit};
 use crate::base::limits::MAX_MADE_PODS;
 use crate::base::{Diagnostic, Order, Problem, SourceFile, uncoded};
 use crate::config::Written;
-use crate::document::Value;
 use crate::features::Release;
 use crate::lint::spelling::{Misspellings, quote_bare_words};
+use crate::yaml::Value;
 
 impl Documents {
     pub fn assemble(

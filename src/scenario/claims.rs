@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use super::header::{Header, Operation};
 use crate::api::*;
 use crate::base::{Diagnostic, Edit, listed};
-use crate::document::to_yaml;
+use crate::yaml::to_yaml;
 
 /// One fix adds at most this many volumes.
 const MAX_VOLUMES: usize = 200;

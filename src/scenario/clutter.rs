@@ -112,7 +112,7 @@ pub fn clear(text: &str) -> Cleared {
             .is_some_and(|line| line.starts_with('{'))
     };
     if !parts.iter().all(|(_, lines)| opens_as_json(lines))
-        || !crate::document::is_json(cleared.text.trim_start_matches('\u{feff}'))
+        || !crate::yaml::is_json(cleared.text.trim_start_matches('\u{feff}'))
     {
         for line in parts
             .into_iter()

@@ -13,7 +13,7 @@ use super::wrappers::{CONFIG_KIND, embedded_configs, printed_config};
 use crate::api::{Kind, Object};
 use crate::base::{Diagnostic, Problem, Span, nearest, uncoded};
 use crate::config::Written;
-use crate::document::{Value, is_json};
+use crate::yaml::{Value, is_json};
 
 pub(crate) const OWN_KINDS: [&str; 8] = [
     dump::KIND,

@@ -7,10 +7,10 @@ use crate::base::{
     Code, Diagnostic, Edit, Point, PointSet, Problem, Sym, listed, nearest, uncoded,
 };
 use crate::config::{Catalog, Config, PluginInfo, Provenance, Written, successor};
-use crate::document::{Value, read};
 use crate::features::Release;
 use crate::lint::spelling::{misspelt_plugin, unknown_disabled_plugins};
 use crate::plugins::{ExtenderStub, Registry, Script, out_of_tree, stand_in_document};
+use crate::yaml::{Value, read};
 
 #[derive(Default)]
 pub struct Extensions {

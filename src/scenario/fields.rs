@@ -3,7 +3,7 @@
 
 use super::clutter;
 use crate::base::{Edit, SourceFile, Span};
-use crate::document::{Change, Editor, documents, kind};
+use crate::yaml::{Change, Editor, documents, kind};
 
 /// An edit that gives the first document of this kind `key: value`, adding the document if there
 /// is none. A `value` of several lines must be indented. If that document does not parse, the edit

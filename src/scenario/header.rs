@@ -10,8 +10,8 @@ use crate::base::limits::MAX_EVENTS;
 use crate::base::{
     Diagnostic, Diagnostics, Order, Problem, SimTime, Span, Sym, parse_go_duration, sym, uncoded,
 };
-use crate::document::{Data, Oddity, Value, decode};
 use crate::features::Release;
+use crate::yaml::{Data, Oddity, Value, decode};
 
 #[derive(Debug, Default)]
 pub struct Header {

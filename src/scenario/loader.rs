@@ -9,7 +9,7 @@ use super::load::{Options, Scenario, load_side};
 use super::objects::decode_written_object;
 use crate::api::{Kind, Object};
 use crate::base::{Diagnostic, Problem, SourceFile};
-use crate::document::{Value, read};
+use crate::yaml::{Value, read};
 
 /// The default has no dumps, and remembers nothing.
 #[derive(Clone, Default)]

@@ -8,7 +8,7 @@ use super::objects::decode_object;
 use crate::api::{Kind, Object, hostname_label, zone_label};
 use crate::base::limits::MAX_TEMPLATE_NODES;
 use crate::base::{Diagnostic, Problem, Sym, sym};
-use crate::document::{Data, Value, decode};
+use crate::yaml::{Data, Value, decode};
 
 pub const KIND: &str = "NodeTemplate";
 

@@ -2,9 +2,9 @@
 
 use crate::api::{FieldError, Kind, Object, validate};
 use crate::base::{Diagnostic, Problem, Span, sym};
-use crate::document::Value;
 use crate::lint::spelling::{Misspellings, ignored_field, quote_bare_words};
 use crate::sym;
+use crate::yaml::Value;
 
 /// The document's kind, or `None` for one that scheduling ignores.
 pub fn identify(document: &Value) -> Result<Option<Kind>, Diagnostic> {

@@ -7,8 +7,8 @@ use super::header::{decode_strictly, read_release};
 use crate::api::Object;
 use crate::base::{Diagnostic, SourceFile, Span};
 use crate::config::API_VERSION;
-use crate::document::{Data, Embedded, Value};
 use crate::features::Release;
+use crate::yaml::{Data, Embedded, Value};
 
 pub const KIND: &str = "Comparison";
 pub const MAX_SEEDS: i64 = 50;

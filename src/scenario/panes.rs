@@ -3,8 +3,8 @@
 //! It works on text, so comments survive, and so do documents that do not parse.
 
 use crate::base::SourceFile;
-pub use crate::document::continuation;
-use crate::document::{append, documents, kind};
+pub use crate::yaml::continuation;
+use crate::yaml::{append, documents, kind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pane {

@@ -2,8 +2,8 @@
 
 use crate::base::{Code, Edit, Fix, Problem, SourceFile, Span};
 use crate::config::{API_VERSION, Upgraded, Written, upgrade};
-use crate::document::{Value, comments, documents, read, to_yaml};
 use crate::features::Release;
+use crate::yaml::{Value, comments, documents, read, to_yaml};
 
 pub struct Upgrade {
     /// Where the config's `apiVersion` is, if that is old.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::header::{decode_strictly, full_pod_name};
 use crate::api::{Node, Object, Pod, PodStatus};
 use crate::base::{Diagnostic, Span, Sym};
-use crate::document::Value;
+use crate::yaml::Value;
 
 pub const KIND: &str = "WhatIf";
 

@@ -2,7 +2,7 @@
 
 use crate::base::Diagnostic;
 use crate::config::API_VERSION;
-use crate::document::{Data, Embedded, Value};
+use crate::yaml::{Data, Embedded, Value};
 
 pub const CONFIG_KIND: &str = "KubeSchedulerConfiguration";
 

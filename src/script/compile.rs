@@ -6,7 +6,7 @@ use cel::parser::PrattParser;
 use super::meter::{children, instrument, size};
 use super::{functions, objects};
 use crate::base::{Diagnostic, Edit, Span, nearest};
-use crate::document::{Data, Embedded, Value};
+use crate::yaml::{Data, Embedded, Value};
 
 const MAX_LENGTH: usize = 4096;
 /// Evaluation recurses, and the browser's stack is small.

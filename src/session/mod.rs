@@ -27,7 +27,6 @@ pub use run::Run;
 
 use crate::api::{Key, Kind};
 use crate::base::{Fix, Order, Pace, SimTime, SourceFile, Span, Sym, at_once};
-use crate::document::apply;
 pub use crate::explain::input::Input;
 use crate::explain::{
     Analysis, ClusterView, Fixes, Inspection, ProfileChange, Report, Variations,
@@ -36,6 +35,7 @@ use crate::explain::{
 };
 use crate::scenario::{Options, Scenario};
 use crate::sim::Sim;
+use crate::yaml::apply;
 
 const CANNOT_EDIT: &str = "The grid cannot safely edit this part of the config: it is shared \
     through an anchor, or the config is a quoted string or a scheduler's printout. \

@@ -12,11 +12,11 @@ use super::left_out::{LeftOut, Omission};
 use crate::api::{ANNOTATIONS_DIGEST, Kind, Object};
 use crate::base::Diagnostic;
 use crate::config::{check_args_schema, check_schema};
-use crate::document::{Entry, Oddity, Value};
 use crate::plugins::out_of_tree;
 use crate::scenario::documents::{Documents, OWN_KINDS};
 use crate::scenario::wrappers::{CONFIG_KIND, embedded_configs, printed_config};
 use crate::scenario::{node_template, objects, other_side};
+use crate::yaml::{Entry, Oddity, Value};
 
 /// The fields of a config's parts that can change a result. Other parts are kept whole.
 const CONFIG_FIELDS: [(&str, &[&str]); 3] = [

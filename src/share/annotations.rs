@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use super::expressions::Expressions;
 use super::left_out::{LeftOut, Omission};
 use crate::api::{ANNOTATIONS_DIGEST, ObjectMeta};
-use crate::document::{Value, merge_patch};
+use crate::yaml::{Value, merge_patch};
 
 /// Those that the scheduler, the API server or a controller reads, and two that are harmless.
 const READ: [&str; 12] = [

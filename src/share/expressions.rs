@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
-use crate::document::Value;
 use crate::scenario::wrappers::CONFIG_KIND;
+use crate::yaml::Value;
 
 #[derive(Default)]
 pub(super) struct Expressions {

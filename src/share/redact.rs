@@ -10,10 +10,10 @@ use super::left_out::{LeftOut, Omission};
 use super::same_result::have_same_result;
 use super::typed_text::{Vocabulary, folded_value};
 use crate::base::{Diagnostic, SourceFile, Span};
-use crate::document::{Value, append, documents, read, read_as_written, to_yaml};
 use crate::scenario::documents::keep_own_words;
 use crate::scenario::wrappers::{embedded_configs, printed_config};
 use crate::scenario::{clutter, dump};
+use crate::yaml::{Value, append, documents, read, read_as_written, to_yaml};
 
 #[derive(Debug, Default)]
 pub struct Redacted {

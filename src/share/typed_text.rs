@@ -4,8 +4,8 @@
 use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
-use crate::document::{Data, Value, comments};
 use crate::scenario::wrappers::CONFIG_KIND;
+use crate::yaml::{Data, Value, comments};
 
 /// Words that a document needs, and that are no value of it.
 const SYNTAX: [&str; 8] = [

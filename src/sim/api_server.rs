@@ -6,10 +6,10 @@ use crate::api::{Key, Kind, Object, admit, set_defaults};
 use crate::base::{Code, Diagnostic, Problem, SimTime, Span, Sym};
 use crate::cluster::{Change, Cluster};
 use crate::controllers::{self, Context, Controller, Memory};
-use crate::document::{Value, merge_patch};
 use crate::scenario::{Event, Operation, read_object};
 use crate::scheduler::{Cause, Output};
 use crate::trace::Ending;
+use crate::yaml::{Value, merge_patch};
 
 impl Sim<'_> {
     pub(super) fn apply_event(&mut self, event: &Event) {

@@ -7,11 +7,11 @@ use std::task::{Context, Waker};
 use crate::support::{config, node_with, nodes, numbered_nodes, open, pod};
 use schedlab::api::Object;
 use schedlab::base::{Edit, Pace, Progress, SourceFile, at_once};
-use schedlab::document::{read, to_yaml};
 use schedlab::explain::Report;
 use schedlab::scenario::dump::{Dump, DumpReader, reference_to};
 use schedlab::scenario::{Loader, Options};
 use schedlab::session::{Input, Session};
+use schedlab::yaml::{read, to_yaml};
 use serde_json::{Value as Json, json};
 
 /// Each with enough bulk that the list takes several steps to read.

@@ -5,8 +5,8 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use schedlab::base::SourceFile;
-use schedlab::document::{read, to_yaml};
 use schedlab::share::redact::{needed_files, redact};
+use schedlab::yaml::{read, to_yaml};
 use serde_json::{Value as Json, json};
 
 use crate::support::*;

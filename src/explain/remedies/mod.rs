@@ -7,8 +7,8 @@ use serde_json::{Value as Json, json};
 use super::texts::Texts;
 use crate::api::{DO_NOT_SCHEDULE, Quantity, REQUIRED, SCHEDULE_ANYWAY, Taint, hostname_label};
 use crate::base::{Edit, Fix, Span, Sym};
-use crate::document::{Change, Editor, Path, Value, path, to_yaml};
 use crate::trace::{Held, Obstacle, Refusal, Storage};
+use crate::yaml::{Change, Editor, Path, Value, path, to_yaml};
 
 /// No obstacle has more remedies than this.
 const ALTERNATIVES: usize = 3;

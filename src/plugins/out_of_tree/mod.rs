@@ -11,8 +11,8 @@ use serde_json::Value as Json;
 
 use crate::base::{Point, Span};
 use crate::config::{PluginInfo, Provenance};
-use crate::document::{Value, decode};
 use crate::framework::AnyPlugin;
+use crate::yaml::{Value, decode};
 
 pub fn catalog() -> [PluginInfo; 2] {
     use Point::*;

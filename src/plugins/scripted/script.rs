@@ -5,8 +5,8 @@ use std::fmt::Write;
 use super::triggers::Trigger;
 use crate::base::{Diagnostic, Point, PointSet, Span, Sym};
 use crate::config::{PluginInfo, Provenance};
-use crate::document::{UnknownField, Value};
 use crate::script::Expression;
+use crate::yaml::{UnknownField, Value};
 
 const NORMALIZE: &str = "normalizeScore";
 const OTHER_FIELDS: [&str; 8] = [

@@ -3,8 +3,8 @@
 use crate::api::Kind;
 use crate::base::{Diagnostic, nearest};
 use crate::cluster::Action;
-use crate::document::Value;
 use crate::script::Expression;
+use crate::yaml::Value;
 
 /// Upstream's `ActionType`s, and the one kind that each of the narrow ones is for.
 const ACTIONS: [(&str, Action, Option<Kind>); 13] = [

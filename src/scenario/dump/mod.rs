@@ -16,7 +16,7 @@ pub use reader::DumpReader;
 use super::documents::Ignored;
 use crate::api::{Key, Kind, Object};
 use crate::base::{Problem, Span, sym};
-use crate::document::{Value, read, read_as_written, to_yaml};
+use crate::yaml::{Value, read, read_as_written, to_yaml};
 
 /// The `file` of a span in the dump with id 0. Those of texts are all below it.
 pub const FIRST_DUMP: u32 = 1 << 16;

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use super::Dump;
 use crate::api::Object;
 use crate::base::{Diagnostic, Problem, SourceFile, Span};
-use crate::document::{Value, documents, kind, read};
 use crate::scenario::documents::Ignored;
 use crate::scenario::header::decode_strictly;
+use crate::yaml::{Value, documents, kind, read};
 
 pub const KIND: &str = "Dump";
 

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use super::{Bytes, Dump, Entry, FIRST_DUMP, key_of, parsable};
 use crate::api::Kind;
 use crate::base::{Code, Diagnostic, Problem, Span, line_column};
-use crate::document::{CUT_OFF, Cut, Cutter, Value, append, read_with_codes, to_yaml};
 use crate::scenario::documents::{Ignored, ignore, is_for_schedlab, keep_own_words};
 use crate::scenario::objects::{decode_written_object, generate_name, identify};
+use crate::yaml::{CUT_OFF, Cut, Cutter, Value, append, read_with_codes, to_yaml};
 
 const STEP_BYTES: usize = 1 << 20;
 /// The API server stores no object of more than a few MiB.

@@ -3,12 +3,12 @@
 use leptos::prelude::*;
 
 use crate::base::{Edit, SourceFile, Sym};
-use crate::document::read;
 use crate::explain::{Report, Variations};
 use crate::features::Release;
 use crate::scenario::fields;
 use crate::ui::state::Workspace;
 use crate::ui::widgets::confirm;
+use crate::yaml::read;
 
 /// From the files and the chosen value to the edit.
 type Action = Box<dyn Fn(&[SourceFile], &str) -> Edit>;

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use crate::base::SourceFile;
-use crate::document::{append, documents, kind, read_as_written, to_yaml};
 use crate::scenario::dump::parsable;
 use crate::scenario::panes::{self, Pane};
+use crate::yaml::{append, documents, kind, read_as_written, to_yaml};
 
 const CONFIG: &str = "the scheduler config";
 
