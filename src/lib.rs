@@ -28,9 +28,11 @@ pub mod queue;
 
 pub mod scheduler;
 
-mod lint;
-
 pub mod scenario;
+
+pub mod lint;
+
+pub mod load;
 
 mod controllers;
 

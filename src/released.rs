@@ -9,11 +9,35 @@ pub mod document {
 }
 
 pub mod explain {
+    pub use crate::lint::traps;
+    pub use crate::scenario::ProfileChange;
     pub use crate::session::{Input, Session};
+    pub use crate::yaml::apply;
 }
 
 pub mod scenario {
+    use crate::base::{Diagnostic, Diagnostics};
+    pub use crate::lint::volume_for;
+    pub use crate::load::{
+        Loader, Options, dump, fields, load, load_other_side, panes, read_object,
+    };
+    pub use crate::scenario::ScenarioDocument as Header;
     pub use crate::share::{link, redact};
+    use crate::yaml::Value;
+
+    /// No build gives this error: each runs CEL.
+    #[doc(hidden)]
+    pub const NEEDS_SCRIPTS: &str = "this build of schedlab runs no Plugin or ExtenderStub";
+
+    impl Header {
+        /// `source` is the text of the document's file.
+        pub fn read(document: &Value, source: &str, problems: &mut Vec<Diagnostic>) -> Self {
+            let mut found = Vec::new();
+            let header = Self::from_document(document, source, &mut found);
+            problems.extend(Diagnostics::fold(found));
+            header
+        }
+    }
 }
 
 pub mod release {

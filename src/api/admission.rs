@@ -258,7 +258,8 @@ fn apply_runtime_class(spec: &mut PodSpec, store: &Store) -> Result<(), FieldErr
     for (key, &value) in class.scheduling.node_selector.iter() {
         if let Some(own) = spec.node_selector.get(key).filter(|&&own| own != value) {
             return Err(refuse(format!(
-                "conflict: runtimeClass.scheduling.nodeSelector[{key}] = {value}; pod.spec.nodeSelector[{key}] = {own}"
+                "conflict: runtimeClass.scheduling.nodeSelector[{key}] = {value}; \
+                 pod.spec.nodeSelector[{key}] = {own}"
             )));
         }
         spec.node_selector.insert(key, value);

@@ -70,7 +70,8 @@ macro_rules! kinds {
                 report: fn(&str, &str) -> bool,
             ) -> Result<(Self, Vec<UnknownField>), DecodeError> {
                 match kind {
-                    $(Kind::$kind => decode(value, report).map(|(object, unknown)| (Self::$kind(Rc::new(object)), unknown))),*
+                    $(Kind::$kind => decode(value, report)
+                        .map(|(object, unknown)| (Self::$kind(Rc::new(object)), unknown))),*
                 }
             }
 
@@ -87,7 +88,7 @@ macro_rules! kinds {
             }
 
             pub fn to_json(&self) -> serde_json::Value {
-                match self { $(Self::$kind(object) => serde_json::to_value(object).unwrap_or_default()),* }
+                match self { $(Self::$kind(it) => serde_json::to_value(it).unwrap_or_default()),* }
             }
         }
 
@@ -105,7 +106,7 @@ macro_rules! kinds {
 
             pub fn insert(&mut self, object: Object) {
                 match object {
-                    $($(Object::$kind(object) => drop(self.$table.0.insert(object.metadata.key(), object)),)?)*
+                    $($(Object::$kind(it) => drop(self.$table.0.insert(it.metadata.key(), it)),)?)*
                     _ => {}
                 }
             }

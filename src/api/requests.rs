@@ -187,7 +187,8 @@ impl Pod {
         total
     }
 
-    /// The larger of what runs together and of what any init container needs beside earlier sidecars.
+    /// The larger of what runs together and of what any init container needs beside earlier
+    /// sidecars.
     pub(super) fn container_requests(
         &self,
         release: Release,

@@ -3,7 +3,8 @@
 //!
 //! - `kinds` gives the shape of each kind of document. Any other kind has the shape `Object`.
 //! - `shapes` gives each field its help, and then the shape of its value or the values it can have.
-//! - `otherFields` names the rest of a shape's fields. Only a shape that is listed there is complete.
+//! - `otherFields` names the rest of a shape's fields. Only a shape that is listed there is
+//!   complete.
 
 use std::sync::LazyLock;
 

@@ -111,7 +111,10 @@ fn resources(
                 name,
                 "must be a standard resource type or fully qualified",
             );
-            errors.push(error.hint("use cpu, memory, ephemeral-storage, hugepages-<size>, or a name like nvidia.com/gpu"));
+            errors.push(error.hint(
+                "use cpu, memory, ephemeral-storage, hugepages-<size>, or a name like \
+                 nvidia.com/gpu",
+            ));
         }
     }
 }
@@ -185,7 +188,8 @@ fn validate_pod_spec(spec: &PodSpec, errors: &mut Vec<FieldError>) {
     non_negative(&spec.overhead, || "spec.overhead".into(), errors);
     for (index, toleration) in spec.tolerations.iter().enumerate() {
         if toleration.key.is_empty() && toleration.operator != TolerationOperator::Exists {
-            let why = "operator must be Exists when `key` is empty, which means \"match all values and all keys\"";
+            let why = "operator must be Exists when `key` is empty, which means \"match all \
+                 values and all keys\"";
             errors.push(FieldError::invalid(
                 format!("spec.tolerations[{index}].operator"),
                 toleration.operator,

@@ -1,13 +1,12 @@
 //! Strict decoding of a configuration, with upstream's words for what it refuses.
 
 use super::args::{Args, PluginArgs};
-use super::raw::{KubeSchedulerConfiguration, KubeSchedulerProfile};
+use super::raw::{API_VERSION, KubeSchedulerConfiguration, KubeSchedulerProfile};
 use crate::base::{Diagnostic, Edit, Span};
 use crate::features::{Behaviour, Release};
 use crate::sym;
 use crate::yaml::{DecodeError, Oddity, UnknownField, Value, decode};
 
-pub const API_VERSION: &str = "kubescheduler.config.k8s.io/v1";
 const SCHEME: &str = "pkg/scheduler/apis/config/scheme/scheme.go:29";
 
 /// A configuration that has been decoded and defaulted, but not validated.
@@ -233,7 +232,8 @@ fn take_foreign_fields(document: &mut Value, version: &str, release: Release) ->
         .collect()
 }
 
-/// Unknown fields are collected in `oddities`, each with the start of its message; anything worse ends the decoding.
+/// Unknown fields are collected in `oddities`, each with the start of its message; anything worse
+/// ends the decoding.
 fn decode_plugin_config(
     profile: &Value,
     index: usize,
@@ -263,7 +263,9 @@ fn decode_plugin_config(
             .filter(|&own| own != version && has_own_args)
         {
             let message = format!(
-                "converting .Profiles[{index}].PluginConfig[{position}].Args into internal type: no kind is registered for the type {own}.{name}Args in scheme \"pkg/scheduler/apis/config/{version}/conversion.go\""
+                "converting .Profiles[{index}].PluginConfig[{position}].Args into internal \
+                 type: no kind is registered for the type {own}.{name}Args in scheme \
+                 \"pkg/scheduler/apis/config/{version}/conversion.go\""
             );
             return Err(Diagnostic::error(message)
                 .at(written.span_of("apiVersion"))
@@ -299,7 +301,8 @@ fn check_args_kind(
     let group = "kubescheduler.config.k8s.io";
     let unreadable = |found: &Value, target: &str| {
         format!(
-            "decoding args for plugin {plugin}: couldn't get version/kind; json parse error: json: cannot unmarshal {} into Go {target}",
+            "decoding args for plugin {plugin}: couldn't get version/kind; json parse error: \
+             json: cannot unmarshal {} into Go {target}",
             found.type_name()
         )
     };
@@ -314,7 +317,10 @@ fn check_args_kind(
             "",
             unreadable(
                 args,
-                r#"value of type struct { APIVersion string "json:\"apiVersion,omitempty\""; Kind string "json:\"kind,omitempty\"" }"#,
+                concat!(
+                    r#"value of type struct { APIVersion string "json:\"apiVersion,omitempty\""; "#,
+                    r#"Kind string "json:\"kind,omitempty\"" }"#
+                ),
             ),
         )
     } else if let Some((field, value)) = mistyped {

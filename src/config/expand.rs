@@ -224,7 +224,8 @@ impl<'a> Expander<'a> {
             1 => Ok(self.check_total_weight().map(|()| expansion)?),
             count => lacking(
                 format!(
-                    "only one queue sort plugin required for profile with scheduler name {name:?}, but got {count}"
+                    "only one queue sort plugin required for profile with scheduler name \
+                     {name:?}, but got {count}"
                 ),
                 Point::QueueSort,
                 if count == 0 {
@@ -360,7 +361,8 @@ impl<'a> Expander<'a> {
                 });
                 rest.retain(|other| other.plugin != entry.plugin);
                 if self.release.has(Behaviour::MultiPointLoadsTwice) {
-                    // The list shrinks under the loop: one entry is stepped over, and the last repeats.
+                    // The list shrinks under the loop: one entry is stepped over, and the last
+                    // repeats.
                     walked[..rest.len()].copy_from_slice(&rest);
                 }
             }

@@ -7,6 +7,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::base::{Point, SimTime, Span, Sym, parse_go_duration};
 
+pub const API_VERSION: &str = "kubescheduler.config.k8s.io/v1";
+pub(crate) const CONFIG_KIND: &str = "KubeSchedulerConfiguration";
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct KubeSchedulerConfiguration {
@@ -31,7 +34,7 @@ pub struct KubeSchedulerConfiguration {
 impl Default for KubeSchedulerConfiguration {
     fn default() -> Self {
         Self {
-            api_version: super::API_VERSION.to_owned(),
+            api_version: API_VERSION.to_owned(),
             kind: String::new(),
             parallelism: 16,
             leader_election: LeaderElectionConfiguration::default(),

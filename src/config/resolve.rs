@@ -3,53 +3,13 @@
 use indexmap::IndexMap;
 
 use super::expand::Expander;
-use super::{
-    Args, Catalog, Expansion, Extender, PluginArgs, Provenance, Written, successor, validate,
-};
+use super::resolved::{Config, Profile};
+use super::{Args, Catalog, PluginArgs, Provenance, Written, successor, validate};
 use crate::api::FieldError;
 use crate::base::{
     Code, Diagnostic, Diagnostics, Order, Point, PointSet, Problem, SimTime, Span, Sym,
 };
 use crate::features::Release;
-
-/// A configuration that kube-scheduler would start with.
-#[derive(Clone, Debug)]
-pub struct Config {
-    pub initial_backoff: SimTime,
-    pub max_backoff: SimTime,
-    pub profiles: Vec<Profile>,
-    /// In call order: the ignorable ones come last.
-    pub extenders: Vec<Extender>,
-}
-
-impl Config {
-    /// Whether some profile calls the plugin at this point.
-    pub fn enables(&self, plugin: Sym, point: Point) -> bool {
-        self.profiles.iter().any(|profile| {
-            profile
-                .plugins
-                .at(point)
-                .iter()
-                .any(|entry| entry.plugin == plugin)
-        })
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Profile {
-    pub scheduler_name: Sym,
-    pub span: Option<Span>,
-    /// 0 lets the size of the cluster decide.
-    pub percentage_of_nodes_to_score: i32,
-    pub plugins: Expansion,
-    pub args: Vec<PluginArgs>,
-}
-
-impl Profile {
-    pub fn args_of(&self, plugin: Sym) -> Option<&PluginArgs> {
-        self.args.iter().find(|args| args.plugin == plugin)
-    }
-}
 
 impl Written {
     /// Validates and expands, refusing what kube-scheduler would refuse, in its words.
@@ -76,7 +36,8 @@ impl Written {
             .iter()
             .position(|extender| extender.tls_config.is_insecure_with_authority())
         {
-            let message = "couldn't build extenders: specifying a root certificates file with the insecure flag is not allowed";
+            let message = "couldn't build extenders: specifying a root certificates file with the \
+                 insecure flag is not allowed";
             return Err(vec![
                 Diagnostic::error(message)
                     .at(self.span_of(&format!("extenders[{index}].tlsConfig.insecure")))

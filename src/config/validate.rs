@@ -130,8 +130,14 @@ fn profile(written: &Written, index: usize, release: Release, errors: &mut Vec<F
     let name_of = |profile: &KubeSchedulerProfile| profile.scheduler_name.unwrap_or_default();
     let removed = |path: String, name: Sym| {
         invalid_since(version, &name, release).map(|since| {
-            let why = format!("was invalid in version {since:?} (KubeSchedulerConfiguration is version {version:?})");
-            FieldError { hint: successor(&name), ..FieldError::invalid(path, name, why) }
+            let why = format!(
+                "was invalid in version {since:?} (KubeSchedulerConfiguration is version \
+                 {version:?})"
+            );
+            FieldError {
+                hint: successor(&name),
+                ..FieldError::invalid(path, name, why)
+            }
         })
     };
     if name_of(profile).is_empty() {

@@ -1,9 +1,10 @@
 //! What a scenario is made from, and loading it with every warning that needs no run.
 
-use super::traps;
 use crate::base::{Diagnostic, SourceFile};
 use crate::features::Release;
-use crate::scenario::{Loader, Options, Scenario};
+use crate::lint::traps;
+use crate::load::{Loader, Options};
+use crate::scenario::Scenario;
 
 /// All that a scenario is made from.
 #[derive(Clone, Default)]

@@ -2,7 +2,6 @@
 
 mod causes;
 pub(crate) mod cluster;
-mod configure;
 pub(crate) mod effective;
 mod expectations;
 pub(crate) mod fixes;
@@ -12,17 +11,13 @@ pub(crate) mod profile;
 mod remedies;
 pub mod text;
 mod texts;
-mod traps;
 mod variations;
 pub(crate) mod verdict;
 mod view;
 
-pub use crate::yaml::apply;
 pub use causes::{causes, objection_lines};
-pub use configure::ProfileChange;
 pub use expectations::check_expectations;
 pub use profile::profile_views;
-pub use traps::traps;
 pub use variations::{Variations, headroom, of_side_b};
 pub use verdict::{comparison, pod_verdict, run_verdict};
 pub use view::*;

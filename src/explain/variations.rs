@@ -39,7 +39,7 @@ impl Variations {
         let mut comparison = None;
         if let Some(side) = &scenario.other_side {
             let (other, found) = input.load_side_b(scenario, input.files.len(), None);
-            problems.extend(marked_as_side_b(found, problems, side.has_own_config()));
+            problems.extend(marked_as_side_b(found, problems, side.config.is_some()));
             if let Some(other) = other {
                 comparison = Some(compare_paced(scenario, &other, side.seeds, pace).await);
             }

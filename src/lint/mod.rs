@@ -1,3 +1,12 @@
-//! Warnings about objects and configs that are accepted, and do not do what they seem to.
+//! Warnings about objects and configs that do not do what they seem to, and the fixes for them.
 
+pub(crate) mod claims;
+pub(crate) mod extensions;
+pub(crate) mod kubelets;
+pub(crate) mod objects;
+mod profile;
 pub(crate) mod spelling;
+pub(crate) mod upgrade;
+
+pub use claims::volume_for;
+pub use profile::traps;

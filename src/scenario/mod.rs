@@ -1,32 +1,31 @@
-//! From text to objects and events, and the forms in which that text travels.
+//! The model of a scenario: its objects, config and events, its side B and its what-if.
 
-mod assemble;
-mod claims;
-pub(crate) mod clutter;
-pub(crate) mod documents;
-pub mod dump;
-mod extensions;
-pub mod fields;
-mod header;
-mod load;
-mod loader;
-pub(crate) mod node_template;
-pub(crate) mod objects;
-pub(crate) mod other_side;
-pub mod panes;
-mod slips;
-mod upgrade;
+mod document;
+mod other_side;
+mod profile_change;
 mod what_if;
-pub(crate) mod wrappers;
 
-pub use claims::volume_for;
-pub use documents::NEEDS_SCRIPTS;
-pub use header::{Event, Expectation, Header, Operation};
-pub use load::{Options, Scenario, load, load_other_side};
-pub use loader::Loader;
-pub use objects::read_object;
+pub(crate) use document::full_pod_name;
+pub use document::{Event, Expectation, Operation, ScenarioDocument};
 pub use other_side::{DEFAULT_SEEDS, MAX_SEEDS, OtherSide};
+pub use profile_change::ProfileChange;
 pub use what_if::{WhatIf, belongs_to_its_node};
+
+use crate::api::Object;
+use crate::config::{Catalog, Config};
+use crate::plugins::Registry;
+
+pub struct Scenario {
+    pub header: ScenarioDocument,
+    pub config: Config,
+    pub catalog: Catalog,
+    pub registry: Registry,
+    /// As the API server would store them: by kind, and then as written.
+    pub objects: Vec<Object>,
+    pub other_side: Option<OtherSide>,
+    /// Already applied to `objects`.
+    pub what_if: Option<WhatIf>,
+}
 
 #[doc(hidden)]
 #[deprecated]

@@ -5,12 +5,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use super::header::{decode_strictly, full_pod_name};
+use super::document::full_pod_name;
 use crate::api::{Node, Object, Pod, PodStatus};
 use crate::base::{Diagnostic, Span, Sym};
-use crate::yaml::Value;
-
-pub const KIND: &str = "WhatIf";
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -39,19 +36,12 @@ pub fn belongs_to_its_node(pod: &Pod) -> bool {
 }
 
 impl WhatIf {
-    pub fn read(document: &Value, problems: &mut Vec<Diagnostic>) -> Self {
-        Self {
-            span: Some(document.span_of("kind")),
-            ..decode_strictly(document, problems).unwrap_or_default()
-        }
-    }
-
     /// `namespace/name`.
     pub fn pod_to_copy(&self) -> Option<Sym> {
         self.how_many_more.map(|pod| full_pod_name(&pod))
     }
 
-    pub(super) fn apply(&self, objects: &mut Vec<Object>, problems: &mut Vec<Diagnostic>) {
+    pub(crate) fn apply(&self, objects: &mut Vec<Object>, problems: &mut Vec<Diagnostic>) {
         if !self.reschedule && self.drain.is_empty() && self.lose_zones.is_empty() {
             return;
         }

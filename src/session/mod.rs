@@ -29,11 +29,11 @@ use crate::api::{Key, Kind};
 use crate::base::{Fix, Order, Pace, SimTime, SourceFile, Span, Sym, at_once};
 pub use crate::explain::input::Input;
 use crate::explain::{
-    Analysis, ClusterView, Fixes, Inspection, ProfileChange, Report, Variations,
-    check_expectations, cluster, effective, fixes, pod_verdict, profile, profile_views,
-    run_verdict, verdict,
+    Analysis, ClusterView, Fixes, Inspection, Report, Variations, check_expectations, cluster,
+    effective, fixes, pod_verdict, profile, profile_views, run_verdict, verdict,
 };
-use crate::scenario::{Options, Scenario};
+use crate::load::Options;
+use crate::scenario::{ProfileChange, Scenario};
 use crate::sim::Sim;
 use crate::yaml::apply;
 

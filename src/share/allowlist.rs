@@ -11,11 +11,12 @@ use super::expressions::Expressions;
 use super::left_out::{LeftOut, Omission};
 use crate::api::{ANNOTATIONS_DIGEST, Kind, Object};
 use crate::base::Diagnostic;
-use crate::config::{check_args_schema, check_schema};
+use crate::config::{CONFIG_KIND, check_args_schema, check_schema};
+use crate::load::documents::Documents;
+use crate::load::kinds::OWN_KINDS;
+use crate::load::wrappers::{embedded_configs, printed_config};
+use crate::load::{node_template, objects, own_documents};
 use crate::plugins::out_of_tree;
-use crate::scenario::documents::{Documents, OWN_KINDS};
-use crate::scenario::wrappers::{CONFIG_KIND, embedded_configs, printed_config};
-use crate::scenario::{node_template, objects, other_side};
 use crate::yaml::{Entry, Oddity, Value};
 
 /// The fields of a config's parts that can change a result. Other parts are kept whole.
@@ -222,8 +223,8 @@ impl Allowlist {
                 }
                 (_, "urlPrefix") => self.drop_url_password(value),
                 (Some("Scenario"), "events") => *value = self.events(written)?,
-                (Some(other_side::KIND), "config") => {
-                    *value = self.config(&other_side::read_config(written, source)?)?
+                (Some("Comparison"), "config") => {
+                    *value = self.config(&own_documents::read_config(written, source)?)?
                 }
                 _ => {}
             }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
-use crate::scenario::wrappers::CONFIG_KIND;
+use crate::config::CONFIG_KIND;
 use crate::yaml::Value;
 
 #[derive(Default)]

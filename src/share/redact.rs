@@ -10,9 +10,9 @@ use super::left_out::{LeftOut, Omission};
 use super::same_result::have_same_result;
 use super::typed_text::{Vocabulary, folded_value};
 use crate::base::{Diagnostic, SourceFile, Span};
-use crate::scenario::documents::keep_own_words;
-use crate::scenario::wrappers::{embedded_configs, printed_config};
-use crate::scenario::{clutter, dump};
+use crate::load::kinds::keep_own_words;
+use crate::load::wrappers::{embedded_configs, printed_config};
+use crate::load::{dump, pasted};
 use crate::yaml::{Value, append, documents, read, read_as_written, to_yaml};
 
 #[derive(Debug, Default)]
@@ -112,7 +112,7 @@ fn survey(text: &str, allowlist: &mut Allowlist) -> String {
     if survey_text(text) {
         return text.to_owned();
     }
-    let (cleared, ignored_lines) = clutter::clear(text).compacted();
+    let (cleared, ignored_lines) = pasted::clear(text).compacted();
     survey_text(&cleared);
     allowlist.left_out.add(Omission::PastedLine, ignored_lines);
     cleared

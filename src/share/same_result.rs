@@ -3,7 +3,8 @@
 use super::allowlist::without_user_info;
 use crate::base::SourceFile;
 use crate::explain::json;
-use crate::scenario::{Options, Scenario, load, load_other_side};
+use crate::load::{Options, load, load_other_side};
+use crate::scenario::Scenario;
 use crate::sim::Sim;
 
 pub(super) fn have_same_result(original: &[SourceFile], shared: &[SourceFile]) -> bool {

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
-use crate::scenario::wrappers::CONFIG_KIND;
+use crate::config::CONFIG_KIND;
 use crate::yaml::{Data, Value, comments};
 
 /// Words that a document needs, and that are no value of it.

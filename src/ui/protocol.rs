@@ -10,8 +10,9 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::File;
 
 use crate::base::{Fix, Progress, SimTime, SourceFile, Span, Sym};
-use crate::explain::{Analysis, ClusterView, Fixes, Inspection, ProfileChange};
-use crate::scenario::dump::Listed;
+use crate::explain::{Analysis, ClusterView, Fixes, Inspection};
+use crate::load::dump::Listed;
+use crate::scenario::ProfileChange;
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {

@@ -221,7 +221,8 @@ impl Cutter {
         Some(Cut::Piece(0..at))
     }
 
-    /// Passes over the rest of a List. Another may follow with no `---`, as `kubectl get >>` leaves it.
+    /// Passes over the rest of a List. Another may follow with no `---`, as `kubectl get >>` leaves
+    /// it.
     fn after_yaml_items(&mut self, line: &[u8]) -> Cut {
         let is_its_kind =
             line.starts_with(b"kind:") && memchr::memmem::find(line, b"List").is_some();
@@ -343,7 +344,8 @@ mod tests {
         let padding = format!("#{}\n", "-".repeat(300));
         let cases: [(&str, &[&str]); 9] = [
             (
-                "items:\n- a: 1\nkind: List\nmetadata:\n  b: 2\napiVersion: v1\nitems:\n- c: 3\nkind: List",
+                "items:\n- a: 1\nkind: List\nmetadata:\n  b: 2\napiVersion: v1\nitems:\n- c: \
+                 3\nkind: List",
                 &["- a: 1\n", "- c: 3\n"],
             ),
             (
@@ -351,7 +353,8 @@ mod tests {
                 &[r#"{"a": "}\"\\"}"#, r#"{"b": [{}]}"#],
             ),
             (
-                "{\"kind\":\"PodList\",\"items\":[{}]}\n==== START logs for a\n{\"x\n==== END logs for a\n{\"kind\":\"Node\",\"items\":[]}",
+                "{\"kind\":\"PodList\",\"items\":[{}]}\n==== START logs for a\n{\"x\n==== END \
+                 logs for a\n{\"kind\":\"Node\",\"items\":[]}",
                 &["Pod{}", r#"{"kind":"Node","items":[]}"#],
             ),
             ("\u{feff}[{\"a\":1}, 7]", &["{\"a\":1}", "7"]),

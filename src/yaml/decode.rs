@@ -18,7 +18,7 @@ pub struct UnknownField {
     pub path: String,
     pub span: Span,
     pub oddity: Oddity,
-    /// The known field that it may be a slip for.
+    /// The known field that it may be a misspelling of.
     pub nearest: Option<&'static str>,
 }
 

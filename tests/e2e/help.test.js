@@ -1,7 +1,7 @@
 // The editors' help covers what the engine reads, and knows where it is. Needs no browser.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
@@ -69,6 +69,19 @@ test("every field of a config, its arguments, a pod and a node has help", () => 
       Array.isArray(inner) || inner in SHAPES || [PLUGIN_ARGS, PLUGIN_NAME].includes(inner),
       inner,
     );
+  }
+});
+
+test("no field that the engine reads is warned of as unknown", () => {
+  const schema = new URL("../../src/api/schema.json", import.meta.url);
+  const { otherFields } = JSON.parse(readFileSync(schema, "utf8"));
+  const files = readdirSync(new URL(".", schema)).filter((name) => name.endsWith(".rs"));
+  const all = files.flatMap((file) => structs(`api/${file}`));
+  for (const [name, others] of Object.entries(otherFields)) {
+    const known = [...Object.keys(SHAPES[name]), ...others.split(" ")];
+    const struct = all.find((it) => it.name === name);
+    assert(struct, `nothing reads ${name}`);
+    for (const { key } of struct.fields) assert(known.includes(key), `${name}.${key}`);
   }
 });
 

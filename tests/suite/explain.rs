@@ -4,8 +4,10 @@
 use std::process::Command;
 
 use schedlab::base::{Point, SourceFile};
-use schedlab::explain::{ProfileChange, Report, apply};
+use schedlab::explain::Report;
+use schedlab::scenario::ProfileChange;
 use schedlab::session::Session;
+use schedlab::yaml::apply;
 
 fn path_of(number: &str) -> std::path::PathBuf {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios")).unwrap();

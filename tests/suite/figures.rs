@@ -3,7 +3,8 @@
 
 use crate::support::*;
 use schedlab::base::SourceFile;
-use schedlab::explain::{apply, causes, text};
+use schedlab::explain::{causes, text};
+use schedlab::yaml::apply;
 
 const ZONE: &str = "topology.kubernetes.io/zone";
 

@@ -2,7 +2,8 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 use schedlab::base::{SimTime, SourceFile};
-use schedlab::scenario::{Options, Scenario, load};
+use schedlab::load::{Options, load};
+use schedlab::scenario::Scenario;
 use schedlab::sim::Sim;
 
 use crate::support::*;

@@ -6,7 +6,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use schedlab::api::{LabelSelector, Labels, Quantity};
 use schedlab::base::{SourceFile, sym};
-use schedlab::scenario::panes;
+use schedlab::load::panes;
 use schedlab::session::Session;
 use schedlab::share::link::{Snapshot, View};
 use schedlab::share::redact::redact;

@@ -4,7 +4,7 @@
 use crate::support::*;
 use schedlab::base::{Edit, SourceFile};
 use schedlab::explain::json;
-use schedlab::scenario::{Options, load, panes};
+use schedlab::load::{Options, load, panes};
 
 const NODE: &str = "kind: Node\nmetadata:\n  name: a\n  labels: {kubernetes.io/hostname: a}\nstatus:\n  capacity: {cpu: 1, pods: 9}\n";
 const POD: &str = "kind: Pod\nmetadata:\n  name: web\n";

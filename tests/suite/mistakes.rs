@@ -1,7 +1,7 @@
 //! Mistakes in configs and objects are named rightly, once, and with the right fix first.
 
 use schedlab::base::{Diagnostic, Point, SourceFile};
-use schedlab::explain::apply;
+use schedlab::yaml::apply;
 
 use crate::support::*;
 

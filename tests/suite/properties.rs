@@ -6,7 +6,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use schedlab::base::{SimTime, SourceFile};
-use schedlab::scenario::{Options, Scenario, load};
+use schedlab::load::{Options, load};
+use schedlab::scenario::Scenario;
 use schedlab::sim::Sim;
 
 const WEB: &str = "labelSelector: {matchLabels: {app: web}}";

@@ -5,7 +5,8 @@ use schedlab::base::SourceFile;
 use schedlab::config::Origin;
 use schedlab::explain::json;
 use schedlab::features::Release;
-use schedlab::scenario::{Options, Scenario, load};
+use schedlab::load::{Options, load};
+use schedlab::scenario::Scenario;
 use schedlab::sim::Sim;
 use serde_json::{Value, json};
 

@@ -1,8 +1,9 @@
 //! Text is read as Kubernetes reads it, with true positions, and the grid edits it in any layout.
 
 use schedlab::base::{Point, SourceFile, Span, decode_text, into_text};
-use schedlab::explain::{ProfileChange, Session, apply};
-use schedlab::yaml::{Value, read};
+use schedlab::explain::Session;
+use schedlab::scenario::ProfileChange;
+use schedlab::yaml::{Value, apply, read};
 use serde_json::{Value as Json, json};
 
 use crate::support::*;
@@ -84,7 +85,8 @@ fn a_bare_word_that_kubernetes_would_refuse_as_a_name_gets_a_warning() {
 
 #[test]
 fn every_scalar_has_its_true_span() {
-    let yaml = "é: # a comment\n  5\nb: [&x !!int 6, # more\n  null, \"x\\ty, z\", {}, true]\nc: | # why\n  one\n";
+    let yaml = "é: # a comment\n  5\nb: [&x !!int 6, # more\n  null, \"x\\ty, z\", {}, true]\nc: \
+         | # why\n  one\n";
     let json = r#"{"é": 5, "b": [6, null, "x\ty, z", {}, true], "c": "one"}"#;
     for text in [yaml, json] {
         let document = only_document(text);
@@ -181,11 +183,11 @@ fn off_and_then_on_restores_what_was_there() {
     let beta2 =
         |text: String| text.replace("/v1", "/v1beta2") + "---\n" + &scenario("kubernetes: '1.25'");
     let block = score(
-        "enabled:\n      - # note\n        name: NodeResourcesFit\n        weight: 3 # more\n      - name: ImageLocality",
+        "enabled:\n      - # note\n        name: NodeResourcesFit\n        weight: 3 # \
+         more\n      - name: ImageLocality",
     );
     let flow = "enabled: [{name: NodeResourcesFit, weight: 3}, {name: ImageLocality}]";
-    let json = json!({"kind": "KubeSchedulerConfiguration", "apiVersion": "kubescheduler.config.k8s.io/v1",
-        "profiles": [{"plugins": {"score": {"enabled": [{"name": "NodeResourcesFit", "weight": 3}]}}}]});
+    let json = meaning(&score("enabled: [{name: NodeResourcesFit, weight: 3}]"));
     for (text, is_exact) in [
         (
             include_str!("../../scenarios/01-first-tour.yaml").to_owned(),
@@ -199,13 +201,15 @@ fn off_and_then_on_restores_what_was_there() {
         ),
         (
             score(
-                "disabled: [{name: NodeResourcesFit}]\n      enabled:\n      - name: NodeResourcesFit",
+                "disabled: [{name: NodeResourcesFit}]\n      enabled:\n      - name: \
+                 NodeResourcesFit",
             ),
             true,
         ),
         (
             score(
-                "enabled: [\n        {name: NodeResourcesFit,\n         weight: 3}, # note\n        {name: ImageLocality}\n      ]",
+                "enabled: [\n        {name: NodeResourcesFit,\n         weight: 3}, # \
+                 note\n        {name: ImageLocality}\n      ]",
             ),
             true,
         ),

@@ -9,7 +9,8 @@ use schedlab::base::limits::MAX_FILE_BYTES;
 use schedlab::base::{SourceFile, into_text};
 use schedlab::explain::json;
 use schedlab::features::Release;
-use schedlab::scenario::{Options, Scenario};
+use schedlab::load::Options;
+use schedlab::scenario::Scenario;
 use schedlab::session::{self, Run, Session};
 use schedlab::trace::{Ending, PodTrace};
 

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::{Change, Remedy, Subjects, Target, path};
 use crate::api::{PersistentVolumeClaim, hostname_label};
 use crate::base::Sym;
-use crate::scenario::volume_for;
+use crate::lint::volume_for;
 use crate::trace::Storage;
 
 impl Subjects<'_> {

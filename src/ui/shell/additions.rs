@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::scenario::panes::Pane;
+use crate::load::panes::Pane;
 use crate::ui::state::Workspace;
 
 const NODE: &str = "apiVersion: v1

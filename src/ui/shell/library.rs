@@ -5,15 +5,22 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::my_work::my_work;
+use crate::api::Kind;
 use crate::ui::glue;
 use crate::ui::state::{Work, Workspace};
 use crate::ui::widgets::{button, remark};
 
-/// Every built-in kind that scheduling reads.
-const GATHER: &str = "kubectl get -A -o json nodes,namespaces,pods,services,replicationcontrollers,\
-    deployments,replicasets,statefulsets,daemonsets,jobs,poddisruptionbudgets,priorityclasses,\
-    runtimeclasses,limitranges,pv,pvc,storageclasses,csinodes,csidrivers,csistoragecapacities,\
-    volumeattachments > cluster.json";
+/// The command that gathers every built-in kind that scheduling reads.
+fn gather_command() -> String {
+    let is_wanted = |kind: &&Kind| **kind != Kind::Node && !kind.group().ends_with(".x-k8s.io");
+    let resource = |kind: &Kind| match kind.name().to_lowercase() {
+        name if name.ends_with('s') => format!(",{name}es"),
+        name if name.ends_with("ty") => format!(",{}ies", name.trim_end_matches('y')),
+        name => format!(",{name}s"),
+    };
+    let others: String = Kind::ALL.iter().filter(is_wanted).map(resource).collect();
+    format!("kubectl get -A -o json nodes{others} > cluster.json")
+}
 
 /// A button and its dialog. `content` is drawn afresh at each opening.
 fn dialog(label: &'static str, content: fn(Callback<()>) -> AnyView) -> AnyView {
@@ -64,7 +71,7 @@ pub fn YourCluster() -> AnyView {
         let copy = move |_| {
             spawn_local(async move {
                 label.set(
-                    glue::copy(GATHER)
+                    glue::copy(&gather_command())
                         .await
                         .map_or("Select it to copy it", |()| "Copied"),
                 );
@@ -76,7 +83,7 @@ pub fn YourCluster() -> AnyView {
                     "This gathers all that scheduling reads, and no Secrets or ConfigMaps. Open \
                         or drop the file that it writes."
                 </p>
-                <pre>{GATHER}</pre>
+                <pre>{gather_command()}</pre>
                 <button class="button" on:click=copy>{label}</button>
                 {remark("Manifests, a Helm render and kubectl cluster-info dump open too. So \
                     does a scheduler config from a ConfigMap, /configz or the scheduler's log.")}

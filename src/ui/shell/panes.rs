@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::additions::additions;
 use super::dump_list::dump_list;
 use crate::base::Diagnostic;
-use crate::scenario::panes::Pane;
+use crate::load::panes::Pane;
 use crate::ui::state::{Editors, Workspace};
 use crate::ui::widgets::counted;
 

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::base::SourceFile;
-use crate::scenario::panes;
+use crate::load::panes;
 use crate::ui::state::{Sharing, Workspace};
 use crate::ui::widgets::button;
 

@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Event, MessageEvent, Worker};
 
 use crate::base::{SimTime, SourceFile};
-use crate::explain::ProfileChange;
+use crate::scenario::ProfileChange;
 use crate::ui::glue;
 use crate::ui::protocol::{DumpFile, Examined, Opening, Reply, Request, Subject, decode, encode};
 

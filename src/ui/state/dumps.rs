@@ -6,7 +6,7 @@ use web_sys::File;
 
 use super::saved_work::DumpInfo;
 use crate::base::SourceFile;
-use crate::scenario::dump::names_in;
+use crate::load::dump::names_in;
 use crate::ui::protocol::{DumpFile, Fingerprint};
 
 #[derive(Clone)]

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use super::engine::Engine;
 use super::opening::MAX_EDITED_BYTES;
 use crate::base::{Diagnostic, Edit, Fix, Severity, SourceFile, Span};
-use crate::scenario::panes::{self, Pane};
+use crate::load::panes::{self, Pane};
 use crate::ui::glue::{Change, Editor, Problem, Range, to_js};
 
 #[derive(Clone, Copy)]

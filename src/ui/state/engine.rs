@@ -9,7 +9,8 @@ use leptos::prelude::*;
 
 use super::connection::{Connection, WorkerHandle};
 use crate::base::{Diagnostic, Fix, Progress, SimTime, SourceFile, Span};
-use crate::explain::{Analysis, ClusterView, Fixes, Inspection, PluginRow, ProfileChange, Report};
+use crate::explain::{Analysis, ClusterView, Fixes, Inspection, PluginRow, Report};
+use crate::scenario::ProfileChange;
 use crate::trace::{Attempt, PodTrace};
 use crate::ui::glue;
 use crate::ui::protocol::{DumpFile, Examined, Found, Opened, Opening, Reply, Request, Subject};

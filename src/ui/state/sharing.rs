@@ -9,7 +9,7 @@ use web_sys::{MessageEvent, Worker};
 
 use super::workspace::{Notice, Workspace, page_address, set_address};
 use crate::base::{SourceFile, listed};
-use crate::scenario::dump::names_in;
+use crate::load::dump::names_in;
 use crate::share::link::{LONGEST_FOR_CHAT, Snapshot};
 use crate::ui::glue;
 use crate::ui::protocol::{Reply, Request, decode, encode};

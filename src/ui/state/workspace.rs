@@ -16,7 +16,7 @@ use super::selection::{Selection, Tab};
 use super::sharing::Sharing;
 use crate::base::{SourceFile, Span};
 use crate::framework::NODES_WITH_FIGURES;
-use crate::scenario::panes::{self, Pane};
+use crate::load::panes::{self, Pane};
 use crate::share::link::Snapshot;
 use crate::ui::glue;
 use crate::ui::protocol::{Offer, Subject};

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use crate::base::{Point, Sym};
-use crate::explain::{Cell, EntryView, Origin, PluginRow, ProfileChange, ProfileView, Report};
+use crate::explain::{Cell, EntryView, Origin, PluginRow, ProfileView, Report};
+use crate::scenario::ProfileChange;
 use crate::ui::glue;
 use crate::ui::state::{Notice, Workspace};
 use crate::ui::widgets::{choice, plugin_name, remark};

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use crate::base::{Edit, SourceFile, Sym};
 use crate::explain::{Report, Variations};
 use crate::features::Release;
-use crate::scenario::fields;
+use crate::load::fields;
 use crate::ui::state::Workspace;
 use crate::ui::widgets::confirm;
 use crate::yaml::read;

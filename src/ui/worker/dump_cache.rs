@@ -8,7 +8,7 @@ use js_sys::Uint8Array;
 use web_sys::{File, FileReaderSync};
 
 use crate::base::{Pace, Progress};
-use crate::scenario::dump::{Bytes, Dump, DumpReader, FIRST_DUMP};
+use crate::load::dump::{Bytes, Dump, DumpReader, FIRST_DUMP};
 
 #[derive(Default)]
 pub struct DumpCache {

@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 use super::merge::{Object, Objects, name_of};
 use crate::api::{self, Kind};
 use crate::base::SourceFile;
-use crate::scenario::dump::{self, Dump, DumpReader, names_in, reference_to};
-use crate::scenario::panes::{self, Pane};
+use crate::load::dump::{self, Dump, DumpReader, names_in, reference_to};
+use crate::load::panes::{self, Pane};
 use crate::ui::protocol::{Advice, Examined, Fingerprint, Offer, Opening, Relation};
 
 /// Marks are sorted, so two dumps of one cluster keep mostly the same ones.

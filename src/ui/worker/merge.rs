@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use crate::base::SourceFile;
-use crate::scenario::dump::parsable;
-use crate::scenario::panes::{self, Pane};
+use crate::load::dump::parsable;
+use crate::load::panes::{self, Pane};
 use crate::yaml::{append, documents, kind, read_as_written, to_yaml};
 
 const CONFIG: &str = "the scheduler config";

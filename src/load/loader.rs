@@ -3,13 +3,21 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::documents::keep_own_words;
 use super::dump::Dump;
-use super::load::{Options, Scenario, load_side};
+use super::kinds::keep_own_words;
 use super::objects::decode_written_object;
 use crate::api::{Kind, Object};
-use crate::base::{Diagnostic, Problem, SourceFile};
+use crate::base::Problem;
+use crate::features::Release;
 use crate::yaml::{Value, read};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Takes the place of the Scenario's `kubernetes`.
+    pub release: Option<Release>,
+    /// Gives each unknown plugin a stand-in that lets every pod through.
+    pub stand_ins: bool,
+}
 
 /// The default has no dumps, and remembers nothing.
 #[derive(Clone, Default)]
@@ -35,7 +43,8 @@ pub(super) enum Item<'a> {
 }
 
 impl Loader {
-    /// Keeps the objects of the files that it last loaded, for as long as their text stays the same.
+    /// Keeps the objects of the files that it last loaded, for as long as their text stays the
+    /// same.
     pub fn remembering() -> Self {
         Self {
             remembers: true,
@@ -49,25 +58,6 @@ impl Loader {
             remembers: false,
             ..self.clone()
         }
-    }
-
-    /// As [`super::load`].
-    pub fn load(
-        &self,
-        files: &[SourceFile],
-        options: Options,
-    ) -> (Option<Scenario>, Vec<Diagnostic>) {
-        load_side(self, files, None, options)
-    }
-
-    /// As [`super::load_other_side`].
-    pub fn load_other_side(
-        &self,
-        files: &[SourceFile],
-        shared: usize,
-        options: Options,
-    ) -> (Option<Scenario>, Vec<Diagnostic>) {
-        load_side(self, files, Some(shared), options)
     }
 
     pub(super) fn read(&self, text: &str, index: usize, take: &mut dyn FnMut(&Item)) {

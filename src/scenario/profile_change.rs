@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
+use super::Scenario;
 use crate::base::{Edit, Fix, Point, SourceFile, Sym};
-use crate::config::{API_VERSION, Origin, Profile, defaults};
-use crate::scenario::Scenario;
+use crate::config::{API_VERSION, CONFIG_KIND, Origin, Profile, defaults};
 use crate::yaml::{Change, Editor, Path, Value, block, path};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,8 +33,7 @@ impl ProfileChange {
             None => vec![self.new_config(profile)],
             Some(span) => {
                 let is_config = |value: &Value, _| {
-                    value.text_at("kind") == Some("KubeSchedulerConfiguration")
-                        || value.entry("profiles").is_some()
+                    value.text_at("kind") == Some(CONFIG_KIND) || value.entry("profiles").is_some()
                 };
                 let editor =
                     Editor::around(&files.get(span.file as usize)?.text, span, &is_config)?;
@@ -67,8 +66,7 @@ impl ProfileChange {
         let plugins =
             json!({ self.point.key(): { list: [self.entry(self.inherited_weight(profile))] } });
         let profiles = block("profiles", &json!([{"plugins": plugins}]));
-        let text =
-            format!("apiVersion: {API_VERSION}\nkind: KubeSchedulerConfiguration\n{profiles}\n");
+        let text = format!("apiVersion: {API_VERSION}\nkind: {CONFIG_KIND}\n{profiles}\n");
         Edit::AddDocuments { text }
     }
 
@@ -87,8 +85,8 @@ impl ProfileChange {
         }
     }
 
-    /// A listed plugin that is switched off stays in its list as a comment where it can, and gets an
-    /// entry under `disabled` that holds its weight, 0 for none. Switching it on undoes both.
+    /// A listed plugin that is switched off stays in its list as a comment where it can, and gets
+    /// an entry under `disabled` that holds its weight, 0 for none. Switching it on undoes both.
     fn changes(&self, editor: &Editor, profile: &Profile) -> Vec<(Path, Change)> {
         let list =
             |set: &str, list: &str| format!("profiles.{}.plugins.{set}.{list}", self.profile);

@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use super::{Bytes, Dump, Entry, FIRST_DUMP, key_of, parsable};
 use crate::api::Kind;
 use crate::base::{Code, Diagnostic, Problem, Span, line_column};
-use crate::scenario::documents::{Ignored, ignore, is_for_schedlab, keep_own_words};
-use crate::scenario::objects::{decode_written_object, generate_name, identify};
+use crate::load::kinds::{Ignored, ignore, is_for_schedlab, keep_own_words};
+use crate::load::objects::{decode_written_object, generate_name, identify};
 use crate::yaml::{CUT_OFF, Cut, Cutter, Value, append, read_with_codes, to_yaml};
 
 const STEP_BYTES: usize = 1 << 20;
@@ -81,7 +81,7 @@ impl DumpReader {
         self.dump
     }
 
-    /// For a file whose pieces do not stand alone: it has aliases between them, or clutter.
+    /// For a file whose pieces do not stand alone: it has aliases between them, or pasted prose.
     fn read_whole(&self) -> Option<Result<Dump, Diagnostic>> {
         let (dump, mut bytes) = (&self.dump, Vec::new());
         let fits = self.size as usize <= MAX_PIECE_BYTES;

@@ -1,20 +1,20 @@
-//! From sorted documents to a scenario: admission, the resolved config, and warnings about the whole.
+//! From sorted documents to a scenario: admission, the resolved config, and the lints.
 
 use rustc_hash::FxHashSet;
 
 use super::documents::Documents;
-use super::header::Header;
+use super::loader::{Loader, Options};
 use super::objects::{generate_name, refusal};
-use super::other_side::check_kubelets;
-use super::upgrade::Upgrade;
-use super::wrappers::CONFIG_KIND;
-use super::{Loader, Options, Scenario, claims, dump, slips};
+use super::{dump, fields};
 use crate::api::{Kind, Object, Store, admit};
 use crate::base::limits::MAX_MADE_PODS;
 use crate::base::{Diagnostic, Order, Problem, SourceFile, uncoded};
-use crate::config::Written;
+use crate::config::{CONFIG_KIND, Written};
 use crate::features::Release;
 use crate::lint::spelling::{Misspellings, quote_bare_words};
+use crate::lint::upgrade::Upgrade;
+use crate::lint::{self, claims, kubelets};
+use crate::scenario::{Scenario, ScenarioDocument};
 use crate::yaml::Value;
 
 impl Documents {
@@ -45,7 +45,8 @@ impl Documents {
         let mut header = self.header.take().unwrap_or_default();
         header.release = options.release.unwrap_or(header.release);
         let chosen = options.release.is_some() || header.names_release;
-        let warning = check_kubelets(&self.objects, files, header.release, chosen);
+        let choose = |it| fields::set(files, "Scenario", "kubernetes", &format!("\"{it}\""));
+        let warning = kubelets::check(&self.objects, header.release, chosen, choose);
         self.problems.extend(warning.map(Problem::from));
 
         if let Some((config, is_yaml)) = &mut self.config {
@@ -72,7 +73,7 @@ impl Documents {
         scenario
     }
 
-    fn resolve(&mut self, header: Header, options: Options) -> Option<Scenario> {
+    fn resolve(&mut self, header: ScenarioDocument, options: Options) -> Option<Scenario> {
         let (mut objects, store) = self.admit_all(header.release);
         let extensions = std::mem::take(&mut self.extensions);
         let (config, catalog, registry) = extensions.resolve(
@@ -81,9 +82,10 @@ impl Documents {
             options.stand_ins,
             &mut self.problems,
         )?;
-        self.problems.extend(slips::check(&objects, &config));
         self.problems
-            .extend(claims::unbound_immediate(&objects, &store, &header).map(Problem::from));
+            .extend(lint::objects::check(&objects, &config));
+        self.problems
+            .extend(claims::unbound_immediate(&objects, &store, &header.events).map(Problem::from));
         self.problems
             .extend(too_many_pods(&objects).map(Problem::from));
         self.note_ignored(&store);

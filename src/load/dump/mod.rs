@@ -13,7 +13,7 @@ pub use overlay::{KIND, is_named_in, names_in, reference_to};
 pub(super) use overlay::{Reference, lay_over};
 pub use reader::DumpReader;
 
-use super::documents::Ignored;
+use super::kinds::Ignored;
 use crate::api::{Key, Kind, Object};
 use crate::base::{Problem, Span, sym};
 use crate::yaml::{Value, read, read_as_written, to_yaml};
@@ -177,11 +177,11 @@ impl Entry {
     }
 }
 
-/// The text, with its clutter blanked out if that keeps it from parsing.
+/// The text, with Markdown, prompts and logs blanked out if they keep it from parsing.
 pub(crate) fn parsable(text: String) -> String {
     match read(&text, 0, &mut |_, _| {}) {
         Ok(()) => text,
-        Err(_) => super::clutter::clear(&text).text,
+        Err(_) => super::pasted::clear(&text).text,
     }
 }
 

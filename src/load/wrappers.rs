@@ -1,10 +1,8 @@
 //! Scheduler configs that are shipped inside other objects, or printed by a running scheduler.
 
 use crate::base::Diagnostic;
-use crate::config::API_VERSION;
+use crate::config::{API_VERSION, CONFIG_KIND};
 use crate::yaml::{Data, Embedded, Value};
-
-pub const CONFIG_KIND: &str = "KubeSchedulerConfiguration";
 
 /// The configs in a ConfigMap or an AKS `SchedulerConfiguration`. `source` is the file's text.
 pub fn embedded_configs(document: &Value, source: &str) -> Result<Vec<Value<'static>>, Diagnostic> {

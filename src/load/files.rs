@@ -1,39 +1,13 @@
 //! From some files to a scenario that is ready to run, or to the reasons why not.
 
-use super::clutter;
 use super::documents::Documents;
-use super::header::Header;
-use super::loader::{Item, Loader};
-use super::other_side::OtherSide;
-use super::what_if::WhatIf;
-use crate::api::Object;
+use super::loader::{Item, Loader, Options};
+use super::pasted;
 use crate::base::{Diagnostic, Diagnostics, Order, SourceFile, counted};
-use crate::config::{Catalog, Config};
-use crate::features::Release;
-use crate::plugins::Registry;
+use crate::scenario::Scenario;
 
 /// Beyond this many, problems are only counted.
 const MAX_DIAGNOSTICS: usize = 200;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// Takes the place of the Scenario's `kubernetes`.
-    pub release: Option<Release>,
-    /// Gives each unknown plugin a stand-in that lets every pod through.
-    pub stand_ins: bool,
-}
-
-pub struct Scenario {
-    pub header: Header,
-    pub config: Config,
-    pub catalog: Catalog,
-    pub registry: Registry,
-    /// As the API server would store them: by kind, and then as written.
-    pub objects: Vec<Object>,
-    pub other_side: Option<OtherSide>,
-    /// Already applied to `objects`.
-    pub what_if: Option<WhatIf>,
-}
 
 /// The scenario, unless one of the diagnostics is an error. Errors come first.
 pub fn load(files: &[SourceFile], options: Options) -> (Option<Scenario>, Vec<Diagnostic>) {
@@ -50,14 +24,35 @@ pub fn load_other_side(
     Loader::default().load_other_side(files, shared, options)
 }
 
-pub(super) fn load_side(
+impl Loader {
+    /// As [`load`].
+    pub fn load(
+        &self,
+        files: &[SourceFile],
+        options: Options,
+    ) -> (Option<Scenario>, Vec<Diagnostic>) {
+        load_side(self, files, None, options)
+    }
+
+    /// As [`load_other_side`].
+    pub fn load_other_side(
+        &self,
+        files: &[SourceFile],
+        shared: usize,
+        options: Options,
+    ) -> (Option<Scenario>, Vec<Diagnostic>) {
+        load_side(self, files, Some(shared), options)
+    }
+}
+
+fn load_side(
     loader: &Loader,
     files: &[SourceFile],
     shared: Option<usize>,
     options: Options,
 ) -> (Option<Scenario>, Vec<Diagnostic>) {
     let as_written = load_documents(loader, files, shared, options);
-    // Clutter never parses, so clean input is not searched for it.
+    // Markdown, prompts and logs never parse, so input that loads is not searched for them.
     if as_written.0.is_some() {
         return as_written;
     }
@@ -65,7 +60,7 @@ pub(super) fn load_side(
     let cleared: Vec<_> = (0..)
         .zip(files)
         .map(|(index, file)| {
-            let cleared = clutter::clear(&file.text);
+            let cleared = pasted::clear(&file.text);
             notes.extend(cleared.note(index));
             SourceFile::new(&file.name, cleared.text)
         })

@@ -103,7 +103,8 @@ mod tests {
 
     #[test]
     fn comments_stay_with_their_document_and_nodes_keep_their_order() {
-        let text = "# top\n---\nkind: Plugin\n---\n# one\nkind: Node\n--- {kind: Scenario}\n---\nkind: Node # two";
+        let text = "# top\n---\nkind: Plugin\n---\n# one\nkind: Node\n--- {kind: Scenario}\n---\n\
+             kind: Node # two";
         assert_eq!(
             texts(text),
             [

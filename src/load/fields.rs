@@ -1,7 +1,7 @@
 //! Sets one top-level field of one of schedlab's own documents. It looks at that document alone, so
 //! a control in the page still works while the scenario is refused.
 
-use super::clutter;
+use super::pasted;
 use crate::base::{Edit, SourceFile, Span};
 use crate::yaml::{Change, Editor, documents, kind};
 
@@ -19,8 +19,8 @@ pub fn set(files: &[SourceFile], wanted: &str, key: &str, value: &str) -> Edit {
         Change::Write(value.to_owned()),
     );
     let edit = |text: &str, span| Editor::document(text, span)?.edit(&[key.to_owned()], &change);
-    let without_clutter = || {
-        let cleared = [SourceFile::new("", clutter::clear(text).text)];
+    let without_pasted_lines = || {
+        let cleared = [SourceFile::new("", pasted::clear(text).text)];
         let file = span.file;
         edit(
             &cleared[0].text,
@@ -37,7 +37,7 @@ pub fn set(files: &[SourceFile], wanted: &str, key: &str, value: &str) -> Edit {
         })
     };
     edit(text, span)
-        .or_else(without_clutter)
+        .or_else(without_pasted_lines)
         .unwrap_or_else(nothing)
 }
 

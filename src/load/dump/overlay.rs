@@ -9,8 +9,8 @@ use serde::Deserialize;
 use super::Dump;
 use crate::api::Object;
 use crate::base::{Diagnostic, Problem, SourceFile, Span};
-use crate::scenario::documents::Ignored;
-use crate::scenario::header::decode_strictly;
+use crate::load::kinds::Ignored;
+use crate::load::own_documents::decode_strictly;
 use crate::yaml::{Value, documents, kind, read};
 
 pub const KIND: &str = "Dump";
@@ -42,7 +42,8 @@ impl Reference {
 pub fn reference_to(name: &str) -> String {
     let name = serde_json::Value::from(name);
     format!(
-        "# This file is too large for an editor. An object\n# written here replaces the file's of the same name.\napiVersion: schedlab/v1\nkind: {KIND}\nfile: {name}\n"
+        "# This file is too large for an editor. An object\n# written here replaces the file's \
+         of the same name.\napiVersion: schedlab/v1\nkind: {KIND}\nfile: {name}\n"
     )
 }
 

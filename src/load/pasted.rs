@@ -45,7 +45,8 @@ impl Cleared {
     }
 }
 
-/// Clutter parts the text. A part with no `kind` in it is prose or other output, and goes too.
+/// The pasted lines divide the text into parts. A part with no `kind` in it is prose or other
+/// output, and is blanked too.
 pub fn clear(text: &str) -> Cleared {
     let mut cleared = Cleared {
         text: text.to_owned(),
@@ -64,7 +65,7 @@ pub fn clear(text: &str) -> Cleared {
         if in_logged_config && (line.starts_with('\t') || line.starts_with("  ")) {
             cleared.blank(range.start..range.start + 1);
             part.push(range);
-        } else if in_logs || in_logged_config || is_clutter(line) {
+        } else if in_logs || in_logged_config || is_no_document(line) {
             let opens_config = !in_logs && line.contains(LOGGED_CONFIG);
             in_logged_config = opens_config && line.ends_with('<');
             in_logs &= !line.contains("==== END logs for ");
@@ -128,7 +129,7 @@ pub fn clear(text: &str) -> Cleared {
 }
 
 /// Only what starts in the first column, where a document can have no free text.
-fn is_clutter(line: &str) -> bool {
+fn is_no_document(line: &str) -> bool {
     let starts = [
         "```",
         "~~~",
@@ -145,7 +146,10 @@ fn is_clutter(line: &str) -> bool {
         "Cluster info dumped",
     ];
     let first_word = line.split(' ').next().unwrap_or_default();
-    let is_klog = matches!(first_word.as_bytes(), [b'I' | b'W' | b'E' | b'F', date @ ..] if date.len() == 4 && date.iter().all(u8::is_ascii_digit));
+    let is_date = |date: &str| date.len() == 4 && date.bytes().all(|it| it.is_ascii_digit());
+    let is_klog = first_word
+        .strip_prefix(['I', 'W', 'E', 'F'])
+        .is_some_and(is_date);
     let is_prompt = first_word.contains('@')
         && !first_word.starts_with(['#', '{', '"'])
         && line.contains(['$', '#', '%']);

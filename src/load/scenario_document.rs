@@ -1,61 +1,16 @@
-//! The `Scenario` document: title, release, seed, events and expectations.
+//! Reads the `Scenario` document.
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::node_template;
 use super::objects::{decode_object, generate_name, identify};
-use crate::api::{Key, Kind, Object};
+use super::own_documents::{decode_strictly, read_release};
+use crate::api::{Kind, Object};
 use crate::base::limits::MAX_EVENTS;
-use crate::base::{
-    Diagnostic, Diagnostics, Order, Problem, SimTime, Span, Sym, parse_go_duration, sym, uncoded,
-};
-use crate::features::Release;
-use crate::yaml::{Data, Oddity, Value, decode};
-
-#[derive(Debug, Default)]
-pub struct Header {
-    pub title: Option<String>,
-    pub description: Option<String>,
-    pub release: Release,
-    /// False if `release` is only the default.
-    pub names_release: bool,
-    pub seed: u64,
-    /// The run lasts at least this long, even if nothing more can change.
-    pub until: SimTime,
-    /// By time, and then as written.
-    pub events: Vec<Event>,
-    pub expectations: Vec<Expectation>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Event {
-    pub at: SimTime,
-    pub operation: Operation,
-    pub span: Span,
-}
-
-impl Event {
-    pub fn creates(&self, kind: Kind, key: Key) -> bool {
-        matches!(&self.operation, Operation::Create(object) if (object.kind(), object.metadata().key()) == (kind, key))
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Operation {
-    Create(Object),
-    Patch(Kind, Key, serde_json::Value),
-    Delete(Kind, Key),
-}
-
-#[derive(Debug)]
-pub struct Expectation {
-    /// `namespace/name`.
-    pub pod: Sym,
-    /// Any of these will do. Empty means that the pod ends on no node.
-    pub nodes: Vec<Sym>,
-    pub span: Span,
-}
+use crate::base::{Diagnostic, Order, Problem, SimTime, parse_go_duration, sym, uncoded};
+use crate::scenario::{Event, Expectation, Operation, ScenarioDocument, full_pod_name};
+use crate::yaml::{Data, Value};
 
 /// The document's shape. What is ignored here is read from the tree, which has the positions.
 #[derive(Default, Deserialize)]
@@ -89,41 +44,9 @@ struct ExpectationShape {
     node: IgnoredAny,
 }
 
-/// Decodes one of schedlab's own documents, where an unknown field is an error.
-pub fn decode_strictly<T: serde::de::DeserializeOwned>(
-    document: &Value,
-    problems: &mut Vec<Diagnostic>,
-) -> Option<T> {
-    let report = |_: &str, field: &str| !matches!(field, "apiVersion" | "kind");
-    let (decoded, unknown) = decode(document, report)
-        .map_err(|error| problems.push(error.to_diagnostic()))
-        .ok()?;
-    problems.extend(
-        unknown
-            .iter()
-            .filter(|field| field.oddity != Oddity::Overrides)
-            .map(|field| {
-                let what = if field.oddity == Oddity::Duplicate {
-                    "duplicate"
-                } else {
-                    "unknown"
-                };
-                field.explain(Diagnostic::error(format!("{what} field {:?}", field.path)))
-            }),
-    );
-    Some(decoded)
-}
-
-impl Header {
+impl ScenarioDocument {
     /// `source` is the text of the document's file.
-    pub fn read(document: &Value, source: &str, problems: &mut Vec<Diagnostic>) -> Self {
-        let mut found = Vec::new();
-        let header = Self::from_document(document, source, &mut found);
-        problems.extend(Diagnostics::fold(found));
-        header
-    }
-
-    pub(super) fn from_document(
+    pub(crate) fn from_document(
         document: &Value,
         source: &str,
         problems: &mut Vec<Problem>,
@@ -185,32 +108,8 @@ fn leave_phases_to_events(events: &mut [Event]) {
     }
 }
 
-pub(super) fn read_release(
-    version: &Value,
-    source: &str,
-    problems: &mut Vec<Diagnostic>,
-) -> Release {
-    // A bare 1.30 is the number 1.3, so it is read as it was typed.
-    let typed = source
-        .get(version.span.start as usize..version.span.end as usize)
-        .unwrap_or_default();
-    let text = version.text().unwrap_or(typed);
-    match Release::nearest(text) {
-        Ok((release, exact)) => {
-            problems.extend(
-                (!exact).then(|| Diagnostic::warning(release.stands_in_for(text)).at(version.span)),
-            );
-            release
-        }
-        Err(message) => {
-            problems.push(Diagnostic::error(message).at(version.span));
-            Release::default()
-        }
-    }
-}
-
 /// A Go duration, or a number of seconds.
-pub fn read_time(value: &Value) -> Result<SimTime, Diagnostic> {
+fn read_time(value: &Value) -> Result<SimTime, Diagnostic> {
     let nanoseconds = match &value.data {
         Data::Int(seconds) => Ok(*seconds as f64 * 1e9),
         Data::Float(seconds) => Ok(seconds * 1e9),
@@ -312,20 +211,14 @@ fn read_event(
     Some((at, vec![operation]))
 }
 
-/// A name with no namespace is in `default`.
-pub(super) fn full_pod_name(pod: &str) -> Sym {
-    if pod.contains('/') {
-        sym(pod)
-    } else {
-        sym(&format!("default/{pod}"))
-    }
-}
-
 fn read_expectation(entry: &Value) -> Result<Expectation, Diagnostic> {
     let malformed = || {
         Diagnostic::error("an expectation needs `pod` and `node`")
             .at(entry.span)
-            .hint("node is a name, a list of names of which any will do, or null for a pod that ends Pending")
+            .hint(
+                "node is a name, a list of names of which any will do, \
+                 or null for a pod that ends Pending",
+            )
     };
     let (pod, node) = entry
         .text_at("pod")

@@ -27,7 +27,11 @@ impl Upgrade {
             }
         };
         if matches!(version, "alpha1" | "alpha2" | "beta1" | "beta2") {
-            hints.push("v1 has other default weights: TaintToleration 3, NodeAffinity 2 and InterPodAffinity 2, where each had 1".to_owned());
+            hints.push(
+                "v1 has other default weights: TaintToleration 3, NodeAffinity 2 and \
+                 InterPodAffinity 2, where each had 1"
+                    .to_owned(),
+            );
         }
         Some(Self {
             old_version,

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use super::header::decode_strictly;
+use super::own_documents::decode_strictly;
 use crate::base::{
     Code, Diagnostic, Edit, Point, PointSet, Problem, Sym, listed, nearest, uncoded,
 };
 use crate::config::{Catalog, Config, PluginInfo, Provenance, Written, successor};
 use crate::features::Release;
+use crate::lint::extensions::{check_stubs, idle_expressions};
 use crate::lint::spelling::{misspelt_plugin, unknown_disabled_plugins};
 use crate::plugins::{ExtenderStub, Registry, Script, out_of_tree, stand_in_document};
 use crate::yaml::{Value, read};
@@ -105,8 +106,11 @@ impl Extensions {
         problems.extend(disabled.into_iter().map(Problem::from));
         let config = config.ok()?;
         uncoded(problems, |problems| {
-            self.check_stubs(&config, problems);
-            self.check_scripts(&config, problems);
+            check_stubs(&self.registry.stubs, &config, problems);
+            let scripts = self.registry.scripts.iter();
+            for script in scripts.filter(|it| self.meant_points(it.name).is_none()) {
+                problems.extend(idle_expressions(script, &config));
+            }
             check_borrowed_plugins(&config, &catalog, problems);
         });
         Some((config, catalog))
@@ -141,80 +145,10 @@ impl Extensions {
             ));
         }
     }
-
-    /// Points out the expressions that can never run.
-    fn check_scripts(&self, config: &Config, problems: &mut Vec<Diagnostic>) {
-        for script in &self.registry.scripts {
-            let (name, points) = (script.name, script.info().points);
-            if self.meant_points(name).is_some() {
-                continue;
-            } else if points.iter().next().is_none() {
-                let message =
-                    format!("{name} implements no extension point, so it is never called");
-                problems.push(Diagnostic::warning(message).at(script.span));
-                continue;
-            }
-            let idle: Vec<Point> = points
-                .iter()
-                .filter(|&point| !config.enables(name, point))
-                .collect();
-            if idle.len() == points.iter().count() {
-                problems.push(
-                    Diagnostic::warning(format!(
-                        "no profile enables {name}, so it is never called"
-                    ))
-                    .at(script.span)
-                    .hint("list it under plugins.multiPoint.enabled"),
-                );
-            } else if !script.is_stand_in {
-                problems.extend(idle.into_iter().map(|point| {
-                    Diagnostic::warning(format!("{name} implements {point}, but no profile enables it there, so that is never called"))
-                        .at(script.at(point).map(|expression| expression.span))
-                        .hint(format!("list it under plugins.{}.enabled, or under multiPoint for all its points", point.key()))
-                }));
-            }
-        }
-    }
-
-    fn check_stubs(&self, config: &Config, problems: &mut Vec<Diagnostic>) {
-        let stubs = &self.registry.stubs;
-        for extender in config.extenders.iter().filter(|extender| {
-            stubs
-                .iter()
-                .all(|stub| stub.url_prefix != extender.url_prefix)
-        }) {
-            let url = serde_json::Value::from(extender.url_prefix.as_str());
-            let text = format!(
-                "apiVersion: schedlab/v1\nkind: ExtenderStub\nurlPrefix: {url}\nfilter:\n  failedNodes: {{}}  # a reason for each node\nprioritize: {{}}     # from 0 to 10 for each node\n"
-            );
-            problems.push(
-                Diagnostic::warning(format!(
-                    "extender {} has no ExtenderStub, so it passes every node and scores none",
-                    extender.url_prefix
-                ))
-                .at(extender.span)
-                .hint("no URL is ever contacted; a stub answers in the extender's place")
-                .fix("Add a stub", vec![Edit::AddDocuments { text }]),
-            );
-        }
-        for stub in stubs.iter().filter(|stub| {
-            config
-                .extenders
-                .iter()
-                .all(|extender| extender.url_prefix != stub.url_prefix)
-        }) {
-            problems.push(
-                Diagnostic::warning(format!(
-                    "no extender in the config has the urlPrefix {}, so this stub is never asked",
-                    stub.url_prefix
-                ))
-                .at(stub.span),
-            );
-        }
-    }
 }
 
-/// kube-scheduler's refusal names only the first missing plugin, so this names all that were removed.
+/// kube-scheduler's refusal names only the first missing plugin, so this names all that were
+/// removed.
 fn note_removed(missing: &[(Sym, PointSet)], release: Release) -> Option<Problem> {
     let (names, hints): (Vec<Sym>, Vec<String>) = missing
         .iter()
@@ -282,7 +216,8 @@ fn better_release(
         false => format!(", given {}", listed(stand_ins)),
     };
     Some(format!(
-        "Kubernetes {} accepts this config{given}; pick that release, or pass --kubernetes {release}",
+        "Kubernetes {} accepts this config{given}; pick that release, or pass --kubernetes \
+         {release}",
         release.patch_version()
     ))
 }
@@ -376,7 +311,13 @@ fn check_borrowed_plugins(config: &Config, catalog: &Catalog, problems: &mut Vec
         );
     }
     for (name, span) in enabled(Provenance::OutOfTree) {
-        problems.push(Diagnostic::note(format!("{name} is out-of-tree: it is written from the source of kubernetes-sigs/scheduler-plugins, and not checked against recordings")).at(span));
+        problems.push(
+            Diagnostic::note(format!(
+                "{name} is out-of-tree: it is written from the source of \
+             kubernetes-sigs/scheduler-plugins, and not checked against recordings"
+            ))
+            .at(span),
+        );
         for entry in config
             .profiles
             .iter()

@@ -2,11 +2,10 @@
 
 use indexmap::IndexMap;
 
-use super::ProfileChange;
+use super::spelling::misspelt_plugin;
 use crate::base::{Diagnostic, Diagnostics, Point, Problem, SourceFile, Span, Sym, listed};
 use crate::config::{Args, Entry, Origin, Profile};
-use crate::lint::spelling::misspelt_plugin;
-use crate::scenario::Scenario;
+use crate::scenario::{ProfileChange, Scenario};
 
 /// The in-tree plugins that fail at a point unless an earlier one has stored their state.
 const NEEDS_STATE: [(Point, Point, &[&str]); 2] = [
@@ -135,7 +134,8 @@ impl Check<'_> {
                 .iter()
                 .find(|it| it.plugin == plugin);
             let warning = Diagnostic::warning(format!(
-                "{plugin} runs at {point} without its {earlier}, so an attempt that calls it ends in an error"
+                "{plugin} runs at {point} without its {earlier}, so an attempt that calls it \
+                 ends in an error"
             ));
             let span = entry.span.or(rule.and_then(|rule| rule.span));
             Some(self.fixed_by_enabling(warning.at(span), entry.plugin, earlier, None))
@@ -151,7 +151,7 @@ impl Check<'_> {
 
     fn is_wildcard(&self, span: Span) -> bool {
         let file = self.files.get(span.file as usize);
-        file.and_then(|file| file.text.get(span.start as usize..span.end as usize)) == Some("*")
+        file.is_some_and(|file| span.text_in(&file.text) == "*")
     }
 
     fn narrow_wildcards(&self) -> Vec<Diagnostic> {
@@ -202,7 +202,10 @@ impl Check<'_> {
                 "disabling {} under multiPoint removes the filter as well as the score",
                 listed(plugins)
             );
-            Diagnostic::warning(text).at(span).hint("pods can land on nodes that it would reject; to drop only the score, disable it under score")
+            Diagnostic::warning(text).at(span).hint(
+                "pods can land on nodes that it would reject; to drop only the score, \
+                 disable it under score",
+            )
         };
         by_rule.into_iter().map(warn).collect()
     }
@@ -255,7 +258,11 @@ impl Check<'_> {
                 fit.weight, spread.weight
             ))
             .at(fit_args.span)
-            .hint("the pods of a Deployment, StatefulSet or Service are spread by default; raise the weight of NodeResourcesFit, or disable PodTopologySpread under score")
+            .hint(
+                "the pods of a Deployment, StatefulSet or Service are spread by default; \
+                 raise the weight of NodeResourcesFit, or disable PodTopologySpread under \
+                 score",
+            )
         })
     }
 }

@@ -28,7 +28,8 @@ pub fn is_one(document: &Value) -> bool {
             .is_none_or(|version| version == "schedlab/v1")
 }
 
-/// The nodes `NAME-0`, `NAME-1` and so on, dealt to the zones in turn. `made` counts towards the limit.
+/// The nodes `NAME-0`, `NAME-1` and so on, dealt to the zones in turn. `made` counts towards the
+/// limit.
 pub fn expand(document: &Value, made: &mut usize, problems: &mut Vec<Problem>) -> Vec<Object> {
     let spread = decode::<Spread>(document, |_, _| false);
     let Ok((Spread { count, zones }, _)) =

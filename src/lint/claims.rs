@@ -3,16 +3,20 @@
 use rustc_hash::FxHashSet;
 use serde_json::{Value as Json, json};
 
-use super::header::{Header, Operation};
 use crate::api::*;
 use crate::base::{Diagnostic, Edit, listed};
+use crate::scenario::{Event, Operation};
 use crate::yaml::to_yaml;
 
 /// One fix adds at most this many volumes.
 const MAX_VOLUMES: usize = 200;
 
 /// A warning if pending pods need claims that are neither bound nor left to the scheduler.
-pub fn unbound_immediate(objects: &[Object], store: &Store, header: &Header) -> Option<Diagnostic> {
+pub fn unbound_immediate(
+    objects: &[Object],
+    store: &Store,
+    events: &[Event],
+) -> Option<Diagnostic> {
     let is_stuck = |claim: &PersistentVolumeClaim| {
         let class = claim
             .class_name()
@@ -33,7 +37,7 @@ pub fn unbound_immediate(objects: &[Object], store: &Store, header: &Header) -> 
     }
     stuck.extend(future_claims(store).filter(is_stuck).take(MAX_VOLUMES));
     // The scenario may play the provisioner's part itself.
-    for event in &header.events {
+    for event in events {
         if let Operation::Patch(Kind::PersistentVolumeClaim, key, _) = &event.operation {
             stuck.retain(|claim| claim.metadata.key() != *key);
         }
@@ -42,9 +46,14 @@ pub fn unbound_immediate(objects: &[Object], store: &Store, header: &Header) -> 
     let span = stuck.first()?.metadata.span;
     let names = listed(stuck.iter().map(|claim| claim.metadata.full_name()));
     let volumes: Vec<_> = stuck.iter().map(|it| to_yaml(&volume_for(it))).collect();
-    let warning = Diagnostic::warning(format!("no provisioner is simulated for Immediate claims, so nothing binds {names}"))
-        .at(span)
-        .hint("the fix adds volumes that every node can reach; give them a nodeAffinity to tie them to a zone");
+    let warning = Diagnostic::warning(format!(
+        "no provisioner is simulated for Immediate claims, so nothing binds {names}"
+    ))
+    .at(span)
+    .hint(
+        "the fix adds volumes that every node can reach; give them a nodeAffinity to \
+             tie them to a zone",
+    );
     let label = if stuck.len() == 1 {
         "Bind the claim"
     } else {

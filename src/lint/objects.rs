@@ -1,0 +1,108 @@
+//! Warnings about nodes and pods that are valid, but silently change the answer.
+
+use rustc_hash::FxHashSet;
+
+use crate::api::{Node, Object, ObjectMeta, Pod, hostname_label};
+use crate::base::{Code, Diagnostic, Problem, Sym, nearest};
+use crate::config::Config;
+use crate::sym;
+
+type PodLint<'a> = &'a dyn Fn(&Pod) -> Option<String>;
+
+pub fn check(objects: &[Object], config: &Config) -> Vec<Problem> {
+    let nodes: Vec<&Node> = objects
+        .iter()
+        .filter_map(Object::node)
+        .map(AsRef::as_ref)
+        .collect();
+    // A workload answers for its template.
+    let pods: Vec<(&ObjectMeta, &Pod)> = objects
+        .iter()
+        .filter_map(|object| match object {
+            Object::Pod(pod) => (!pod.is_finished()).then_some((&pod.metadata, &**pod)),
+            _ => (object.workload())
+                .filter(|workload| workload.makes_pods() && !workload.metadata.is_stored())
+                .map(|workload| (&workload.metadata, &workload.spec.template)),
+        })
+        .collect();
+    let names: FxHashSet<Sym> = nodes.iter().map(|node| node.metadata.name).collect();
+    let mut warnings = Vec::new();
+    let node_lints: [(_, fn(&Node) -> _); 3] = [
+        ("no pods allocatable", no_pods_allocatable),
+        ("no hostname", no_hostname),
+        ("score overflow", score_overflow),
+    ];
+    for (lint, check) in node_lints {
+        let warn = |node: &&Node| Some(warn(lint, "node", &node.metadata, check(node)?));
+        warnings.extend(nodes.iter().filter_map(warn));
+    }
+    let pod_lints: [(_, PodLint); 3] = [
+        ("missing node", &|pod| missing_node(pod, &names)),
+        ("millibytes", &millibytes),
+        ("no profile", &|pod| no_profile(pod, config)),
+    ];
+    for (lint, check) in pod_lints {
+        let warn = |&(metadata, pod)| Some(warn(lint, "pod", metadata, check(pod)?));
+        warnings.extend(pods.iter().filter_map(warn));
+    }
+    warnings
+}
+
+fn warn(lint: &'static str, noun: &str, metadata: &ObjectMeta, what: String) -> Problem {
+    let name = metadata.full_name();
+    let warning = Diagnostic::warning(format!("{noun} {name} {what}")).at(metadata.span);
+    warning.code(Code::Lint(lint)).about(name)
+}
+
+fn no_pods_allocatable(node: &Node) -> Option<String> {
+    let what = "has no `pods` allocatable, so no pod fits on it; kubelets report 110";
+    (!node.status.allocatable.contains(sym!("pods"))).then(|| what.to_owned())
+}
+
+fn no_hostname(node: &Node) -> Option<String> {
+    let what = "has no kubernetes.io/hostname label, \
+                so spreading and affinity by hostname do not see it";
+    (!node.metadata.labels.contains(hostname_label())).then(|| what.to_owned())
+}
+
+fn score_overflow(node: &Node) -> Option<String> {
+    let mut resources = node.status.allocatable.iter();
+    let (name, _) = resources.find(|(_, amount)| amount.value() > i64::MAX / 100)?;
+    Some(format!(
+        "has so much {name} that kube-scheduler's own score overflows; \
+         the wrong score is reproduced"
+    ))
+}
+
+fn missing_node(pod: &Pod, nodes: &FxHashSet<Sym>) -> Option<String> {
+    let node = pod.spec.node_name;
+    (pod.is_assigned() && !nodes.contains(&node))
+        .then(|| format!("is on node {node}, which is not in the scenario"))
+}
+
+fn millibytes(pod: &Pod) -> Option<String> {
+    let key = sym!("memory");
+    let resources = pod.spec.all_containers().map(|it| &it.resources);
+    let mut memory = resources.filter_map(|it| it.requests.get(key).or(it.limits.get(key)));
+    let tiny = memory.find(|quantity| (1..10_000).contains(&quantity.milli_value()))?;
+    Some(format!(
+        "asks for {} bytes of memory; `m` means thousandths, and mebibytes are `Mi`",
+        tiny.to_f64()
+    ))
+}
+
+fn no_profile(pod: &Pod, config: &Config) -> Option<String> {
+    let profiles = || config.profiles.iter().map(|it| it.scheduler_name.as_str());
+    let name = match pod.spec.scheduler_name.as_str() {
+        "" => "default-scheduler",
+        name => name,
+    };
+    if pod.is_assigned() || profiles().any(|known| known == name) {
+        return None;
+    }
+    let likely = nearest(name, profiles()).or(profiles().next())?;
+    Some(format!(
+        "is for scheduler {name}, which no profile is, so it is never tried; \
+         set its schedulerName to {likely}"
+    ))
+}

@@ -1,0 +1,21 @@
+//! From text, large files and pasted forms to a scenario that is ready to run.
+
+mod assemble;
+pub(crate) mod documents;
+pub mod dump;
+mod extensions;
+pub mod fields;
+mod files;
+pub(crate) mod kinds;
+mod loader;
+pub(crate) mod node_template;
+pub(crate) mod objects;
+pub(crate) mod own_documents;
+pub mod panes;
+pub(crate) mod pasted;
+mod scenario_document;
+pub(crate) mod wrappers;
+
+pub use files::{load, load_other_side};
+pub use loader::{Loader, Options};
+pub use objects::read_object;
