@@ -30,6 +30,13 @@ pub(crate) enum Field {
 static SCHEMA: LazyLock<Json> =
     LazyLock::new(|| serde_json::from_str(include_str!("schema.json")).unwrap_or_default());
 
+static KINDS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+    let kinds = entries(&SCHEMA["kinds"]);
+    kinds
+        .filter_map(|(kind, shape)| Some((kind, shape.as_str()?)))
+        .collect()
+});
+
 static SHAPES: LazyLock<FxHashMap<&str, Shape>> = LazyLock::new(|| {
     let shape = |(name, fields)| {
         let others = SCHEMA["otherFields"][name].as_str();
@@ -57,7 +64,7 @@ impl Shape {
     }
 
     pub fn of_kind(kind: &str) -> Option<&'static Self> {
-        Self::named(SCHEMA["kinds"][kind].as_str().unwrap_or("Object"))
+        Self::named(KINDS.get(kind).unwrap_or(&"Object"))
     }
 }
 

@@ -76,7 +76,11 @@ impl<'s, 'a> TreeReader<'s, 'a> {
         loop {
             match self.events.next()? {
                 (Event::StreamEnd, _) => return Ok(None),
-                (Event::DocumentStart { .. }, _) => return self.value(None),
+                (Event::DocumentStart { .. }, _) => {
+                    let document = self.value(None)?;
+                    // A syntax error may only show where the document should end.
+                    return self.events.next().map(|_| document);
+                }
                 _ => {}
             }
         }

@@ -1,7 +1,7 @@
 // Each kind of visitor, from a blank tab to their answer.
 
 import assert from "node:assert/strict";
-import { editor, journey, openExample, press, sees, settled, visit } from "./site.js";
+import { downloaded, editor, journey, openExample, press, sees, settled, visit } from "./site.js";
 
 journey("on call: from a Pending pod to a fix, and back by undo", async (page, { url }) => {
   await visit(page, url);
@@ -45,6 +45,22 @@ journey(
     await sees(page, ".banner", "Copied the config");
   },
 );
+
+journey("the grid restores what it switched off, and keeps a binder", async (page, { url }) => {
+  await visit(page, url);
+  const before = await downloaded(page);
+  await press(page, "Profile");
+  await page.locator(".grid th button", { hasText: "DefaultBinder" }).click();
+  await press(page, "Disable at Bind");
+  await sees(page, ".banner", "at least one bind plugin is needed");
+  await page.locator(".grid th button", { hasText: "NodeResourcesFit" }).click();
+  await press(page, "Disable at Score");
+  await sees(page, '[data-pane="Config"] .cm-content', /# Favour nodes.*# off: - name/);
+  await settled(page);
+  await press(page, "Enable at Score");
+  await page.getByRole("slider", { name: "weight 3" }).waitFor();
+  assert.equal(await downloaded(page), before);
+});
 
 journey("writing a plugin: the calls are stepped through by keyboard", async (page, { url }) => {
   await visit(page, url);

@@ -114,6 +114,15 @@ fn deep_nesting_is_refused_at_once_and_a_long_run_of_json_is_read() {
 }
 
 #[test]
+fn a_document_with_a_syntax_error_gets_no_other_error() {
+    let run = open(&["apiVersion:\u{a0}v1\nkind: Pod\n"]);
+    let [error] = run.diagnostics() else {
+        panic!("{:#?}", run.diagnostics())
+    };
+    assert!(error.hints[0].contains("no-break space"));
+}
+
+#[test]
 fn no_text_makes_the_reader_panic() {
     let sample =
         "a: [1, {b: \"x\\n\"}, 'y', !t z]\nc:\n- d: |\n    t\n  e: &x f\n- *x\n--- {\"g\": [[]]}";
