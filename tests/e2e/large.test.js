@@ -75,6 +75,10 @@ journey("a large file may be UTF-16 or pasted, and can be opened as text", async
   await sees(page, '[data-pane="Cluster"] .cm-line', '"items"');
   await sees(page, ".pod", "wide");
   assert.equal(await page.locator(".dump").count(), 0);
+  // This is too long for sessionStorage.
+  await page.reload();
+  await sees(page, '[data-pane="Cluster"] .cm-line', '"items"');
+  await sees(page, ".pod", "wide");
 
   await site.context.grantPermissions(["clipboard-write"]);
   await page.evaluate((text) => navigator.clipboard.writeText(text), dump(pod("pasted")));

@@ -163,3 +163,40 @@ journey("a file opens over an example unasked, and once in My work", async (page
   }
   assert.deepEqual(await titles(page, 1), ["mine.yaml"]);
 });
+
+journey(
+  "a fresh copy keeps deletions and comments, and an addition is undone",
+  async (page, site) => {
+    const [a, gone, web] = [node("a"), pod("gone"), pod("web")].map((it) =>
+      documents([withUid(it, "prod")]),
+    );
+    await visit(page, site.url);
+    await openFile(page, [a, gone, web].join("\n---\n"));
+    await sees(page, ".pod", "gone");
+    await paste(page, "Cluster", `${a}\n---\n# mine\n${web}`);
+    await openFile(page, [a, gone, web, documents([pod("newer")])].join("\n---\n"));
+    await sees(page, ".question", "Kept: Pod web and the deletion of Pod gone.");
+    await press(page, "Keep my edits");
+    await sees(page, ".pod", "newer");
+    const merged = await downloaded(page);
+    assert(merged.includes("# mine") && !merged.includes("gone"));
+
+    await openFile(page, gone, "gone.json");
+    await press(page, "Add to this work");
+    await sees(page, ".pod", "gone");
+    await page.keyboard.press("ControlOrMeta+z");
+    assert.equal(await downloaded(page), merged);
+  },
+);
+
+journey("a link that is left for another cluster is not said to be saved", async (page, site) => {
+  await visit(page, site.url);
+  await press(page, "Add a pod");
+  await press(page, "Share");
+  await page.waitForURL(/#v1\./);
+  const colleague = await site.freshPage();
+  await visit(colleague, page.url());
+  await openFile(colleague, documents([node("only"), pod("solo")]));
+  await sees(colleague, ".pod", "solo");
+  assert.equal(await colleague.locator(".banner").count(), 0);
+});

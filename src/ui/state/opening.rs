@@ -106,7 +106,9 @@ impl Workspace {
                      Your edits to the earlier one are under My work.",
                     listed(&picked.names)
                 );
-                if self.start_anew(picked).await {
+                // A link that nobody has edited is not in My work.
+                let is_in_my_work = self.saving.work.read_value().version.is_some();
+                if self.start_anew(picked).await && is_in_my_work {
                     self.notice.set(Some(Notice::Done(text)));
                 }
             }
