@@ -86,3 +86,72 @@ pub mod release {
         ValidationReworded StorageCapacityScoringGate MigrationTakenForGranted
     }
 }
+
+pub mod config {
+    use crate::base::Diagnostic;
+    use crate::config::{Args, Catalog, Upgraded, Written, upgrade_with};
+    use crate::features::Release;
+    use crate::yaml::Value;
+
+    pub fn upgrade(config: serde_json::Value, release: Release) -> Result<Upgraded, String> {
+        upgrade_with(config, &Catalog::built_in(release))
+    }
+
+    impl Args {
+        /// In the default release. `None` for a plugin that has no arguments of its own.
+        pub fn defaults(plugin: &str) -> Option<Self> {
+            let catalog = Catalog::built_in(Release::default());
+            catalog.schema(plugin)?.defaults()
+        }
+    }
+
+    impl Written {
+        pub fn decode(
+            document: Value<'static>,
+            is_yaml: bool,
+            release: Release,
+        ) -> Result<Self, Vec<Diagnostic>> {
+            Self::decode_with(document, is_yaml, &Catalog::built_in(release), release)
+        }
+
+        /// The refusal of any other kind in the scheduler's API group.
+        pub fn wrong_kind(kind: &str, version: &str) -> Diagnostic {
+            Self::wrong_kind_with(kind, version, &Catalog::built_in(Release::default()))
+        }
+    }
+}
+
+pub mod out_of_tree {
+    use std::rc::Rc;
+
+    use crate::config::{Args, Catalog, Config, PluginInfo};
+    use crate::features::Release;
+    use crate::framework::{AnyPlugin, Framework};
+    use crate::plugins::Registry;
+    use crate::plugins::out_of_tree::descriptors;
+    use crate::script::Runtime;
+
+    pub fn catalog() -> [PluginInfo; 2] {
+        descriptors().map(|plugin| plugin.info)
+    }
+
+    /// `None` if there is no such plugin, and `Err` if it refuses its arguments.
+    pub fn start(
+        name: &str,
+        args: &serde_json::Value,
+    ) -> Option<Result<Rc<dyn AnyPlugin>, String>> {
+        catalog().iter().find(|plugin| plugin.name == name)?;
+        Catalog::with_out_of_tree(Release::default()).start(name, &Args::Opaque(args.clone()))
+    }
+
+    impl Registry {
+        /// Starts the scenario's own plugins, and those that schedlab has for any release.
+        pub fn frameworks(&self, config: &Config, runtime: &Rc<Runtime>) -> Vec<Rc<Framework>> {
+            let mut catalog = Catalog::with_out_of_tree(Release::default());
+            for release in Release::ALL {
+                crate::plugins::in_tree(release).for_each(|it| catalog.register(it));
+            }
+            self.start_profiles(&catalog, config, runtime)
+        }
+    }
+}

@@ -1,13 +1,78 @@
-//! The arguments of the in-tree plugins: their schemas and defaults.
+//! Plugin arguments, and the types that the config's API group has for the in-tree plugins.
+//! A plugin's own file says which type it takes, and completes and validates it.
 
+use std::any::Any;
+
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::raw::Duration;
-use crate::api::{NodeAffinity, TopologySpreadConstraint};
+use crate::api::{FieldError, NodeAffinity, TopologySpreadConstraint};
 use crate::base::{Span, Sym};
-use crate::features::{Behaviour, Release};
+use crate::features::Release;
 use crate::sym;
 use crate::yaml::{DecodeError, UnknownField, Value, decode};
+
+/// Arguments that kube-scheduler decodes, defaults and validates with the rest of the config.
+/// It passes any others to their plugin unread.
+pub(crate) trait InTreeArgs: DeserializeOwned + 'static {
+    /// Whether validation waits until the plugin starts, and so passes over a disabled one.
+    const VALIDATED_AT_START: bool = false;
+
+    /// Fills in the defaults that depend on what was written.
+    fn defaulted(self) -> Args;
+
+    fn problems(&self, release: Release) -> Vec<FieldError>;
+
+    /// A field that only later releases have.
+    fn newer_field(_release: Release) -> Option<&'static str> {
+        None
+    }
+}
+
+type Decoded = Result<(Args, Vec<UnknownField>), DecodeError>;
+
+/// One type of [`InTreeArgs`], on one release.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ArgsSchema {
+    release: Release,
+    newer_field: Option<&'static str>,
+    validated_at_start: bool,
+    decode: fn(&Value) -> Decoded,
+    problems: fn(&Args, Release) -> Vec<FieldError>,
+}
+
+impl ArgsSchema {
+    pub fn of<A: InTreeArgs>(release: Release) -> Self {
+        Self {
+            release,
+            newer_field: A::newer_field(release),
+            validated_at_start: A::VALIDATED_AT_START,
+            decode: |value| {
+                let report = |owner: &str, field: &str| {
+                    !(owner.ends_with("Args") && matches!(field, "apiVersion" | "kind"))
+                };
+                decode(value, report).map(|(args, unknown)| (A::defaulted(args), unknown))
+            },
+            problems: |args, release| match args.read::<A>() {
+                Ok(args) => args.problems(release),
+                Err(error) => vec![FieldError::new("", error)],
+            },
+        }
+    }
+
+    pub(super) fn decode(&self, value: &Value) -> Decoded {
+        let mut value = value.clone();
+        let newer = self.newer_field.and_then(|field| value.take(field));
+        let (args, mut unknown) = (self.decode)(&value)?;
+        unknown.extend(newer.map(|entry| UnknownField::at(&entry, entry.key.to_string())));
+        Ok((args, unknown))
+    }
+
+    pub fn defaults(&self) -> Option<Args> {
+        Some(self.decode(&Value::default()).ok()?.0)
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct PluginArgs {
@@ -16,7 +81,7 @@ pub struct PluginArgs {
     /// Where they stand in the config; empty if they are the defaults.
     pub(super) path: String,
     pub span: Option<Span>,
-    pub(super) release: Release,
+    pub(super) schema: Option<ArgsSchema>,
 }
 
 impl PluginArgs {
@@ -24,18 +89,20 @@ impl PluginArgs {
     pub(crate) fn to_json(&self) -> serde_json::Value {
         let mut json = self.args.to_json();
         if let Some(fields) = json.as_object_mut()
-            && let Some(newer) = newer_field(&self.plugin, self.release)
+            && let Some(newer) = self.schema.and_then(|schema| schema.newer_field)
         {
             fields.shift_remove(newer);
         }
         json
     }
-}
 
-/// A field of the plugin's arguments that only later releases have.
-fn newer_field(plugin: &str, release: Release) -> Option<&'static str> {
-    (plugin == "InterPodAffinity" && !release.has(Behaviour::IgnorePreferredTermsArg))
-        .then_some("ignorePreferredTermsOfExistingPods")
+    /// What is refused when the plugin starts, or else what is refused with the rest of the config.
+    pub(super) fn problems(&self, at_start: bool) -> Vec<FieldError> {
+        (self.schema.iter())
+            .filter(|schema| schema.validated_at_start == at_start)
+            .flat_map(|schema| (schema.problems)(&self.args, schema.release))
+            .collect()
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -54,74 +121,32 @@ pub enum Args {
 }
 
 impl Args {
-    /// In the default release. `None` for a plugin that has no arguments of its own.
-    pub fn defaults(plugin: &str) -> Option<Self> {
-        Self::defaults_in(plugin, Release::default())
-    }
-
-    pub(crate) fn defaults_in(plugin: &str, release: Release) -> Option<Self> {
-        let (args, _) = Self::decode(plugin, &Value::default(), release).ok()?;
-        Some(args).filter(|args| !matches!(args, Self::Opaque(_)))
-    }
-
-    pub(super) fn decode(
-        plugin: &str,
-        value: &Value,
-        release: Release,
-    ) -> Result<(Self, Vec<UnknownField>), DecodeError> {
-        fn typed<T: serde::de::DeserializeOwned>(
-            value: &Value,
-            wrap: fn(T) -> Args,
-        ) -> Result<(Args, Vec<UnknownField>), DecodeError> {
-            let report = |owner: &str, field: &str| {
-                !(owner.ends_with("Args") && matches!(field, "apiVersion" | "kind"))
-            };
-            decode(value, report).map(|(args, unknown)| (wrap(args), unknown))
-        }
-        let mut value = value.clone();
-        let newer = newer_field(plugin, release).and_then(|field| value.take(field));
-        let value = &value;
-        let (mut args, mut unknown) = match plugin {
-            "DefaultPreemption" => typed(value, Self::DefaultPreemption)?,
-            "DynamicResources" if release.has(Behaviour::DynamicResources) => {
-                typed(value, Self::DynamicResources)?
-            }
-            "InterPodAffinity" => typed(value, Self::InterPodAffinity)?,
-            "NodeAffinity" => typed(value, Self::NodeAffinity)?,
-            "NodeResourcesBalancedAllocation" => {
-                typed(value, Self::NodeResourcesBalancedAllocation)?
-            }
-            "NodeResourcesFit" => typed(value, Self::NodeResourcesFit)?,
-            "PodTopologySpread" => typed(value, Self::PodTopologySpread)?,
-            "VolumeBinding" => typed(value, Self::VolumeBinding)?,
-            _ => (Self::Opaque(value.to_json()), Vec::new()),
-        };
-        match &mut args {
-            Self::NodeResourcesBalancedAllocation(args) => default_resources(&mut args.resources),
-            Self::NodeResourcesFit(args) => default_resources(&mut args.scoring_strategy.resources),
-            Self::PodTopologySpread(args) if args.defaulting_type.is_empty() => {
-                args.defaulting_type = sym!("System")
-            }
-            _ => {}
-        }
-        unknown.extend(newer.map(|entry| UnknownField::at(&entry, entry.key.to_string())));
-        Ok((args, unknown))
-    }
-
     pub fn to_json(&self) -> serde_json::Value {
         serde_json::to_value(self).unwrap_or_default()
     }
-}
 
-fn default_resources(resources: &mut Vec<ResourceSpec>) {
-    if resources.is_empty() {
-        resources
-            .extend([sym!("cpu"), sym!("memory")].map(|name| ResourceSpec { name, weight: 1 }));
+    /// As the type that their plugin takes.
+    pub(crate) fn read<A: DeserializeOwned + 'static>(&self) -> Result<A, String> {
+        let decoded: Box<dyn Any> = match self.clone() {
+            Self::DefaultPreemption(args) => Box::new(args),
+            Self::DynamicResources(args) => Box::new(args),
+            Self::InterPodAffinity(args) => Box::new(args),
+            Self::NodeAffinity(args) => Box::new(args),
+            Self::NodeResourcesBalancedAllocation(args) => Box::new(args),
+            Self::NodeResourcesFit(args) => Box::new(args),
+            Self::PodTopologySpread(args) => Box::new(args),
+            Self::VolumeBinding(args) => Box::new(args),
+            Self::Opaque(json) => Box::new(json),
+        };
+        if let Ok(args) = decoded.downcast() {
+            return Ok(*args);
+        }
+        let report = |_: &str, field: &str| !matches!(field, "apiVersion" | "kind");
+        let (args, unknown) = decode(&Value::from_json(&self.to_json(), Span::default()), report)
+            .map_err(|error| error.to_diagnostic().message)?;
+        let refusal = |path| format!("strict decoding error: unknown field {path:?}");
+        (unknown.first()).map_or(Ok(args), |field| Err(refusal(&field.path)))
     }
-    resources
-        .iter_mut()
-        .filter(|resource| resource.weight == 0)
-        .for_each(|resource| resource.weight = 1);
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

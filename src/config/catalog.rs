@@ -1,7 +1,12 @@
 //! The plugins that a config may name, with the extension points that each implements.
 
-use super::API_VERSION;
-use crate::base::{Point, PointSet, Sym, nearest};
+use std::any::Any;
+use std::fmt;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
+
+use super::{API_VERSION, Args, ArgsSchema};
+use crate::base::{PointSet, Sym, nearest};
 use crate::features::{Behaviour, Release};
 
 #[derive(Clone, Debug)]
@@ -19,7 +24,7 @@ pub enum Provenance {
     NotSimulated,
     /// From kubernetes-sigs/scheduler-plugins, written from its source and never recorded.
     OutOfTree,
-    /// Declared in the scenario.
+    /// The user's own: declared in the scenario, or registered by a program.
     Scripted,
     /// Declared only so that a config that names it can start.
     StandIn,
@@ -38,193 +43,67 @@ impl Provenance {
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Catalog(Vec<PluginInfo>);
+/// Starts a plugin from its arguments. The plugin is boxed as `Any`, since its trait belongs to the
+/// framework, which comes after the config.
+pub(crate) type Factory =
+    Arc<dyn Fn(&Args) -> Result<Box<dyn Any>, String> + Send + Sync + RefUnwindSafe>;
+
+/// All that a scheduler needs to know of a plugin: its name, its extension points, a line of help,
+/// its arguments, and how to start it.
+#[derive(Clone)]
+pub struct Descriptor {
+    pub(crate) info: PluginInfo,
+    pub(crate) schema: Option<ArgsSchema>,
+    /// `None` for a plugin that a scenario declares, which starts from its document.
+    pub(crate) factory: Option<Factory>,
+}
+
+impl Descriptor {
+    pub(crate) fn without_factory(info: PluginInfo) -> Self {
+        Self {
+            info,
+            schema: None,
+            factory: None,
+        }
+    }
+}
+
+impl fmt::Debug for Descriptor {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.info.fmt(f)
+    }
+}
+
+/// The registry of plugins.
+#[derive(Clone, Debug, Default)]
+pub struct Catalog(Vec<Descriptor>);
 
 impl Catalog {
-    pub fn built_in(release: Release) -> Self {
-        use Point::*;
-        let has = |behaviour| release.has(behaviour);
-        let with = |behaviour, point| has(behaviour).then_some(point);
-        let mut catalog = Self(Vec::new());
-        let mut add = |name: &str, points: &[Point], newer: Option<Point>, about: &str| {
-            let provenance = match name {
-                "DynamicResources" => Provenance::NotSimulated,
-                _ => Provenance::InTree,
-            };
-            let points = points.iter().copied().chain(newer).collect();
-            catalog.add(PluginInfo {
-                name: name.into(),
-                points,
-                about: about.to_owned(),
-                provenance,
-            });
-        };
-        let (pre_filter, pre_score) = (
-            with(Behaviour::VolumePreFilters, PreFilter),
-            with(Behaviour::ResourcePreScores, PreScore),
-        );
-        let filters_and_scores = [PreFilter, Filter, PreScore, Score];
-        if has(Behaviour::SchedulingGates) {
-            add(
-                "SchedulingGates",
-                &[PreEnqueue],
-                None,
-                "Keeps a pod out of the queue while it has scheduling gates.",
-            );
-        }
-        add(
-            "PrioritySort",
-            &[QueueSort],
-            None,
-            "Orders the queue by priority, then by arrival.",
-        );
-        add(
-            "NodeUnschedulable",
-            &[Filter],
-            None,
-            "Rejects cordoned nodes.",
-        );
-        add(
-            "NodeName",
-            &[Filter],
-            None,
-            "Rejects nodes other than the one that the pod names.",
-        );
-        add(
-            "TaintToleration",
-            &[Filter, PreScore, Score],
-            None,
-            "Rejects nodes with taints that the pod does not tolerate, and avoids PreferNoSchedule ones.",
-        );
-        add(
-            "NodeAffinity",
-            &filters_and_scores,
-            None,
-            "Applies nodeSelector and node affinity, required and preferred.",
-        );
-        add(
-            "NodePorts",
-            &[PreFilter, Filter],
-            None,
-            "Rejects nodes where a host port that the pod needs is taken.",
-        );
-        add(
-            "NodeResourcesFit",
-            &[PreFilter, Filter, Score],
-            pre_score,
-            "Rejects nodes without room for the pod's requests, and scores by how full a node would be.",
-        );
-        add(
-            "VolumeRestrictions",
-            &[PreFilter, Filter],
-            None,
-            "Rejects nodes where a disk, or a ReadWriteOncePod claim, is in use.",
-        );
-        for (name, disks) in [
-            ("EBSLimits", "EBS"),
-            ("GCEPDLimits", "GCE"),
-            ("AzureDiskLimits", "Azure"),
-            ("CinderLimits", "Cinder"),
-        ] {
-            if has(Behaviour::InTreeLimits) {
-                add(
-                    name,
-                    &[Filter],
-                    pre_filter,
-                    &format!("Limits the in-tree {disks} disks attached to a node."),
-                );
-            }
-        }
-        add(
-            "NodeVolumeLimits",
-            &[Filter],
-            pre_filter,
-            "Rejects nodes that cannot attach more volumes of a CSI driver.",
-        );
-        add(
-            "VolumeBinding",
-            &[PreFilter, Filter, Score, Reserve, PreBind],
-            with(Behaviour::VolumeBindingPreScore, PreScore),
-            "Finds or provisions volumes for the pod's claims, and rejects nodes that cannot reach them.",
-        );
-        add(
-            "VolumeZone",
-            &[Filter],
-            pre_filter,
-            "Rejects nodes outside the zones in a bound volume's labels.",
-        );
-        add(
-            "PodTopologySpread",
-            &filters_and_scores,
-            None,
-            "Spreads matching pods over nodes, zones or other domains.",
-        );
-        add(
-            "InterPodAffinity",
-            &filters_and_scores,
-            None,
-            "Places pods near, or away from, other pods.",
-        );
-        if has(Behaviour::DynamicResourcesRegistered) {
-            let newer = [
-                with(Behaviour::DynamicResourcesPreBind, PreBind),
-                with(Behaviour::DynamicResourcesPreScore, PreScore),
-                with(Behaviour::DynamicResourcesPreScore, PostBind),
-            ];
-            let points: Vec<_> = [PreEnqueue, PreFilter, Filter, PostFilter, Reserve]
-                .into_iter()
-                .chain(newer.into_iter().flatten())
-                .collect();
-            add(
-                "DynamicResources",
-                &points,
-                None,
-                "Allocates devices to resource claims. Pods with claims are not simulated.",
-            );
-        }
-        add(
-            "DefaultPreemption",
-            &[PostFilter],
-            with(Behaviour::PreemptionAtPreEnqueue, PreEnqueue),
-            "Evicts pods of lower priority to make room for a pod that fits nowhere.",
-        );
-        add(
-            "NodeResourcesBalancedAllocation",
-            &[Score],
-            pre_score,
-            "Prefers nodes whose resources would be equally full.",
-        );
-        add(
-            "ImageLocality",
-            &[Score],
-            None,
-            "Prefers nodes that already hold the pod's images.",
-        );
-        add("DefaultBinder", &[Bind], None, "Binds the pod to its node.");
-        if has(Behaviour::SelectorSpread) {
-            add(
-                "SelectorSpread",
-                &[PreScore, Score],
-                None,
-                "Spreads the pods of a Service or controller over nodes and zones.",
-            );
-        }
-        catalog
-    }
-
     /// Adds a plugin, in place of any of the same name.
-    pub fn add(&mut self, plugin: PluginInfo) {
-        self.0.retain(|known| known.name != plugin.name);
+    pub(crate) fn register(&mut self, plugin: Descriptor) {
+        self.0.retain(|known| known.info.name != plugin.info.name);
         self.0.push(plugin);
     }
 
+    /// Lets a config name a plugin that is started elsewhere.
+    pub fn add(&mut self, info: PluginInfo) {
+        self.register(Descriptor::without_factory(info));
+    }
+
+    pub(crate) fn descriptor(&self, name: &str) -> Option<&Descriptor> {
+        self.0.iter().find(|plugin| plugin.info.name == name)
+    }
+
+    pub(crate) fn schema(&self, plugin: &str) -> Option<ArgsSchema> {
+        self.descriptor(plugin)?.schema
+    }
+
     pub fn get(&self, name: Sym) -> Option<&PluginInfo> {
-        self.0.iter().find(|plugin| plugin.name == name)
+        self.iter().find(|plugin| plugin.name == name)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &PluginInfo> {
-        self.0.iter()
+        self.0.iter().map(|plugin| &plugin.info)
     }
 
     pub fn stand_ins(&self) -> impl Iterator<Item = Sym> {
@@ -234,7 +113,7 @@ impl Catalog {
     }
 
     pub(crate) fn nearest(&self, name: &str) -> Option<&'static str> {
-        nearest(name, self.0.iter().map(|plugin| plugin.name.as_str()))
+        nearest(name, self.iter().map(|plugin| plugin.name.as_str()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Strict decoding of a configuration, with upstream's words for what it refuses.
 
+use super::Catalog;
 use super::args::{Args, PluginArgs};
 use super::raw::{API_VERSION, KubeSchedulerConfiguration, KubeSchedulerProfile};
 use crate::base::{Diagnostic, Edit, Span};
@@ -30,9 +31,10 @@ impl Default for Written {
 }
 
 impl Written {
-    pub fn decode(
+    pub(crate) fn decode_with(
         mut document: Value<'static>,
         is_yaml: bool,
+        catalog: &Catalog,
         release: Release,
     ) -> Result<Self, Vec<Diagnostic>> {
         if is_yaml {
@@ -61,7 +63,7 @@ impl Written {
             .enumerate()
         {
             args.push(
-                decode_plugin_config(profile, index, &version, release, &mut oddities)
+                decode_plugin_config(profile, index, &version, catalog, release, &mut oddities)
                     .map_err(|error| vec![error])?,
             );
         }
@@ -81,8 +83,8 @@ impl Written {
     }
 
     /// The refusal of any other kind in the scheduler's API group.
-    pub fn wrong_kind(kind: &str, version: &str) -> Diagnostic {
-        Diagnostic::error(match is_args_kind(kind, Release::default()) {
+    pub(crate) fn wrong_kind_with(kind: &str, version: &str, catalog: &Catalog) -> Diagnostic {
+        Diagnostic::error(match is_args_kind(kind, catalog) {
             true => format!(
                 "couldn't decode as KubeSchedulerConfiguration, got {version}, Kind={kind}: "
             ),
@@ -112,16 +114,19 @@ pub(crate) fn check_schema(config: &Value) -> Result<(), Diagnostic> {
 }
 
 /// The same for a plugin's arguments. `None` if kube-scheduler passes them on without looking.
-pub(crate) fn check_args_schema(plugin: &str, args: &Value) -> Option<Result<(), Diagnostic>> {
-    Args::defaults(plugin)?;
-    let release = Release::default();
-    let decoded = || only_known_fields(Args::decode(plugin, args, release));
+pub(crate) fn check_args_schema(
+    plugin: &str,
+    args: &Value,
+    catalog: &Catalog,
+) -> Option<Result<(), Diagnostic>> {
+    let (schema, release) = (catalog.schema(plugin)?, Release::default());
+    let decoded = || only_known_fields(schema.decode(args));
     let mut unversioned = args.clone();
     // Each release has its own versions, so any that is one of the scheduler's will do.
     if (args.text_at("apiVersion")).is_some_and(|version| version.starts_with(API_VERSION)) {
         unversioned.take("apiVersion");
     }
-    Some(check_args_kind(plugin, &unversioned, "args", release).and_then(|()| decoded()))
+    Some(check_args_kind(plugin, &unversioned, "args", catalog, release).and_then(|()| decoded()))
 }
 
 fn only_known_fields<T>(
@@ -175,8 +180,8 @@ fn is_served(version: &str, release: Release) -> bool {
     }
 }
 
-fn is_args_kind(kind: &str, release: Release) -> bool {
-    (kind.strip_suffix("Args")).is_some_and(|plugin| Args::defaults_in(plugin, release).is_some())
+fn is_args_kind(kind: &str, catalog: &Catalog) -> bool {
+    (kind.strip_suffix("Args")).is_some_and(|plugin| catalog.schema(plugin).is_some())
 }
 
 fn not_registered(kind: &str, version: &str) -> String {
@@ -238,6 +243,7 @@ fn decode_plugin_config(
     profile: &Value,
     index: usize,
     version: &str,
+    catalog: &Catalog,
     release: Release,
     oddities: &mut Vec<(String, UnknownField)>,
 ) -> Result<Vec<PluginArgs>, Diagnostic> {
@@ -253,14 +259,14 @@ fn decode_plugin_config(
         let prefix = format!("decoding .{path}: decoding args for plugin {name}: ");
         let absent = Value::default();
         let written = entry.get("args").unwrap_or(&absent);
-        let has_own_args = Args::defaults_in(name, release).is_some();
-        if has_own_args {
-            check_args_kind(name, written, &path, release)?;
+        let schema = catalog.schema(name);
+        if schema.is_some() {
+            check_args_kind(name, written, &path, catalog, release)?;
         }
         if let Some(own) = written
             .text_at("apiVersion")
             .and_then(|own| own.rsplit('/').next())
-            .filter(|&own| own != version && has_own_args)
+            .filter(|&own| own != version && schema.is_some())
         {
             let message = format!(
                 "converting .Profiles[{index}].PluginConfig[{position}].Args into internal \
@@ -271,8 +277,12 @@ fn decode_plugin_config(
                 .at(written.span_of("apiVersion"))
                 .hint("args have the same apiVersion as their config, or none"));
         }
-        let (args, unknown) = Args::decode(name, written, release)
-            .map_err(|error| in_go_words(&prefix, &error, version))?;
+        let (args, unknown) = match schema {
+            Some(schema) => {
+                (schema.decode(written)).map_err(|it| in_go_words(&prefix, &it, version))?
+            }
+            None => (Args::Opaque(written.to_json()), Vec::new()),
+        };
         oddities.extend(
             unknown
                 .into_iter()
@@ -283,7 +293,7 @@ fn decode_plugin_config(
             args,
             path: format!("{path}.args"),
             span: Some(entry.span_of("name")),
-            release,
+            schema,
         });
     }
     Ok(all)
@@ -293,6 +303,7 @@ fn check_args_kind(
     plugin: &str,
     args: &Value,
     path: &str,
+    catalog: &Catalog,
     release: Release,
 ) -> Result<(), Diagnostic> {
     let own = format!("{plugin}Args");
@@ -328,9 +339,9 @@ fn check_args_kind(
             field,
             unreadable(value, &format!("struct field .{field} of type string")),
         )
-    } else if !is_args_kind(kind, release) || !is_served(version, release) {
+    } else if !is_args_kind(kind, catalog) || !is_served(version, release) {
         (
-            if is_args_kind(kind, release) {
+            if is_args_kind(kind, catalog) {
                 "apiVersion"
             } else {
                 "kind"

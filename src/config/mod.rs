@@ -1,8 +1,7 @@
 //! KubeSchedulerConfiguration: as written, then defaulted, validated and expanded.
-//! Knows plugins only by name and extension points.
+//! Knows plugins only by their descriptors.
 
 mod args;
-mod args_validation;
 mod catalog;
 mod decode;
 pub(crate) mod defaults;
@@ -14,11 +13,17 @@ mod upgrade;
 mod validate;
 
 pub use args::*;
-pub use catalog::{Catalog, PluginInfo, Provenance, successor};
+pub(crate) use catalog::Factory;
+pub use catalog::{Catalog, Descriptor, PluginInfo, Provenance, successor};
 pub use decode::Written;
 pub(crate) use decode::{check_args_schema, check_schema};
 pub use expand::{Entry, Expansion, Origin};
 pub(crate) use raw::CONFIG_KIND;
 pub use raw::{API_VERSION, Extender};
 pub use resolved::{Config, Profile};
-pub use upgrade::{Upgraded, upgrade};
+pub use upgrade::Upgraded;
+pub(crate) use upgrade::upgrade_with;
+
+#[doc(hidden)]
+#[deprecated]
+pub use crate::released::config::*;

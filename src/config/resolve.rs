@@ -124,10 +124,10 @@ impl Written {
         let expander = Expander::new(self, index, catalog, release);
         let needed: Vec<Sym> = expander.mentions().map(|(_, entry)| entry.plugin).collect();
         let args = self
-            .complete_args(index, &needed, release)
+            .complete_args(index, &needed, catalog)
             .map_err(|error| vec![error.into()])?;
         for entry in args.iter().filter(|entry| needed.contains(&entry.plugin)) {
-            let errors = entry.args.start_up_problems(release);
+            let errors = entry.problems(true);
             if !errors.is_empty() {
                 let prefix = format!("{prefix}initializing plugin {:?}: ", entry.plugin.as_str());
                 let refusal = |error: FieldError| {
@@ -159,7 +159,7 @@ impl Written {
         &self,
         index: usize,
         needed: &[Sym],
-        release: Release,
+        catalog: &Catalog,
     ) -> Result<Vec<PluginArgs>, Diagnostic> {
         let mut all = self.args[index].clone();
         let mut missing: Vec<Sym> = needed
@@ -170,12 +170,14 @@ impl Written {
         missing.order();
         missing.dedup();
         for plugin in missing {
-            all.extend(Args::defaults_in(&plugin, release).map(|args| PluginArgs {
+            let schema = catalog.schema(&plugin);
+            let defaults = schema.and_then(|schema| schema.defaults());
+            all.extend(defaults.map(|args| PluginArgs {
                 plugin,
                 args,
                 path: String::new(),
                 span: None,
-                release,
+                schema,
             }));
         }
         let managed = self

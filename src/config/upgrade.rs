@@ -4,7 +4,6 @@ use serde_json::{Value as Json, json};
 
 use super::catalog::successor;
 use super::{API_VERSION, Catalog};
-use crate::features::Release;
 
 /// The score plugins that became NodeResourcesFit's strategies.
 const STRATEGIES: [(&str, &str); 3] = [
@@ -27,8 +26,8 @@ pub struct Upgraded {
 }
 
 /// The error says what only the author can decide.
-pub fn upgrade(mut config: Json, release: Release) -> Result<Upgraded, String> {
-    let (catalog, mut changes) = (Catalog::built_in(release), Vec::new());
+pub fn upgrade_with(mut config: Json, catalog: &Catalog) -> Result<Upgraded, String> {
+    let mut changes = Vec::new();
     let fields = config.as_object_mut().ok_or("it is not a map")?;
     let version = fields.insert("apiVersion".into(), API_VERSION.into());
     let had_strategy_plugins = (version.as_ref().and_then(Json::as_str))

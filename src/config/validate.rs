@@ -169,7 +169,10 @@ fn profile(written: &Written, index: usize, release: Release, errors: &mut Vec<F
             errors.push(FieldError::duplicate(&path, entry.plugin));
         }
         errors.extend(removed(path, entry.plugin));
-        errors.extend(entry.args.problems(&entry.path, release));
+        errors.extend(entry.problems(false).into_iter().map(|mut error| {
+            error.path = format!("{}.{}", entry.path, error.path);
+            error
+        }));
         if entry.plugin == "NodeResourcesFitArgs" {
             // The misspelt key in upstream's table of validators.
             errors.push(

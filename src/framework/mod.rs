@@ -2,10 +2,12 @@
 //! Knows no particular plugin.
 
 mod cycle;
+mod descriptor;
 mod diagnosis;
 mod erased;
 mod extender;
 mod lens;
+mod per_node;
 mod plugin;
 mod profile;
 mod random;
@@ -13,11 +15,13 @@ mod reasons;
 mod scoring;
 mod status;
 
+pub use crate::config::Descriptor;
 pub use cycle::{Cycle, Narrowing};
 pub use diagnosis::{Diagnosis, NodeRejection};
 pub use erased::AnyPlugin;
 pub use extender::{EXTENDER, Extender};
 pub use lens::Lens;
+pub use per_node::PerNode;
 pub use plugin::*;
 pub use profile::Framework;
 pub use random::Random;

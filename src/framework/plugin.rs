@@ -1,4 +1,4 @@
-//! The contract between the framework and a plugin. The catalog says which points a plugin
+//! The contract between the framework and a plugin. Its descriptor says which points a plugin
 //! implements; the framework calls no others, so the default methods only fill the gaps.
 
 use std::rc::Rc;
@@ -255,6 +255,7 @@ pub trait Plugin: QueuePlugin + 'static {
     }
 
     /// Runs for each node that the earlier filters passed. The first failure is the node's verdict.
+    /// To keep a result for the node, give the state a [`super::PerNode`].
     fn filter(&self, _cx: &Cx, _state: &Self::State, _node: &NodeView) -> Verdict {
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Offers the upgrade of an old config as a fix on kube-scheduler's refusal of it.
 
 use crate::base::{Code, Edit, Fix, Problem, SourceFile, Span};
-use crate::config::{API_VERSION, Upgraded, Written, upgrade};
+use crate::config::{API_VERSION, Catalog, Upgraded, Written, upgrade_with};
 use crate::features::Release;
 use crate::yaml::{Value, comments, documents, read, to_yaml};
 
@@ -18,7 +18,7 @@ impl Upgrade {
         let version = config.text_at("apiVersion")?.strip_prefix(API_VERSION)?;
         let old_version = (!version.is_empty()).then(|| config.span_of("apiVersion"));
         let mut hints = Vec::new();
-        let fix = match upgrade(config.to_json(), release) {
+        let fix = match upgrade_with(config.to_json(), &Catalog::built_in(release)) {
             Ok(upgraded) if upgraded.changes.is_empty() && old_version.is_none() => return None,
             Ok(upgraded) => fix_for(config, &upgraded, files, release, &mut hints),
             Err(why) => {
@@ -66,7 +66,7 @@ fn fix_for(
     hints: &mut Vec<String>,
 ) -> Option<Fix> {
     let result = Value::from_json(&upgraded.config, config.span).into_owned();
-    if let Err(errors) = Written::decode(result, true, release) {
+    if let Err(errors) = Written::decode_with(result, true, &Catalog::built_in(release), release) {
         hints.extend(
             errors
                 .first()

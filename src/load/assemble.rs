@@ -9,7 +9,7 @@ use super::{dump, fields};
 use crate::api::{Kind, Object, Store, admit};
 use crate::base::limits::MAX_MADE_PODS;
 use crate::base::{Diagnostic, Order, Problem, SourceFile, uncoded};
-use crate::config::{CONFIG_KIND, Written};
+use crate::config::{CONFIG_KIND, Catalog, Written};
 use crate::features::Release;
 use crate::lint::spelling::{Misspellings, quote_bare_words};
 use crate::lint::upgrade::Upgrade;
@@ -54,7 +54,13 @@ impl Documents {
                 .get(config.span.file as usize)
                 .map_or("", |it| &it.text);
             let refused_at = |it: &Value| {
-                let decoded = Written::decode(it.clone().into_owned(), *is_yaml, header.release);
+                let catalog = Catalog::built_in(header.release);
+                let decoded = Written::decode_with(
+                    it.clone().into_owned(),
+                    *is_yaml,
+                    &catalog,
+                    header.release,
+                );
                 decoded.err()?.first()?.span
             };
             self.problems
@@ -65,6 +71,7 @@ impl Documents {
         let misspellings = (self.config.as_ref())
             .map(|(document, _)| Misspellings::of(CONFIG_KIND, document))
             .unwrap_or_default();
+        self.extensions.registered.clone_from(&loader.plugins);
         let scenario = self.resolve(header, options);
         misspellings.correct_values(&mut self.problems);
         if let Some(upgrade) = upgrade {

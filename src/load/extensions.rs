@@ -6,16 +6,18 @@ use super::own_documents::decode_strictly;
 use crate::base::{
     Code, Diagnostic, Edit, Point, PointSet, Problem, Sym, listed, nearest, uncoded,
 };
-use crate::config::{Catalog, Config, PluginInfo, Provenance, Written, successor};
+use crate::config::{Catalog, Config, Descriptor, PluginInfo, Provenance, Written, successor};
 use crate::features::Release;
 use crate::lint::extensions::{check_stubs, idle_expressions};
 use crate::lint::spelling::{misspelt_plugin, unknown_disabled_plugins};
-use crate::plugins::{ExtenderStub, Registry, Script, out_of_tree, stand_in_document};
+use crate::plugins::{ExtenderStub, Registry, Script, stand_in_document};
 use crate::yaml::{Value, read};
 
 #[derive(Default)]
 pub struct Extensions {
     registry: Registry,
+    /// The plugins that the program has registered.
+    pub registered: Vec<Descriptor>,
     /// The `Plugin` documents with errors, each with the points that it was meant to implement.
     broken: Vec<(Sym, PointSet)>,
 }
@@ -84,11 +86,11 @@ impl Extensions {
         stand_ins: bool,
         problems: &mut Vec<Problem>,
     ) -> Option<(Config, Catalog)> {
+        let mut catalog = catalog(&self.own_plugins(), release);
         let written = decode(document, release)
             .map_err(|errors| problems.extend(errors.into_iter().map(Problem::from)))
             .ok()?;
         uncoded(problems, |it| self.check_names(release, it));
-        let mut catalog = catalog(&self.own_plugins(), release);
         let mut wanted = written.wanted_stand_ins(&catalog, release);
         let is_wanted = |name| wanted.iter().any(|&(wanted, _)| wanted == name);
         let disabled = unknown_disabled_plugins(&written, &catalog, is_wanted);
@@ -117,13 +119,14 @@ impl Extensions {
     }
 
     /// A plugin with errors counts as it was meant, so that the config gets no errors of its own.
-    fn own_plugins(&self) -> Vec<PluginInfo> {
+    fn own_plugins(&self) -> Vec<Descriptor> {
         let info = |script: &Rc<Script>| {
             let info = script.info();
             let points = self.meant_points(script.name).unwrap_or(info.points);
-            PluginInfo { points, ..info }
+            Descriptor::without_factory(PluginInfo { points, ..info })
         };
-        self.registry.scripts.iter().map(info).collect()
+        let scripts = self.registry.scripts.iter().map(info);
+        self.registered.iter().cloned().chain(scripts).collect()
     }
 
     fn meant_points(&self, plugin: Sym) -> Option<PointSet> {
@@ -131,18 +134,16 @@ impl Extensions {
     }
 
     fn check_names(&self, release: Release, problems: &mut Vec<Diagnostic>) {
-        let catalog = Catalog::built_in(release);
-        for script in self
-            .registry
-            .scripts
-            .iter()
-            .filter(|script| catalog.get(script.name).is_some())
-        {
-            let error = Diagnostic::error(format!("a plugin named {} already exists", script.name))
-                .at(script.span);
-            problems.push(error.hint(
-                "an in-tree plugin cannot be replaced; disable it, and give yours another name",
-            ));
+        let mut catalog = Catalog::built_in(release);
+        let taken = |name| Diagnostic::error(format!("a plugin named {name} already exists"));
+        for plugin in &self.registered {
+            problems.extend(catalog.get(plugin.info.name).map(|known| taken(known.name)));
+            catalog.register(plugin.clone());
+        }
+        let hint = "an in-tree plugin cannot be replaced; disable it, and give yours another name";
+        let scripts = self.registry.scripts.iter();
+        for script in scripts.filter(|script| catalog.get(script.name).is_some()) {
+            problems.push(taken(script.name).at(script.span).hint(hint));
         }
     }
 }
@@ -164,17 +165,21 @@ fn note_removed(missing: &[(Sym, PointSet)], release: Release) -> Option<Problem
 
 fn decode(document: Option<&ConfigDocument>, release: Release) -> Result<Written, Vec<Diagnostic>> {
     match document {
-        Some((document, is_yaml)) => Written::decode(document.clone(), *is_yaml, release),
+        Some((document, is_yaml)) => Written::decode_with(
+            document.clone(),
+            *is_yaml,
+            &Catalog::built_in(release),
+            release,
+        ),
         None => Ok(Written::default()),
     }
 }
 
-fn catalog(own_plugins: &[PluginInfo], release: Release) -> Catalog {
-    let mut catalog = Catalog::built_in(release);
-    let plugins = out_of_tree::catalog()
-        .into_iter()
-        .chain(own_plugins.to_vec());
-    plugins.for_each(|plugin| catalog.add(plugin));
+fn catalog(own_plugins: &[Descriptor], release: Release) -> Catalog {
+    let mut catalog = Catalog::with_out_of_tree(release);
+    own_plugins
+        .iter()
+        .for_each(|it| catalog.register(it.clone()));
     catalog
 }
 
@@ -191,7 +196,7 @@ fn meant_points(document: &Value) -> PointSet {
 /// Names the nearest release that accepts a config which `refusing` does not.
 fn better_release(
     document: Option<&ConfigDocument>,
-    own_plugins: &[PluginInfo],
+    own_plugins: &[Descriptor],
     refusing: Release,
 ) -> Option<String> {
     // The stand-ins with which the config starts, if it does.
@@ -311,23 +316,25 @@ fn check_borrowed_plugins(config: &Config, catalog: &Catalog, problems: &mut Vec
         );
     }
     for (name, span) in enabled(Provenance::OutOfTree) {
-        problems.push(
-            Diagnostic::note(format!(
-                "{name} is out-of-tree: it is written from the source of \
+        let note = format!(
+            "{name} is out-of-tree: it is written from the source of \
              kubernetes-sigs/scheduler-plugins, and not checked against recordings"
-            ))
-            .at(span),
         );
-        for entry in config
-            .profiles
-            .iter()
-            .filter_map(|profile| profile.args_of(name))
-        {
-            if let Some(Err(why)) = out_of_tree::start(&name, &entry.args.to_json()) {
-                problems.push(
-                    Diagnostic::error(format!("initializing plugin {:?}: {why}", name.as_str()))
-                        .at(entry.span),
-                );
+        problems.push(Diagnostic::note(note).at(span));
+    }
+    for (name, span) in [Provenance::OutOfTree, Provenance::Scripted]
+        .map(enabled)
+        .concat()
+    {
+        for profile in &config.profiles {
+            let args = profile.args_of(name);
+            let is_at =
+                |&point: &Point| profile.plugins.at(point).iter().any(|it| it.plugin == name);
+            if (args.is_some() || Point::ALL.iter().any(is_at))
+                && let Some(Err(why)) = catalog.start_in(name, profile)
+            {
+                let error = Diagnostic::error(format!("initializing plugin \"{name}\": {why}"));
+                problems.push(error.at(args.map_or(span, |args| args.span)));
             }
         }
     }

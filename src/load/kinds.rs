@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::wrappers::{embedded_configs, printed_config};
 use crate::api::Kind;
 use crate::base::{Diagnostic, Span, nearest};
-use crate::config::{CONFIG_KIND, Written};
+use crate::config::{CONFIG_KIND, Catalog, Written};
 use crate::yaml::Value;
 
 pub(crate) const OWN_KINDS: [&str; 8] = [
@@ -64,7 +64,9 @@ pub(super) fn ignore(
             None if !is_word => Diagnostic::error(format!(
                 "{kind:?} is not a kind: one has only ASCII letters and digits"
             )),
-            None if version.starts_with("kubescheduler.") => Written::wrong_kind(kind, version),
+            None if version.starts_with("kubescheduler.") => {
+                Written::wrong_kind_with(kind, version, &Catalog::built_in(Default::default()))
+            }
             None => {
                 ignored.insert(kind.to_owned(), (1, first_at));
                 return None;

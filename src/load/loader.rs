@@ -8,6 +8,7 @@ use super::kinds::keep_own_words;
 use super::objects::decode_written_object;
 use crate::api::{Kind, Object};
 use crate::base::Problem;
+use crate::config::{Descriptor, Provenance};
 use crate::features::Release;
 use crate::yaml::{Value, read};
 
@@ -24,6 +25,7 @@ pub struct Options {
 pub struct Loader {
     /// What a `Dump` document can name.
     pub dumps: Vec<Rc<Dump>>,
+    pub(super) plugins: Vec<Descriptor>,
     /// By the index of the file.
     memory: Rc<RefCell<Vec<Option<Rc<Parsed>>>>>,
     remembers: bool,
@@ -50,6 +52,12 @@ impl Loader {
             remembers: true,
             ..Self::default()
         }
+    }
+
+    /// Registers a plugin, which a config may then enable as it would any other.
+    pub fn with_plugin(mut self, plugin: Descriptor) -> Self {
+        self.plugins.push(plugin.provenance(Provenance::Scripted));
+        self
     }
 
     /// For texts that are only tried out: it uses what is remembered, and adds nothing.

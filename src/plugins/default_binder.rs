@@ -2,6 +2,15 @@
 
 use super::prelude::*;
 
+pub fn descriptor(_: Release) -> Option<Descriptor> {
+    Some(Descriptor::new(
+        "DefaultBinder",
+        "Binds the pod to its node.",
+        &[Point::Bind],
+        || DefaultBinder,
+    ))
+}
+
 pub struct DefaultBinder;
 
 impl QueuePlugin for DefaultBinder {}

@@ -2,6 +2,53 @@
 //! claims. A pod with claims is reported as not simulated. Upstream: `plugins/dynamicresources`.
 
 use super::prelude::*;
+use crate::config::{DynamicResourcesArgs, Provenance};
+
+pub fn descriptor(release: Release) -> Option<Descriptor> {
+    let descriptor = Descriptor::new(
+        "DynamicResources",
+        "Allocates devices to resource claims. Pods with claims are not simulated.",
+        &[
+            Point::PreEnqueue,
+            Point::PreFilter,
+            Point::Filter,
+            Point::PostFilter,
+            Point::Reserve,
+        ],
+        || DynamicResources,
+    )
+    .provenance(Provenance::NotSimulated)
+    .also_at(
+        Point::PreBind,
+        release.has(Behaviour::DynamicResourcesPreBind),
+    )
+    .also_at(
+        Point::PreScore,
+        release.has(Behaviour::DynamicResourcesPreScore),
+    )
+    .also_at(
+        Point::PostBind,
+        release.has(Behaviour::DynamicResourcesPreScore),
+    );
+    if release.has(Behaviour::DynamicResources) {
+        return Some(descriptor.in_tree_args::<DynamicResourcesArgs>(release));
+    }
+    release
+        .has(Behaviour::DynamicResourcesRegistered)
+        .then_some(descriptor)
+}
+
+impl InTreeArgs for DynamicResourcesArgs {
+    fn defaulted(self) -> Args {
+        Args::DynamicResources(self)
+    }
+
+    fn problems(&self, _: Release) -> Vec<FieldError> {
+        let timeout = self.filter_timeout;
+        let error = || FieldError::invalid("filterTimeout", timeout, "must be zero or positive");
+        Vec::from_iter((timeout.0 < 0).then(error))
+    }
+}
 
 pub struct DynamicResources;
 

@@ -8,6 +8,15 @@ use crate::api::ResourceName;
 use crate::base::sym;
 use crate::cluster::ImageState;
 
+pub fn descriptor(_: Release) -> Option<Descriptor> {
+    Some(Descriptor::new(
+        "ImageLocality",
+        "Prefers nodes that already hold the pod's images.",
+        &[Point::Score],
+        || ImageLocality,
+    ))
+}
+
 const MIN_THRESHOLD: i64 = 23 << 20;
 const MAX_CONTAINER_THRESHOLD: i64 = 1000 << 20;
 

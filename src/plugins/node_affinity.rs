@@ -9,6 +9,33 @@ use crate::base::{Order, listed};
 use crate::cluster::LabelTable;
 use crate::config::NodeAffinityArgs;
 
+pub fn descriptor(release: Release) -> Option<Descriptor> {
+    let descriptor = Descriptor::with_args(
+        "NodeAffinity",
+        "Applies nodeSelector and node affinity, required and preferred.",
+        &[
+            Point::PreFilter,
+            Point::Filter,
+            Point::PreScore,
+            Point::Score,
+        ],
+        |args| Ok(NodeAffinity::new(&args)),
+    )
+    .in_tree_args::<NodeAffinityArgs>(release);
+    Some(descriptor)
+}
+
+impl InTreeArgs for NodeAffinityArgs {
+    fn defaulted(self) -> Args {
+        Args::NodeAffinity(self)
+    }
+
+    fn problems(&self, _: Release) -> Vec<FieldError> {
+        let added = self.added_affinity.iter();
+        added.flat_map(|it| it.problems("addedAffinity")).collect()
+    }
+}
+
 pub struct NodeAffinity {
     added: api::NodeAffinity,
 }

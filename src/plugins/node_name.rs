@@ -3,6 +3,15 @@
 
 use super::prelude::*;
 
+pub fn descriptor(_: Release) -> Option<Descriptor> {
+    Some(Descriptor::new(
+        "NodeName",
+        "Rejects nodes other than the one that the pod names.",
+        &[Point::Filter],
+        || NodeName,
+    ))
+}
+
 pub struct NodeName;
 
 impl QueuePlugin for NodeName {}

@@ -4,6 +4,15 @@
 use super::prelude::*;
 use crate::cluster::HostPort;
 
+pub fn descriptor(_: Release) -> Option<Descriptor> {
+    Some(Descriptor::new(
+        "NodePorts",
+        "Rejects nodes where a host port that the pod needs is taken.",
+        &[Point::PreFilter, Point::Filter],
+        || NodePorts,
+    ))
+}
+
 pub struct NodePorts;
 
 #[derive(Default)]

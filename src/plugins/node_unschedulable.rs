@@ -4,6 +4,15 @@
 use super::prelude::*;
 use crate::api::Taint;
 
+pub fn descriptor(_: Release) -> Option<Descriptor> {
+    Some(Descriptor::new(
+        "NodeUnschedulable",
+        "Rejects cordoned nodes.",
+        &[Point::Filter],
+        || NodeUnschedulable,
+    ))
+}
+
 pub struct NodeUnschedulable;
 
 fn tolerates_cordon(cx: &Cx) -> bool {

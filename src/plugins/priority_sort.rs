@@ -5,6 +5,15 @@ use super::prelude::*;
 use crate::base::SimTime;
 use crate::cluster::Cluster;
 
+pub fn descriptor(_: Release) -> Option<Descriptor> {
+    Some(Descriptor::new(
+        "PrioritySort",
+        "Orders the queue by priority, then by arrival.",
+        &[Point::QueueSort],
+        || PrioritySort,
+    ))
+}
+
 pub struct PrioritySort;
 
 impl QueuePlugin for PrioritySort {

@@ -3,11 +3,30 @@
 use std::rc::Rc;
 
 use super::extender_stub::StubbedExtender;
-use super::*;
+use super::scripted::Scripted;
+use super::{ExtenderStub, Script, in_tree, out_of_tree};
 use crate::base::Sym;
-use crate::config::{Args, Config, Profile};
-use crate::framework::{AnyPlugin, Extender, Framework};
+use crate::config::{Catalog, Config, Profile};
+use crate::features::Release;
+use crate::framework::{AnyPlugin, Cx, Extender, Framework, Plugin, QueuePlugin, interned};
 use crate::script::Runtime;
+
+impl Catalog {
+    /// The release's in-tree plugins.
+    pub fn built_in(release: Release) -> Self {
+        let mut catalog = Self::default();
+        in_tree(release).for_each(|plugin| catalog.register(plugin));
+        catalog
+    }
+
+    /// Those, and the out-of-tree plugins that schedlab has.
+    pub(crate) fn with_out_of_tree(release: Release) -> Self {
+        let mut catalog = Self::built_in(release);
+        let plugins = out_of_tree::descriptors().into_iter();
+        plugins.for_each(|plugin| catalog.register(plugin));
+        catalog
+    }
+}
 
 /// What a scenario adds to the built-in plugins.
 #[derive(Default)]
@@ -23,7 +42,12 @@ impl Registry {
             || self.scripts.iter().any(|script| script.reads_clock())
     }
 
-    pub fn frameworks(&self, config: &Config, runtime: &Rc<Runtime>) -> Vec<Rc<Framework>> {
+    pub(crate) fn start_profiles(
+        &self,
+        catalog: &Catalog,
+        config: &Config,
+        runtime: &Rc<Runtime>,
+    ) -> Vec<Rc<Framework>> {
         let extender = |config: &crate::config::Extender| {
             let stub = self
                 .stubs
@@ -40,65 +64,41 @@ impl Registry {
         let extenders: Rc<[_]> = config.extenders.iter().map(extender).collect();
         let framework = |profile| {
             Rc::new(Framework::new(profile, extenders.clone(), |name| {
-                self.start(name, profile, runtime)
+                self.start(name, catalog, profile, runtime)
             }))
         };
         config.profiles.iter().map(framework).collect()
     }
 
-    fn start(&self, name: Sym, profile: &Profile, runtime: &Rc<Runtime>) -> Rc<dyn AnyPlugin> {
-        let args = profile.args_of(name).map(|entry| &entry.args);
+    fn start(
+        &self,
+        name: Sym,
+        catalog: &Catalog,
+        profile: &Profile,
+        runtime: &Rc<Runtime>,
+    ) -> Rc<dyn AnyPlugin> {
         if let Some(script) = self.scripts.iter().find(|script| script.name == name) {
-            return Rc::new(scripted::Scripted::new(
-                script.clone(),
-                args.map(Args::to_json),
-                runtime.clone(),
-            ));
+            let args = profile.args_of(name).map(|entry| entry.args.to_json());
+            return Rc::new(Scripted::new(script.clone(), args, runtime.clone()));
         }
-        if let Some(Ok(plugin)) =
-            out_of_tree::start(&name, &args.map(Args::to_json).unwrap_or_default())
-        {
-            return plugin;
-        }
-        match (name.as_str(), args) {
-            (_, Some(Args::DefaultPreemption(args))) => {
-                Rc::new(preemption::DefaultPreemption(args.clone()))
-            }
-            (_, Some(Args::InterPodAffinity(args))) => {
-                Rc::new(inter_pod_affinity::InterPodAffinity(args.clone()))
-            }
-            (_, Some(Args::NodeAffinity(args))) => Rc::new(node_affinity::NodeAffinity::new(args)),
-            (_, Some(Args::NodeResourcesBalancedAllocation(args))) => {
-                Rc::new(node_resources::BalancedAllocation::new(args))
-            }
-            (_, Some(Args::NodeResourcesFit(args))) => Rc::new(node_resources::Fit::new(args)),
-            (_, Some(Args::PodTopologySpread(args))) => {
-                Rc::new(pod_topology_spread::PodTopologySpread::new(args))
-            }
-            (_, Some(Args::VolumeBinding(args))) => Rc::new(volumes::VolumeBinding::new(args)),
-            ("DefaultBinder", _) => Rc::new(default_binder::DefaultBinder),
-
-            ("ImageLocality", _) => Rc::new(image_locality::ImageLocality),
-            ("NodeName", _) => Rc::new(node_name::NodeName),
-            ("NodePorts", _) => Rc::new(node_ports::NodePorts),
-            ("NodeUnschedulable", _) => Rc::new(node_unschedulable::NodeUnschedulable),
-            ("NodeVolumeLimits", _) => Rc::new(volumes::NodeVolumeLimits),
-            ("PrioritySort", _) => Rc::new(priority_sort::PrioritySort),
-            ("SchedulingGates", _) => Rc::new(scheduling_gates::SchedulingGates),
-            ("TaintToleration", _) => Rc::new(taint_toleration::TaintToleration),
-            ("VolumeRestrictions", _) => Rc::new(volumes::VolumeRestrictions),
-            ("VolumeZone", _) => Rc::new(volumes::VolumeZone),
-            ("SelectorSpread", _) => Rc::new(selector_spread::SelectorSpread),
-            _ => match volumes::InTreeLimits::named(&name) {
-                Some(limits) => Rc::new(limits),
-                None => {
-                    debug_assert_eq!(
-                        name, "DynamicResources",
-                        "the catalog names a plugin that cannot be started"
-                    );
-                    Rc::new(dynamic_resources::DynamicResources)
-                }
-            },
-        }
+        let started = catalog.start_in(name, profile);
+        (started.unwrap_or_else(|| Err("it is not registered".to_owned()))).unwrap_or_else(|why| {
+            let error = format!("plugin {name} cannot be started: {why}");
+            Rc::new(NotStarted(interned(&error)))
+        })
     }
+}
+
+/// Loading refuses a plugin that cannot be started, but a program can put a scenario together
+/// itself. Then no pod of that profile is tried, and each says why.
+struct NotStarted(&'static str);
+
+impl QueuePlugin for NotStarted {
+    fn not_simulated(&self, _: &Cx) -> Option<&'static str> {
+        Some(self.0)
+    }
+}
+
+impl Plugin for NotStarted {
+    type State = ();
 }

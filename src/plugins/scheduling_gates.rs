@@ -3,6 +3,18 @@
 
 use super::prelude::*;
 
+pub fn descriptor(release: Release) -> Option<Descriptor> {
+    let descriptor = Descriptor::new(
+        "SchedulingGates",
+        "Keeps a pod out of the queue while it has scheduling gates.",
+        &[Point::PreEnqueue],
+        || SchedulingGates,
+    );
+    release
+        .has(Behaviour::SchedulingGates)
+        .then_some(descriptor)
+}
+
 pub struct SchedulingGates;
 
 impl QueuePlugin for SchedulingGates {

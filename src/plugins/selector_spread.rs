@@ -9,6 +9,16 @@ use super::prelude::*;
 use crate::api::LabelSelector;
 use crate::base::counted;
 
+pub fn descriptor(release: Release) -> Option<Descriptor> {
+    let descriptor = Descriptor::new(
+        "SelectorSpread",
+        "Spreads the pods of a Service or controller over nodes and zones.",
+        &[Point::PreScore, Point::Score],
+        || SelectorSpread,
+    );
+    release.has(Behaviour::SelectorSpread).then_some(descriptor)
+}
+
 const ZONE_WEIGHT: f64 = 2.0 / 3.0;
 
 pub struct SelectorSpread;

@@ -6,6 +6,16 @@ use super::prelude::*;
 use crate::api::{Node, Taint, TaintEffect};
 use crate::base::listed;
 
+pub fn descriptor(_: Release) -> Option<Descriptor> {
+    Some(Descriptor::new(
+        "TaintToleration",
+        "Rejects nodes with taints that the pod does not tolerate, and avoids PreferNoSchedule \
+         ones.",
+        &[Point::Filter, Point::PreScore, Point::Score],
+        || TaintToleration,
+    ))
+}
+
 pub struct TaintToleration;
 
 #[derive(Default)]

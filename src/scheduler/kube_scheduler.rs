@@ -13,7 +13,7 @@ use super::{Scheduler, known_bugs};
 use crate::api::Key;
 use crate::base::{Point, Problem, SimTime, Sym};
 use crate::cluster::{Change, Cluster};
-use crate::config::Config;
+use crate::config::{Catalog, Config};
 use crate::features::Release;
 use crate::framework::{Framework, Lens};
 use crate::plugins::Registry;
@@ -46,10 +46,10 @@ pub(crate) struct Profiles {
 }
 
 impl Profiles {
-    pub fn start(config: &Config, registry: &Registry) -> Self {
+    pub fn start(config: &Config, catalog: &Catalog, registry: &Registry) -> Self {
         let runtime = Rc::new(Runtime::default());
         Self {
-            frameworks: registry.frameworks(config, &runtime),
+            frameworks: registry.start_profiles(catalog, config, &runtime),
             runtime,
         }
     }
@@ -87,8 +87,14 @@ pub(crate) struct KubeScheduler {
 }
 
 impl KubeScheduler {
-    pub fn new(config: &Config, registry: &Registry, release: Release, seed: u64) -> Self {
-        let profiles = Profiles::start(config, registry);
+    pub fn new(
+        config: &Config,
+        catalog: &Catalog,
+        registry: &Registry,
+        release: Release,
+        seed: u64,
+    ) -> Self {
+        let profiles = Profiles::start(config, catalog, registry);
         let bugs = known_bugs::in_config(config, release);
         Self {
             cluster: Cluster::new(release),

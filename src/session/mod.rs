@@ -32,7 +32,8 @@ use crate::explain::{
     Analysis, ClusterView, Fixes, Inspection, Report, Variations, check_expectations, cluster,
     effective, fixes, pod_verdict, profile, profile_views, run_verdict, verdict,
 };
-use crate::load::Options;
+use crate::framework::Descriptor;
+use crate::load::{Loader, Options};
 use crate::scenario::{ProfileChange, Scenario};
 use crate::sim::Sim;
 use crate::yaml::apply;
@@ -54,10 +55,21 @@ impl Session {
     }
 
     pub fn open_with(files: Vec<SourceFile>, options: Options) -> Self {
-        at_once(Self::open_paced(
-            Input::new(files, options),
-            &Pace::default(),
-        ))
+        Self::open_with_plugins(files, options, Vec::new())
+    }
+
+    /// The config may also enable `plugins`. `examples/custom_plugin.rs` has one.
+    pub fn open_with_plugins(
+        files: Vec<SourceFile>,
+        options: Options,
+        plugins: Vec<Descriptor>,
+    ) -> Self {
+        let input = Input {
+            files,
+            options,
+            loader: (plugins.into_iter()).fold(Loader::default(), Loader::with_plugin),
+        };
+        at_once(Self::open_paced(input, &Pace::default()))
     }
 
     pub async fn open_paced(input: Input, pace: &Pace) -> Self {

@@ -11,12 +11,12 @@ use super::expressions::Expressions;
 use super::left_out::{LeftOut, Omission};
 use crate::api::{ANNOTATIONS_DIGEST, Kind, Object};
 use crate::base::Diagnostic;
-use crate::config::{CONFIG_KIND, check_args_schema, check_schema};
+use crate::config::{Args, CONFIG_KIND, Catalog, Provenance, check_args_schema, check_schema};
+use crate::features::Release;
 use crate::load::documents::Documents;
 use crate::load::kinds::OWN_KINDS;
 use crate::load::wrappers::{embedded_configs, printed_config};
 use crate::load::{node_template, objects, own_documents};
-use crate::plugins::out_of_tree;
 use crate::yaml::{Entry, Oddity, Value};
 
 /// The fields of a config's parts that can change a result. Other parts are kept whole.
@@ -283,9 +283,14 @@ impl Allowlist {
         args: &mut Json,
         written: &Value,
     ) -> Result<(), Diagnostic> {
-        if let Some(checked) = check_args_schema(plugin, written) {
+        let catalog = Catalog::with_out_of_tree(Release::default());
+        let is_out_of_tree =
+            (catalog.get(plugin.into())).is_some_and(|it| it.provenance == Provenance::OutOfTree);
+        if let Some(checked) = check_args_schema(plugin, written, &catalog) {
             checked
-        } else if let Some(started) = out_of_tree::start(plugin, args) {
+        } else if is_out_of_tree
+            && let Some(started) = catalog.start(plugin, &Args::Opaque(args.clone()))
+        {
             (started.map(drop)).map_err(|why| Diagnostic::error(why).at(written.span))
         } else {
             let unread = self.expressions.retain_read_arguments(plugin, args);

@@ -30,7 +30,13 @@ impl<'a> Sim<'a> {
         let (config, header) = (&scenario.config, &scenario.header);
         let mut sim = Self {
             scenario,
-            scheduler: KubeScheduler::new(config, &scenario.registry, header.release, header.seed),
+            scheduler: KubeScheduler::new(
+                config,
+                &scenario.catalog,
+                &scenario.registry,
+                header.release,
+                header.seed,
+            ),
             controllers: Memory::default(),
             timers: Timers::default(),
             is_cut_short: false,
@@ -51,7 +57,8 @@ impl<'a> Sim<'a> {
     ///
     /// `None` if a limit cut the run short, or while a pod waits at Permit or PreBind.
     pub fn fork(&self) -> Option<Self> {
-        let profiles = Profiles::start(&self.scenario.config, &self.scenario.registry);
+        let scenario = self.scenario;
+        let profiles = Profiles::start(&scenario.config, &scenario.catalog, &scenario.registry);
         Some(Self {
             scenario: self.scenario,
             scheduler: self

@@ -21,6 +21,7 @@ mod own_plugins;
 mod properties;
 mod queue;
 mod reference;
+mod registered_plugins;
 mod released_command;
 mod released_library;
 mod releases;

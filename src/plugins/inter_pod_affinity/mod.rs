@@ -12,6 +12,38 @@ use crate::cluster::{AffinityTerm, Census, Domains, Tally};
 use crate::config::InterPodAffinityArgs;
 use crate::plugins::prelude::*;
 
+pub fn descriptor(release: Release) -> Option<Descriptor> {
+    let descriptor = Descriptor::with_args(
+        "InterPodAffinity",
+        "Places pods near, or away from, other pods.",
+        &[
+            Point::PreFilter,
+            Point::Filter,
+            Point::PreScore,
+            Point::Score,
+        ],
+        |args| Ok(InterPodAffinity(args)),
+    )
+    .in_tree_args::<InterPodAffinityArgs>(release);
+    Some(descriptor)
+}
+
+impl InTreeArgs for InterPodAffinityArgs {
+    fn defaulted(self) -> Args {
+        Args::InterPodAffinity(self)
+    }
+
+    fn problems(&self, _: Release) -> Vec<FieldError> {
+        let weight = self.hard_pod_affinity_weight;
+        Vec::from_iter(in_range("hardPodAffinityWeight", weight, 100))
+    }
+
+    fn newer_field(release: Release) -> Option<&'static str> {
+        (!release.has(Behaviour::IgnorePreferredTermsArg))
+            .then_some("ignorePreferredTermsOfExistingPods")
+    }
+}
+
 pub struct InterPodAffinity(pub InterPodAffinityArgs);
 
 #[derive(Default)]

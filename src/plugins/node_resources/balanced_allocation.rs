@@ -1,11 +1,53 @@
 //! NodeResourcesBalancedAllocation: scores 100 less the standard deviation of how full the
 //! resources would be. It counts real requests, with no stand-ins.
 
-use super::usage::{Gauge, Gauges};
+use super::usage::{Gauge, Gauges, default_resources};
 use crate::cluster::whole_score;
 use crate::config::NodeResourcesBalancedAllocationArgs;
 use crate::plugins::prelude::*;
 use crate::plugins::wording::{amount, resource};
+
+pub fn descriptor(release: Release) -> Option<Descriptor> {
+    let descriptor = Descriptor::with_args(
+        "NodeResourcesBalancedAllocation",
+        "Prefers nodes whose resources would be equally full.",
+        &[Point::Score],
+        |args| Ok(BalancedAllocation::new(&args)),
+    )
+    .in_tree_args::<NodeResourcesBalancedAllocationArgs>(release)
+    .also_at(Point::PreScore, release.has(Behaviour::ResourcePreScores));
+    Some(descriptor)
+}
+
+impl InTreeArgs for NodeResourcesBalancedAllocationArgs {
+    fn defaulted(mut self) -> Args {
+        default_resources(&mut self.resources);
+        Args::NodeResourcesBalancedAllocation(self)
+    }
+
+    fn problems(&self, _: Release) -> Vec<FieldError> {
+        let mut errors = Vec::new();
+        for (index, resource) in self.resources.iter().enumerate() {
+            if self.resources[..index]
+                .iter()
+                .any(|earlier| earlier.name == resource.name)
+            {
+                errors.push(FieldError::duplicate(
+                    format!("resources[{index}].name"),
+                    resource.name,
+                ));
+            }
+            if resource.weight != 1 {
+                errors.push(FieldError::invalid(
+                    format!("resources[{index}].weight"),
+                    resource.weight,
+                    "must be 1",
+                ));
+            }
+        }
+        errors
+    }
+}
 
 pub struct BalancedAllocation(Gauges);
 

@@ -3,12 +3,127 @@
 
 use super::explain;
 use super::strategy::Strategy;
-use super::usage::{Gauge, Gauges};
+use super::usage::{Gauge, Gauges, default_resources};
 use crate::api::{Pod, ResourceName, Resources, is_extended_resource};
 use crate::cluster::{Compute, Pair};
-use crate::config::NodeResourcesFitArgs;
+use crate::config::{NodeResourcesFitArgs, UtilizationShapePoint};
 use crate::plugins::prelude::*;
 use crate::trace::Curve;
+
+pub fn descriptor(release: Release) -> Option<Descriptor> {
+    let descriptor = Descriptor::with_args(
+        "NodeResourcesFit",
+        "Rejects nodes without room for the pod's requests, and scores by how full a node would \
+         be.",
+        &[Point::PreFilter, Point::Filter, Point::Score],
+        |args| Ok(Fit::new(&args)),
+    )
+    .in_tree_args::<NodeResourcesFitArgs>(release)
+    .also_at(Point::PreScore, release.has(Behaviour::ResourcePreScores));
+    Some(descriptor)
+}
+
+impl InTreeArgs for NodeResourcesFitArgs {
+    /// Upstream's table of validators misspells the plugin's name.
+    const VALIDATED_AT_START: bool = true;
+
+    fn defaulted(mut self) -> Args {
+        default_resources(&mut self.scoring_strategy.resources);
+        Args::NodeResourcesFit(self)
+    }
+
+    fn problems(&self, release: Release) -> Vec<FieldError> {
+        let mut errors = Vec::new();
+        for (index, &name) in self.ignored_resources.iter().enumerate() {
+            errors.extend(label_name(format!("ignoredResources[{index}]"), name));
+        }
+        for (index, &group) in self.ignored_resource_groups.iter().enumerate() {
+            let path = format!("ignoredResourceGroups[{index}]");
+            if group.contains('/') {
+                errors.push(
+                    FieldError::invalid(&path, group, "resource group name can't contain '/'")
+                        .hint("a whole name belongs in ignoredResources"),
+                );
+            }
+            errors.extend(label_name(path, group));
+        }
+        let strategy = &self.scoring_strategy;
+        let types = [
+            "LeastAllocated",
+            "MostAllocated",
+            "RequestedToCapacityRatio",
+        ];
+        if !types.contains(&strategy.r#type.as_str()) {
+            errors.push(FieldError::unsupported(
+                "scoringStrategy.type",
+                &strategy.r#type,
+                &types,
+            ));
+        }
+        for (index, resource) in strategy.resources.iter().enumerate() {
+            if !(1..=100).contains(&resource.weight) {
+                let why = format!(
+                    "resource weight of {} not in valid range (0, 100]",
+                    resource.name
+                );
+                errors.push(FieldError::invalid(
+                    format!("scoringStrategy.resources[{index}].weight"),
+                    resource.weight,
+                    why,
+                ));
+            }
+        }
+        match &strategy.requested_to_capacity_ratio {
+            Some(ratio) => check_shape(&ratio.shape, release, &mut errors),
+            None if errors.is_empty() && strategy.r#type == "RequestedToCapacityRatio" => errors
+                .push(
+                FieldError::required(
+                    "scoringStrategy.requestedToCapacityRatio",
+                    "this type needs a shape",
+                )
+                .hint(
+                    "kube-scheduler crashes on this config at start-up, with a nil pointer panic",
+                ),
+            ),
+            None => {}
+        }
+        errors
+    }
+}
+
+fn check_shape(points: &[UtilizationShapePoint], release: Release, errors: &mut Vec<FieldError>) {
+    let path = "scoringStrategy.shape";
+    if points.is_empty() {
+        errors.push(FieldError::required(
+            path,
+            "at least one point must be specified",
+        ));
+    }
+    if let Some(index) =
+        (1..points.len()).find(|&index| points[index - 1].utilization >= points[index].utilization)
+    {
+        errors.push(FieldError::invalid(
+            format!("{path}[{index}].utilization"),
+            points[index].utilization,
+            format!(
+                "{}values must be sorted in increasing order",
+                if release.has(Behaviour::ValidationReworded) {
+                    ""
+                } else {
+                    "utilization "
+                }
+            ),
+        ));
+    }
+    for (index, point) in points.iter().enumerate() {
+        errors.extend(in_range(
+            format!("{path}[{index}].utilization"),
+            point.utilization,
+            100,
+        ));
+        errors.extend(in_range(format!("{path}[{index}].score"), point.score, 10));
+    }
+}
 
 pub struct Fit {
     ignored: Vec<Sym>,

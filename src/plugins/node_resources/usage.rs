@@ -6,6 +6,17 @@ use crate::config::ResourceSpec;
 use crate::features::Behaviour;
 use crate::framework::Cx;
 
+/// cpu and memory unless others are listed, each with a weight of 1 unless it has one.
+pub fn default_resources(resources: &mut Vec<ResourceSpec>) {
+    if resources.is_empty() {
+        let names = ["cpu".into(), "memory".into()];
+        resources.extend(names.map(|name| ResourceSpec { name, weight: 1 }));
+    }
+    for resource in resources.iter_mut().filter(|it| it.weight == 0) {
+        resource.weight = 1;
+    }
+}
+
 /// One scored resource, for one pod.
 #[derive(Clone, Copy)]
 pub struct Gauge {

@@ -8,7 +8,14 @@ use crate::config::ResourceSpec;
 use crate::plugins::prelude::*;
 use crate::plugins::wording::amount;
 
-pub const NAME: &str = "NodeResourcesAllocatable";
+pub fn descriptor() -> Descriptor {
+    Descriptor::with_args(
+        "NodeResourcesAllocatable",
+        "Scores a node by its size, whatever runs on it.",
+        &[Point::Score],
+        Allocatable::new,
+    )
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

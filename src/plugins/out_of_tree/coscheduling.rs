@@ -14,7 +14,22 @@ use crate::cluster::{Cluster, PodInfo};
 use crate::plugins::prelude::*;
 use crate::sym;
 
-pub const NAME: &str = "Coscheduling";
+pub fn descriptor() -> Descriptor {
+    Descriptor::with_args(
+        NAME,
+        "Binds the pods of a PodGroup together or not at all.",
+        &[
+            Point::QueueSort,
+            Point::PreFilter,
+            Point::PostFilter,
+            Point::Reserve,
+            Point::Permit,
+        ],
+        Coscheduling::new,
+    )
+}
+
+const NAME: &str = "Coscheduling";
 
 #[derive(Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -17,6 +17,95 @@ use crate::api::{
 use crate::config::PodTopologySpreadArgs;
 use crate::plugins::prelude::*;
 
+pub fn descriptor(release: Release) -> Option<Descriptor> {
+    let descriptor = Descriptor::with_args(
+        "PodTopologySpread",
+        "Spreads matching pods over nodes, zones or other domains.",
+        &[
+            Point::PreFilter,
+            Point::Filter,
+            Point::PreScore,
+            Point::Score,
+        ],
+        |args| Ok(PodTopologySpread::new(&args)),
+    )
+    .in_tree_args::<PodTopologySpreadArgs>(release);
+    Some(descriptor)
+}
+
+impl InTreeArgs for PodTopologySpreadArgs {
+    fn defaulted(mut self) -> Args {
+        if self.defaulting_type.is_empty() {
+            self.defaulting_type = "System".into();
+        }
+        Args::PodTopologySpread(self)
+    }
+
+    fn problems(&self, _: Release) -> Vec<FieldError> {
+        let mut errors = Vec::new();
+        match self.defaulting_type.as_str() {
+            "System" if !self.default_constraints.is_empty() => errors.push(
+                FieldError::invalid(
+                    "defaultingType",
+                    "System",
+                    "when .defaultConstraints are not empty",
+                )
+                .hint("set defaultingType: List to use your own constraints"),
+            ),
+            "System" | "List" => {}
+            other => errors.push(FieldError::unsupported(
+                "defaultingType",
+                other,
+                &["System", "List"],
+            )),
+        }
+        for (index, constraint) in self.default_constraints.iter().enumerate() {
+            let at = |field| format!("defaultConstraints[{index}].{field}");
+            let (key, action) = (constraint.topology_key, constraint.when_unsatisfiable);
+            if constraint.max_skew <= 0 {
+                errors.push(FieldError::invalid(
+                    at("maxSkew"),
+                    constraint.max_skew,
+                    "not in valid range (0, inf)",
+                ));
+            }
+            if key.is_empty() {
+                errors.push(FieldError::required(at("topologyKey"), "can not be empty"));
+            } else {
+                errors.extend(label_name(at("topologyKey"), key));
+            }
+            match action.as_str() {
+                DO_NOT_SCHEDULE | SCHEDULE_ANYWAY => {}
+                "" => errors.push(FieldError::required(
+                    at("whenUnsatisfiable"),
+                    "can not be empty",
+                )),
+                other => errors.push(FieldError::unsupported(
+                    at("whenUnsatisfiable"),
+                    other,
+                    &[DO_NOT_SCHEDULE, SCHEDULE_ANYWAY],
+                )),
+            }
+            if constraint.label_selector.is_some() {
+                errors.push(FieldError::new(
+                at("labelSelector"),
+                "Forbidden: constraint must not define a selector, as they deduced for each pod",
+            ));
+            }
+            if self.default_constraints[..index]
+                .iter()
+                .any(|earlier| (earlier.topology_key, earlier.when_unsatisfiable) == (key, action))
+            {
+                errors.push(FieldError::duplicate(
+                    format!("defaultConstraints[{index}]"),
+                    format!("{{{key}, {action}}}"),
+                ));
+            }
+        }
+        errors
+    }
+}
+
 pub struct PodTopologySpread {
     defaults: Vec<TopologySpreadConstraint>,
     system_defaulted: bool,

@@ -8,11 +8,55 @@ mod victims;
 use victims::{Budgets, Victims};
 
 use crate::api::PreemptionPolicy;
-use crate::base::{Point, counted};
+use crate::base::counted;
 use crate::cluster::NodeId;
 use crate::config::DefaultPreemptionArgs;
 use crate::plugins::prelude::*;
 use crate::trace::{Answer, Candidate, Preemption, Role};
+
+pub fn descriptor(release: Release) -> Option<Descriptor> {
+    let descriptor = Descriptor::with_args(
+        "DefaultPreemption",
+        "Evicts pods of lower priority to make room for a pod that fits nowhere.",
+        &[Point::PostFilter],
+        |args| Ok(DefaultPreemption(args)),
+    )
+    .in_tree_args::<DefaultPreemptionArgs>(release)
+    .also_at(
+        Point::PreEnqueue,
+        release.has(Behaviour::PreemptionAtPreEnqueue),
+    );
+    Some(descriptor)
+}
+
+impl InTreeArgs for DefaultPreemptionArgs {
+    fn defaulted(self) -> Args {
+        Args::DefaultPreemption(self)
+    }
+
+    fn problems(&self, _: Release) -> Vec<FieldError> {
+        let percentage = (
+            "minCandidateNodesPercentage",
+            self.min_candidate_nodes_percentage,
+        );
+        let absolute = (
+            "minCandidateNodesAbsolute",
+            self.min_candidate_nodes_absolute,
+        );
+        let mut errors = Vec::from_iter(in_range(percentage.0, percentage.1, 100));
+        if absolute.1 < 0 {
+            let why = "not in valid range [0, inf)";
+            errors.push(FieldError::invalid(absolute.0, absolute.1, why));
+        }
+        if (percentage.1, absolute.1) == (0, 0) {
+            for (one, other) in [(percentage.0, absolute.0), (absolute.0, percentage.0)] {
+                let why = format!("cannot be zero at the same time as {other}");
+                errors.push(FieldError::invalid(one, 0, why));
+            }
+        }
+        errors
+    }
+}
 
 pub struct DefaultPreemption(pub DefaultPreemptionArgs);
 

@@ -8,7 +8,7 @@ use serde_json::{Map, Value as Json, json};
 use super::answers::{Answer, read_score};
 use super::{Script, findings, working};
 use crate::api::Object;
-use crate::base::{Point, SimTime};
+use crate::base::SimTime;
 use crate::cluster::Cluster;
 use crate::plugins::prelude::*;
 use crate::script::{Expression, Reply, Runtime, Variable};

@@ -15,6 +15,66 @@ use crate::base::{Order, SimTime};
 use crate::config::VolumeBindingArgs;
 use crate::plugins::prelude::*;
 
+pub fn descriptor(release: Release) -> Option<Descriptor> {
+    let descriptor = Descriptor::with_args(
+        "VolumeBinding",
+        "Finds or provisions volumes for the pod's claims, and rejects nodes that cannot reach \
+         them.",
+        &[
+            Point::PreFilter,
+            Point::Filter,
+            Point::Score,
+            Point::Reserve,
+            Point::PreBind,
+        ],
+        |args| Ok(VolumeBinding::new(&args)),
+    )
+    .in_tree_args::<VolumeBindingArgs>(release)
+    .also_at(
+        Point::PreScore,
+        release.has(Behaviour::VolumeBindingPreScore),
+    );
+    Some(descriptor)
+}
+
+impl InTreeArgs for VolumeBindingArgs {
+    fn defaulted(self) -> Args {
+        Args::VolumeBinding(self)
+    }
+
+    fn problems(&self, release: Release) -> Vec<FieldError> {
+        let mut errors = Vec::new();
+        if self.bind_timeout_seconds < 0 {
+            errors.push(FieldError::invalid(
+                "bindTimeoutSeconds",
+                self.bind_timeout_seconds,
+                "invalid BindTimeoutSeconds, should not be a negative value",
+            ));
+        }
+        if let Some(shape) = &self.shape {
+            let points: Vec<_> = shape
+            .iter()
+            .map(
+                |point| serde_json::json!({"Utilization": point.utilization, "Score": point.score}),
+            )
+            .collect();
+            errors.push(FieldError::invalid(
+                "shape",
+                points,
+                format!(
+                    "unexpected field `shape`, remove it or turn on the feature gate {}",
+                    if release.has(Behaviour::StorageCapacityScoringGate) {
+                        "StorageCapacityScoring"
+                    } else {
+                        "VolumeCapacityPriority"
+                    }
+                ),
+            ));
+        }
+        errors
+    }
+}
+
 const fn reasons(conflict: &'static str) -> [&'static str; 4] {
     [
         conflict,

@@ -1,6 +1,6 @@
 //! Which events can undo VolumeBinding's rejections.
 
-use super::VolumeBinding;
+use super::binding::VolumeBinding;
 use super::claims::if_own_claim;
 use crate::api::{CSINode, CSIStorageCapacity, Object};
 use crate::plugins::prelude::*;

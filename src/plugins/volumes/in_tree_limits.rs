@@ -22,17 +22,20 @@ const KINDS: [(&str, &str, i64); 4] = [
 ];
 const EBS_LIMIT_ON_NITRO: i64 = 25;
 
+pub fn descriptor<const KIND: usize>(release: Release) -> Option<Descriptor> {
+    let disks = ["EBS", "GCE", "Azure", "Cinder"][KIND];
+    let about = format!("Limits the in-tree {disks} disks attached to a node.");
+    let descriptor = Descriptor::new(KINDS[KIND].0, &about, &[Point::Filter], || {
+        InTreeLimits(KIND)
+    })
+    .also_at(Point::PreFilter, release.has(Behaviour::VolumePreFilters));
+    release.has(Behaviour::InTreeLimits).then_some(descriptor)
+}
+
 /// An index into [`KINDS`].
 pub struct InTreeLimits(usize);
 
 impl InTreeLimits {
-    pub fn named(name: &str) -> Option<Self> {
-        KINDS
-            .iter()
-            .position(|(known, ..)| *known == name)
-            .map(Self)
-    }
-
     /// A claim that has no volume yet counts under its own name, if this kind would provision it.
     fn disks(&self, cx: &Cx, pod: &Pod) -> impl Iterator<Item = Sym> {
         let id = |disk: &Option<Box<Disk>>| {

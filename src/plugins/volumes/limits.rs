@@ -7,6 +7,17 @@ use crate::base::{Order, counted, sym};
 use crate::plugins::prelude::*;
 use crate::trace::Storage;
 
+pub fn descriptor(release: Release) -> Option<Descriptor> {
+    let descriptor = Descriptor::new(
+        "NodeVolumeLimits",
+        "Rejects nodes that cannot attach more volumes of a CSI driver.",
+        &[Point::Filter],
+        || NodeVolumeLimits,
+    )
+    .also_at(Point::PreFilter, release.has(Behaviour::VolumePreFilters));
+    Some(descriptor)
+}
+
 pub struct NodeVolumeLimits;
 
 /// A driver and a volume handle.

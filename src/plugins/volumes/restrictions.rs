@@ -10,6 +10,15 @@ use crate::cluster::PodInfo;
 use crate::plugins::prelude::*;
 use crate::trace::Storage;
 
+pub fn descriptor(_: Release) -> Option<Descriptor> {
+    Some(Descriptor::new(
+        "VolumeRestrictions",
+        "Rejects nodes where a disk, or a ReadWriteOncePod claim, is in use.",
+        &[Point::PreFilter, Point::Filter],
+        || VolumeRestrictions,
+    ))
+}
+
 pub struct VolumeRestrictions;
 
 #[derive(Default)]

@@ -9,6 +9,17 @@ use crate::plugins::node_affinity::label_found;
 use crate::plugins::prelude::*;
 use crate::trace::Storage;
 
+pub fn descriptor(release: Release) -> Option<Descriptor> {
+    let descriptor = Descriptor::new(
+        "VolumeZone",
+        "Rejects nodes outside the zones in a bound volume's labels.",
+        &[Point::Filter],
+        || VolumeZone,
+    )
+    .also_at(Point::PreFilter, release.has(Behaviour::VolumePreFilters));
+    Some(descriptor)
+}
+
 pub struct VolumeZone;
 
 /// A topology label, the label that succeeded it, and its value, such as `a__b` for two zones.
