@@ -29,3 +29,29 @@ impl Plugin for DefaultBinder {
         Ok(Bind::Bound)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["DefaultBinder"]);
+        table.pods(
+            "it binds the pod",
+            &[plain_node("a"), pod("p", "", "")],
+            &["p: bound to a"],
+        );
+        table.pods(
+            "the API server refuses to bind a gated pod",
+            &[
+                plain_node("a"),
+                pod("p", "", "schedulingGates: [{name: quota}]"),
+            ],
+            &[
+                "p: running Bind plugin \"DefaultBinder\": Operation cannot be fulfilled on \
+                 pods/binding \"p\": pod p has non-empty .spec.schedulingGates",
+            ],
+        );
+    }
+}

@@ -106,3 +106,28 @@ impl Plugin for DynamicResources {
         state.read(cx).map(|()| PreBind::Done)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["DynamicResources", "NodeResourcesFit"]);
+        let too_large = [plain_node("a"), requesting("p", "cpu: 5", "")];
+        let failed = |ending| format!("p: 0/1 nodes are available: 1 Insufficient cpu. {ending}");
+        table.pods(
+            "its PostFilter has nothing to give back",
+            &too_large,
+            &[&failed("no new claims to deallocate")],
+        );
+        table.on("1.33").pods(
+            "behind its gate it says so",
+            &too_large,
+            &[&failed("plugin disabled")],
+        );
+        table
+            .with_args("filterTimeout: -1s")
+            .refuses("a timeout cannot be negative", "must be zero or positive");
+    }
+}

@@ -117,3 +117,33 @@ impl Plugin for ImageLocality {
         steps
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["ImageLocality"]);
+        let holding = |name| {
+            let image = format!("{{names: ['ml:latest'], sizeBytes: {}}}", 1000 << 20);
+            node(name, "", &format!("status: {{images: [{image}]}}"))
+        };
+        let using = |image| pod("p", "", &format!("containers: [{{image: '{image}'}}]"));
+        table.nodes(
+            "an image on half of the nodes counts as half its size",
+            &[holding("a"), plain_node("b"), using("ml:latest")],
+            &["a: 48", "b: 0"],
+        );
+        table.nodes(
+            "an image with no tag is the latest",
+            &[holding("a"), holding("b"), using("ml")],
+            &["a: 100", "b: 100"],
+        );
+        table.nodes(
+            "another tag is another image",
+            &[holding("a"), holding("b"), using("ml:2")],
+            &["a: 0", "b: 0"],
+        );
+    }
+}

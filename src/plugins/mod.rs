@@ -19,6 +19,8 @@ mod registry;
 mod scheduling_gates;
 mod scripted;
 mod selector_spread;
+#[cfg(test)]
+mod table;
 mod taint_toleration;
 mod volumes;
 mod wording;

@@ -267,3 +267,51 @@ impl Plugin for NodeAffinity {
         steps.chain([scored.normalized_by_maximum(false)]).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["NodeAffinity"]);
+        let cluster = |spec: &str| {
+            [
+                node("a", "disk: ssd, gen: new", ""),
+                node("b", "disk: ssd", ""),
+                plain_node("c"),
+                pod("p", "", spec),
+            ]
+        };
+        let mismatch = |node| {
+            format!("{node}: node(s) didn't match Pod's node affinity/selector (unresolvable)")
+        };
+        table.nodes(
+            "a nodeSelector needs all of its labels",
+            &cluster("nodeSelector: {disk: ssd, gen: new}"),
+            &["a: fits", &mismatch("b"), &mismatch("c")],
+        );
+        let prefers = |key, weight| {
+            let rule = format!("{{key: {key}, operator: Exists}}");
+            format!("{{weight: {weight}, preference: {{matchExpressions: [{rule}]}}}}")
+        };
+        let terms = [prefers("disk", 10), prefers("gen", 30)].join(", ");
+        let preferred = format!("preferredDuringSchedulingIgnoredDuringExecution: [{terms}]");
+        table.nodes(
+            "preferred weights add up, and the best node gets 100",
+            &cluster(&format!("affinity: {{nodeAffinity: {{{preferred}}}}}")),
+            &["a: 100", "b: 25", "c: 0"],
+        );
+        let added = "addedAffinity: {requiredDuringSchedulingIgnoredDuringExecution:
+            {nodeSelectorTerms: [{matchExpressions: [{key: disk, operator: Exists}]}]}}";
+        table.with_args(added).nodes(
+            "addedAffinity applies to a pod that has none",
+            &cluster(""),
+            &[
+                "a: fits",
+                "b: fits",
+                "c: node(s) didn't match scheduler-enforced node affinity (unresolvable)",
+            ],
+        );
+    }
+}

@@ -32,3 +32,27 @@ impl Plugin for NodeName {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["NodeName"]);
+        table.nodes(
+            "a pod that names no node fits on all",
+            &[plain_node("a"), plain_node("b"), pod("p", "", "")],
+            &["a: fits", "b: fits"],
+        );
+        table.pods(
+            "a pod that names a node is never tried",
+            &[
+                plain_node("a"),
+                pod("named", "", "nodeName: a"),
+                pod("p", "", ""),
+            ],
+            &["p: bound to a"],
+        );
+    }
+}

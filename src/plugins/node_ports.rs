@@ -90,3 +90,45 @@ impl Plugin for NodePorts {
         cx.info.host_ports.iter().filter_map(finding).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["NodePorts"]);
+        let on_80 = |name, port: &str, spec: &str| {
+            let ports = format!("ports: [{{containerPort: 80, hostPort: 80, {port}}}]");
+            pod(
+                name,
+                "",
+                &format!("containers: [{{name: app, {ports}}}], {spec}"),
+            )
+        };
+        let taken = "a: node(s) didn't have free ports for the requested pod ports";
+        for (claim, held, wanted, expected) in [
+            ("the same port conflicts", "", "", taken),
+            ("another protocol does not", "protocol: UDP", "", "a: fits"),
+            (
+                "another address does not",
+                "hostIP: 10.0.0.1",
+                "hostIP: 10.0.0.2",
+                "a: fits",
+            ),
+            (
+                "no address means every address",
+                "hostIP: 10.0.0.1",
+                "",
+                taken,
+            ),
+        ] {
+            let holder = on_80("holder", held, "nodeName: a");
+            table.nodes(
+                claim,
+                &[plain_node("a"), holder, on_80("p", wanted, "")],
+                &[expected],
+            );
+        }
+    }
+}

@@ -68,3 +68,25 @@ impl Plugin for NodeUnschedulable {
         )]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["NodeUnschedulable"]);
+        let cordoned = || node("a", "", "spec: {unschedulable: true}");
+        table.nodes(
+            "a cordoned node is rejected",
+            &[cordoned(), plain_node("b"), pod("p", "", "")],
+            &["a: node(s) were unschedulable (unresolvable)", "b: fits"],
+        );
+        let toleration = "tolerations: [{key: node.kubernetes.io/unschedulable, operator: Exists}]";
+        table.nodes(
+            "a pod may tolerate the cordon",
+            &[cordoned(), pod("p", "", toleration)],
+            &["a: fits"],
+        );
+    }
+}

@@ -51,3 +51,26 @@ impl QueuePlugin for SchedulingGates {
 impl Plugin for SchedulingGates {
     type State = ();
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["SchedulingGates"]);
+        let gates = "schedulingGates: [{name: quota}, {name: review}]";
+        table.pods(
+            "only a pod with gates is held",
+            &[
+                plain_node("a"),
+                pod("gated", "", gates),
+                pod("free", "", ""),
+            ],
+            &[
+                "gated: waiting for scheduling gates: [quota review]",
+                "free: bound to a",
+            ],
+        );
+    }
+}

@@ -150,3 +150,39 @@ impl Plugin for SelectorSpread {
         steps
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["SelectorSpread"])
+            .on("1.25")
+            .in_config_version("v1beta3");
+        let cluster = |spec: &str| {
+            [
+                object("Service", "web", "", "spec: {selector: {app: web}}"),
+                plain_node("a"),
+                plain_node("b"),
+                plain_node("c"),
+                pod("web-0", "app: web", "nodeName: a"),
+                pod("web-1", "app: web", "nodeName: a"),
+                pod("web-2", "app: web", "nodeName: b"),
+                pod("p", "app: web", spec),
+            ]
+        };
+        table.nodes(
+            "fewer pods of the Service score higher",
+            &cluster(""),
+            &["a: 0", "b: 50", "c: 100"],
+        );
+        let own = "topologySpreadConstraints:
+            [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: ScheduleAnyway}]";
+        table.nodes(
+            "a pod with constraints is left to them",
+            &cluster(own),
+            &["a: 0", "b: 0", "c: 0"],
+        );
+    }
+}

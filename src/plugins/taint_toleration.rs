@@ -161,3 +161,51 @@ impl Plugin for TaintToleration {
         vec![count, scored.normalized_by_maximum(true)]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["TaintToleration"]);
+        let tainted = |name, effect, keys: &[&str]| {
+            let taint = |key| format!("{{key: {key}, value: x, effect: {effect}}}");
+            let taints: Vec<_> = keys.iter().map(taint).collect();
+            node(
+                name,
+                "",
+                &format!("spec: {{taints: [{}]}}", taints.join(", ")),
+            )
+        };
+        let closed = [tainted("a", "NoSchedule", &["gpu"]), pod("p", "", "")];
+        table.nodes(
+            "an untolerated taint rejects the node",
+            &closed,
+            &["a: node(s) had untolerated taint(s) (unresolvable)"],
+        );
+        table.on("1.33").nodes(
+            "older releases name the taint",
+            &closed,
+            &["a: node(s) had untolerated taint {gpu: x} (unresolvable)"],
+        );
+        table.nodes(
+            "a toleration with no effect tolerates every effect",
+            &[
+                tainted("a", "NoExecute", &["gpu"]),
+                pod("p", "", "tolerations: [{key: gpu, value: x}]"),
+            ],
+            &["a: fits"],
+        );
+        table.nodes(
+            "the score falls with each PreferNoSchedule taint",
+            &[
+                plain_node("a"),
+                tainted("b", "PreferNoSchedule", &["spot"]),
+                tainted("c", "PreferNoSchedule", &["spot", "old", "slow"]),
+                pod("p", "", ""),
+            ],
+            &["a: 100", "b: 67", "c: 0"],
+        );
+    }
+}

@@ -147,3 +147,58 @@ impl Plugin for InterPodAffinity {
             .collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["InterPodAffinity"]);
+        let term = "{topologyKey: zone, labelSelector: {matchLabels: {app: x}}}";
+        let required = format!("requiredDuringSchedulingIgnoredDuringExecution: [{term}]");
+        let preferred = format!(
+            "preferredDuringSchedulingIgnoredDuringExecution: \
+             [{{weight: 5, podAffinityTerm: {term}}}]"
+        );
+        let near = |terms| format!("affinity: {{podAffinity: {{{terms}}}}}");
+        let apart = |terms| format!("affinity: {{podAntiAffinity: {{{terms}}}}}");
+        let cluster = |resident: &str, incoming: &str| {
+            [
+                node("a", "zone: east", ""),
+                node("b", "zone: west", ""),
+                pod("resident", "app: x", &format!("nodeName: a, {resident}")),
+                pod("p", "app: x", incoming),
+            ]
+        };
+        table.nodes(
+            "affinity needs a matching pod in the domain",
+            &cluster("", &near(&required)),
+            &[
+                "a: fits",
+                "b: node(s) didn't match pod affinity rules (unresolvable)",
+            ],
+        );
+        table.nodes(
+            "anti-affinity needs none there",
+            &cluster("", &apart(&required)),
+            &["a: node(s) didn't match pod anti-affinity rules", "b: fits"],
+        );
+        table.nodes(
+            "a running pod's anti-affinity counts too",
+            &cluster(&apart(&required), ""),
+            &[
+                "a: node(s) didn't satisfy existing pods anti-affinity rules",
+                "b: fits",
+            ],
+        );
+        table.nodes(
+            "a preferred term scores",
+            &cluster("", &apart(&preferred)),
+            &["a: 0", "b: 100"],
+        );
+        table
+            .with_args("hardPodAffinityWeight: 101")
+            .refuses("the weight is at most 100", "not in valid range [0, 100]");
+    }
+}

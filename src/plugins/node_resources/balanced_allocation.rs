@@ -170,3 +170,42 @@ impl Plugin for BalancedAllocation {
         steps
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["NodeResourcesBalancedAllocation"]);
+        let cluster = |requests| {
+            [
+                plain_node("a"),
+                plain_node("b"),
+                requesting("resident", "cpu: 2", "nodeName: a"),
+                requesting("p", requests, ""),
+            ]
+        };
+        table.nodes(
+            "equal shares of cpu and memory score 100",
+            &cluster("cpu: 1, memory: 2Gi"),
+            &["a: 75", "b: 100"],
+        );
+        table.nodes(
+            "a pod that requests nothing is not scored",
+            &cluster(""),
+            &["a: fits", "b: fits"],
+        );
+        table.on("1.32").nodes(
+            "older releases score it too",
+            &cluster(""),
+            &["a: 75", "b: 100"],
+        );
+        table
+            .with_args("resources: [{name: cpu, weight: 2}]")
+            .refuses(
+                "resources cannot be weighted",
+                "Invalid value: 2: must be 1",
+            );
+    }
+}

@@ -367,3 +367,51 @@ impl Plugin for Fit {
         explain::curve(&self.strategy, &self.gauges(cx), nodes)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["NodeResourcesFit"]);
+        let cluster = |requests| {
+            [
+                plain_node("a"),
+                plain_node("b"),
+                requesting("resident", "cpu: 2, memory: 4Gi", "nodeName: a"),
+                requesting("p", requests, ""),
+            ]
+        };
+        table.nodes(
+            "each resource that is short is named, and an exact fit is a fit",
+            &cluster("cpu: 4, memory: 8Gi"),
+            &["a: Insufficient cpu, Insufficient memory", "b: fits"],
+        );
+        table.nodes(
+            "no eviction helps a pod that is larger than the node",
+            &cluster("cpu: 5"),
+            &[
+                "a: Insufficient cpu (unresolvable)",
+                "b: Insufficient cpu (unresolvable)",
+            ],
+        );
+        let small = cluster("cpu: 1, memory: 1Gi");
+        table.nodes("the emptier node wins", &small, &["a: 31", "b: 81"]);
+        table
+            .with_args("scoringStrategy: {type: MostAllocated}")
+            .nodes(
+                "MostAllocated prefers the fuller node",
+                &small,
+                &["a: 68", "b: 18"],
+            );
+        table
+            .with_args(
+                "scoringStrategy: {type: MostAllocated, resources: [{name: cpu, weight: 101}]}",
+            )
+            .refuses(
+                "a weight is at most 100",
+                "resource weight of cpu not in valid range (0, 100]",
+            );
+    }
+}

@@ -133,3 +133,42 @@ impl Plugin for Allocatable {
         steps
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["NodeResourcesAllocatable"]);
+        let sized = |name, cpu| {
+            node(
+                name,
+                "",
+                &format!("status: {{allocatable: {{cpu: {cpu}}}}}"),
+            )
+        };
+        let cluster = [
+            sized("a", 2),
+            sized("b", 4),
+            sized("c", 10),
+            pod("p", "", ""),
+        ];
+        table.nodes(
+            "the smallest node wins",
+            &cluster,
+            &["a: 100", "b: 75", "c: 0"],
+        );
+        table
+            .with_args("mode: Most, resources: [{name: cpu, weight: 1}]")
+            .nodes(
+                "with mode: Most the largest wins",
+                &cluster,
+                &["a: 0", "b: 25", "c: 100"],
+            );
+        table.with_args("resources: [{name: cpu}]").refuses(
+            "a resource needs a weight",
+            "should be a positive value, got 0",
+        );
+    }
+}

@@ -309,3 +309,42 @@ impl Plugin for Coscheduling {
         )))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["Coscheduling"]);
+        let cluster = |members: &[&str]| {
+            let api = "apiVersion: scheduling.x-k8s.io/v1alpha1";
+            let group = object(
+                "PodGroup",
+                "gang",
+                "",
+                &format!("{api}, spec: {{minMember: 2}}"),
+            );
+            let member = |name: &&str| pod(name, "scheduling.x-k8s.io/pod-group: gang", "");
+            let mut objects = vec![plain_node("a"), group];
+            objects.extend(members.iter().map(member));
+            objects
+        };
+        table.pods(
+            "a whole group is bound",
+            &cluster(&["p", "q"]),
+            &["p: bound to a", "q: bound to a"],
+        );
+        table.nodes(
+            "a group with too few pods is not tried on any node",
+            &cluster(&["p"]),
+            &[
+                "a: pre-filter pod p cannot find enough sibling pods, current pods number: 1, \
+                 minMember of group: 2 (unresolvable)",
+            ],
+        );
+        table
+            .with_args("podGroupRejectPercentage: 101")
+            .refuses("a percentage is at most 100", "must be between 0 and 100");
+    }
+}

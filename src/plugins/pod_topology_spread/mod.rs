@@ -232,3 +232,51 @@ impl Plugin for PodTopologySpread {
             .fold(0.0, f64::max)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["PodTopologySpread"]);
+        let cluster = |rule: &str| {
+            let rule = format!(
+                "{{topologyKey: zone, labelSelector: {{matchLabels: {{app: web}}}}, {rule}}}"
+            );
+            [
+                node("a", "zone: east", ""),
+                node("b", "zone: west", ""),
+                plain_node("c"),
+                pod("web", "app: web", "nodeName: a"),
+                pod(
+                    "p",
+                    "app: web",
+                    &format!("topologySpreadConstraints: [{rule}]"),
+                ),
+            ]
+        };
+        let skewed = "a: node(s) didn't match pod topology spread constraints";
+        let unlabelled = "c: node(s) didn't match pod topology spread constraints \
+            (missing required label) (unresolvable)";
+        table.nodes(
+            "a domain may not get more than maxSkew ahead",
+            &cluster("maxSkew: 1, whenUnsatisfiable: DoNotSchedule"),
+            &[skewed, "b: fits", unlabelled],
+        );
+        table.nodes(
+            "a larger maxSkew allows it",
+            &cluster("maxSkew: 2, whenUnsatisfiable: DoNotSchedule"),
+            &["a: fits", "b: fits", unlabelled],
+        );
+        table.nodes(
+            "ScheduleAnyway prefers the emptier domain, and a node with no domain least",
+            &cluster("maxSkew: 2, whenUnsatisfiable: ScheduleAnyway"),
+            &["a: 50", "b: 100", "c: 0"],
+        );
+        table.with_args("defaultConstraints: [{}]").refuses(
+            "default constraints need defaultingType: List",
+            "when .defaultConstraints are not empty",
+        );
+    }
+}

@@ -260,3 +260,50 @@ fn ask_extenders(
     }
     Ok(candidates)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["DefaultPreemption", "NodeResourcesFit"]);
+        let cluster = |cpu, spec| {
+            [
+                plain_node("a"),
+                plain_node("b"),
+                requesting("least", "cpu: 2", "nodeName: a, priority: 1"),
+                requesting("less", "cpu: 2", "nodeName: a, priority: 2"),
+                requesting("more", "cpu: 4", "nodeName: b, priority: 3"),
+                requesting("p", cpu, spec),
+            ]
+        };
+        let failed =
+            |why| format!("p: 0/2 nodes are available: 2 Insufficient cpu. preemption: {why}");
+        table.pods(
+            "only as many pods are evicted as must be, the least important first",
+            &cluster("cpu: 2", "priority: 9"),
+            &["p: evicts [\"least\"] from a"],
+        );
+        table.pods(
+            "two lesser victims are preferred to one that is more important",
+            &cluster("cpu: 4", "priority: 9"),
+            &["p: evicts [\"less\", \"least\"] from a"],
+        );
+        table.pods(
+            "a pod of the same priority is no victim",
+            &cluster("cpu: 2", "priority: 1"),
+            &[&failed(
+                "0/2 nodes are available: 2 No preemption victims found for incoming pod.",
+            )],
+        );
+        table.pods(
+            "a pod may decline to preempt",
+            &cluster("cpu: 2", "priority: 9, preemptionPolicy: Never"),
+            &[&failed("not eligible due to preemptionPolicy=Never.")],
+        );
+        table
+            .with_args("minCandidateNodesAbsolute: -1")
+            .refuses("a count cannot be negative", "not in valid range [0, inf)");
+    }
+}

@@ -348,3 +348,58 @@ impl Plugin for VolumeBinding {
         vec!["scoring by volume capacity is behind a feature gate that is off, so 0".to_owned()]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["VolumeBinding"]);
+        let on_a = "nodeAffinity: {required: {nodeSelectorTerms:
+            [{matchExpressions: [{key: disk, operator: Exists}]}]}}";
+        let cluster = |storage: String| {
+            [
+                node("a", "disk: ssd", ""),
+                plain_node("b"),
+                storage,
+                mounting("p", "data", ""),
+            ]
+        };
+        table.nodes(
+            "a node must reach a bound volume",
+            &cluster(bound_claim("data", "ReadWriteOnce", "", on_a)),
+            &[
+                "a: fits",
+                "b: node(s) didn't match PersistentVolume's node affinity (unresolvable)",
+            ],
+        );
+        let class =
+            "provisioner: kubernetes.io/no-provisioner, volumeBindingMode: WaitForFirstConsumer";
+        let wanted = "storageClassName: local, accessModes: [ReadWriteOnce]";
+        let volume = format!("spec: {{{wanted}, capacity: {{storage: 1Gi}}, {on_a}}}");
+        let claim = format!("spec: {{{wanted}, resources: {{requests: {{storage: 1Gi}}}}}}");
+        let unbound = [
+            object("StorageClass", "local", "", class),
+            object("PersistentVolume", "free", "", &volume),
+            object("PersistentVolumeClaim", "data", "", &claim),
+        ];
+        table.nodes(
+            "an unbound claim needs a free volume that the node reaches",
+            &cluster(unbound.join("\n---\n")),
+            &[
+                "a: fits",
+                "b: node(s) didn't find available persistent volumes to bind (unresolvable)",
+            ],
+        );
+        table.pods(
+            "a claim must exist",
+            &[plain_node("a"), mounting("p", "data", "")],
+            &["p: 0/1 nodes are available: persistentvolumeclaim \"data\" not found."],
+        );
+        table.with_args("bindTimeoutSeconds: -1").refuses(
+            "a timeout cannot be negative",
+            "should not be a negative value",
+        );
+    }
+}

@@ -149,3 +149,39 @@ impl Plugin for InTreeLimits {
         self.excess(cx, node.info).map_or(1.0, |it| it.share())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        for (plugin, resource, source) in [
+            (&["EBSLimits"], "aws-ebs", "awsElasticBlockStore: {volumeID"),
+            (&["GCEPDLimits"], "gce-pd", "gcePersistentDisk: {pdName"),
+            (&["AzureDiskLimits"], "azure-disk", "azureDisk: {diskName"),
+            (&["CinderLimits"], "cinder", "cinder: {volumeID"),
+        ] {
+            let table = Table::of(plugin).on("1.30");
+            let status = format!("status: {{allocatable: {{attachable-volumes-{resource}: 1}}}}");
+            let volumes = |disk| format!("volumes: [{{name: v, {source}: {disk}}}}}]");
+            let cluster = |disk| {
+                [
+                    node("a", "", &status),
+                    pod("holder", "", &format!("nodeName: a, {}", volumes("held"))),
+                    pod("p", "", &volumes(disk)),
+                ]
+            };
+            table.nodes(
+                &format!("{plugin:?} rejects a disk beyond the node's limit"),
+                &cluster("other"),
+                &["a: node(s) exceed max volume count"],
+            );
+            table.nodes(
+                &format!("{plugin:?} counts a shared disk once"),
+                &cluster("held"),
+                &["a: fits"],
+            );
+        }
+    }
+}

@@ -321,3 +321,34 @@ impl Plugin for NodeVolumeLimits {
         excesses(cx, node.info).first().map_or(1.0, Excess::share)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["NodeVolumeLimits"]);
+        let drivers = "spec: {drivers: [{name: disks, allocatable: {count: 1}}]}";
+        let cluster = |claim| {
+            [
+                plain_node("a"),
+                object("CSINode", "a", "", drivers),
+                bound_claim("held", "ReadWriteOnce", "", ""),
+                bound_claim("other", "ReadWriteOnce", "", ""),
+                mounting("holder", "held", "nodeName: a"),
+                mounting("p", claim, ""),
+            ]
+        };
+        table.nodes(
+            "a volume beyond the driver's limit is rejected",
+            &cluster("other"),
+            &["a: node(s) exceed max volume count"],
+        );
+        table.nodes(
+            "a volume that is attached already is not counted again",
+            &cluster("held"),
+            &["a: fits"],
+        );
+    }
+}

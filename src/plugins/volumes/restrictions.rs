@@ -221,3 +221,50 @@ impl Plugin for VolumeRestrictions {
         findings
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["VolumeRestrictions"]);
+        let sharing_a_disk = |read_only| {
+            let disk = format!("gcePersistentDisk: {{pdName: d, readOnly: {read_only}}}");
+            let volumes = format!("volumes: [{{name: v, {disk}}}]");
+            [
+                plain_node("a"),
+                plain_node("b"),
+                pod("holder", "", &format!("nodeName: a, {volumes}")),
+                pod("p", "", &volumes),
+            ]
+        };
+        table.nodes(
+            "two writers cannot share a disk on a node",
+            &sharing_a_disk(false),
+            &["a: node(s) had no available disk", "b: fits"],
+        );
+        table.nodes(
+            "two readers can",
+            &sharing_a_disk(true),
+            &["a: fits", "b: fits"],
+        );
+        let in_use = |node| {
+            format!(
+                "{node}: node(s) unavailable due to PersistentVolumeClaim with \
+                 ReadWriteOncePod access mode already in-use by another pod"
+            )
+        };
+        table.nodes(
+            "a ReadWriteOncePod claim that is in use rejects every node",
+            &[
+                plain_node("a"),
+                plain_node("b"),
+                bound_claim("data", "ReadWriteOncePod", "", ""),
+                mounting("holder", "data", "nodeName: a"),
+                mounting("p", "data", ""),
+            ],
+            &[&in_use("a"), &in_use("b")],
+        );
+    }
+}

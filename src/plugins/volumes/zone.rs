@@ -161,3 +161,37 @@ impl Plugin for VolumeZone {
         names.filter_map(finding).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::plugins::table::*;
+
+    #[test]
+    fn table() {
+        let table = Table::of(&["VolumeZone"]);
+        let zone = |zone| format!("topology.kubernetes.io/zone: {zone}");
+        let cluster = |zones| {
+            [
+                node("a", &zone("east"), ""),
+                node("b", &zone("west"), ""),
+                plain_node("c"),
+                bound_claim("data", "ReadWriteOnce", &zone(zones), ""),
+                mounting("p", "data", ""),
+            ]
+        };
+        table.nodes(
+            "a node in another zone is rejected, and one in no zone is not",
+            &cluster("east"),
+            &[
+                "a: fits",
+                "b: node(s) had no available volume zone (unresolvable)",
+                "c: fits",
+            ],
+        );
+        table.nodes(
+            "a volume may be in several zones",
+            &cluster("east__west"),
+            &["a: fits", "b: fits", "c: fits"],
+        );
+    }
+}
