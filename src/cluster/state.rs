@@ -25,6 +25,8 @@ pub struct ImageState {
 pub struct Cluster {
     pub release: Release,
     pub store: Store,
+    /// Makes every plugin take its plain path, so that a test can show the answers are the same.
+    pub(crate) fast_paths_off: bool,
     /// Deleted nodes stay, with no pods, so that ids remain indexes.
     nodes: Vec<NodeInfo>,
     node_ids: FxHashMap<Sym, NodeId>,
@@ -152,6 +154,9 @@ impl Cluster {
     }
 
     pub fn label_table(&self, mut keys: impl Iterator<Item = Sym>) -> LabelTable {
+        if self.fast_paths_off {
+            return LabelTable::default();
+        }
         self.labels.borrow_mut().select(&mut keys, self)
     }
 
@@ -170,6 +175,9 @@ impl Cluster {
 
     /// How many of the pods in `census` are in each of `domains`.
     pub fn tally(&self, census: Census, domains: Domains) -> Rc<Tally> {
+        if self.fast_paths_off {
+            return Tallies::default().get(self, census, domains);
+        }
         self.tallies.borrow_mut().get(self, census, domains)
     }
 

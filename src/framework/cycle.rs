@@ -160,8 +160,9 @@ impl Cycle {
                     None,
                 );
             } else {
-                self.filters
-                    .push((*enabled, self.plugin(enabled).passes_every_node(cx)));
+                let passes_all =
+                    !cx.cluster.fast_paths_off && self.plugin(enabled).passes_every_node(cx);
+                self.filters.push((*enabled, passes_all));
             }
         }
         narrowing
@@ -183,7 +184,7 @@ impl Cycle {
         nodes: &mut Vec<&NodeInfo>,
         rejections: &mut Vec<NodeRejection>,
     ) -> Result<(), String> {
-        let one_by_one = cx.has(Behaviour::AllFiltersRun);
+        let one_by_one = cx.has(Behaviour::AllFiltersRun) || cx.cluster.fast_paths_off;
         if one_by_one || cx.cluster.has_nominations() {
             let entered = std::mem::replace(nodes, Vec::with_capacity(nodes.len()));
             for node in entered {

@@ -154,7 +154,7 @@ impl Cycle {
                 continue;
             }
             let plugin = self.plugin(enabled);
-            let scored = if plugin.scores_nodes_alike(cx) {
+            let scored = if !cx.cluster.fast_paths_off && plugin.scores_nodes_alike(cx) {
                 &nodes[..nodes.len().min(1)]
             } else {
                 nodes

@@ -102,6 +102,13 @@ impl<'a> Sim<'a> {
         self
     }
 
+    /// Takes none of the exact short cuts in filtering and scoring, so that tests can check them.
+    #[doc(hidden)]
+    pub fn without_fast_paths(mut self) -> Self {
+        self.scheduler.cluster.fast_paths_off = true;
+        self
+    }
+
     pub fn run(mut self) -> Self {
         at_once(self.run_paced(&Pace::default()));
         self

@@ -53,6 +53,14 @@ fn every_recorded_answer_agrees() {
     }
 }
 
+#[test]
+fn the_answers_also_agree_with_the_fast_paths_off() {
+    replay_all(Setup {
+        fast_paths_off: true,
+        ..Setup::default()
+    });
+}
+
 /// On each side of an edge, a recording must disagree once the behaviour is switched the other way.
 #[test]
 fn recordings_fix_both_sides_of_each_edge_of_a_range() {
@@ -64,6 +72,7 @@ fn recordings_fix_both_sides_of_each_edge_of_a_range() {
             let other_way = !release.has(behaviour);
             let setup = Setup {
                 release: Some(release.with(behaviour, other_way)),
+                ..Setup::default()
             };
             let disagrees = |case: &Case| {
                 let checks = case.check(setup);

@@ -20,6 +20,15 @@ pub struct Case(Value);
 pub struct Setup {
     /// Takes the place of the release on which the case was recorded.
     pub release: Option<Release>,
+    pub fast_paths_off: bool,
+}
+
+fn start(scenario: &Scenario, setup: Setup) -> Sim<'_> {
+    let sim = Sim::new(scenario).keeping_scores();
+    match setup.fast_paths_off {
+        true => sim.without_fast_paths(),
+        false => sim,
+    }
 }
 
 pub fn cases(gzipped: &[u8]) -> Vec<Case> {
@@ -221,7 +230,7 @@ fn pod_report(sim: &Sim, name: &str) -> Result<Value, String> {
 fn check_probe(case: &Value, probe: &Value, setup: Setup) -> Check {
     let events = Vec::from_iter(probe.get("event").cloned());
     let scenario = open(case, &events, &probe["pod"], setup)?;
-    let sim = Sim::new(&scenario).keeping_scores().run();
+    let sim = start(&scenario, setup).run();
     let report = pod_report(&sim, &name_of(&probe["pod"]))?;
     let (first, later) = list(&report["attempts"])
         .split_first()
@@ -298,7 +307,7 @@ fn check_attempt(case: &Value, got: &Value, want: &Value) -> Check {
 fn check_timeline(case: &Value, setup: Setup) -> Check {
     let scenario = open(case, list(&case["events"]), &Value::Null, setup)?;
     let until = schedlab::base::SimTime::from_seconds(case["until"].as_u64().unwrap());
-    let sim = Sim::new(&scenario).keeping_scores().run_until(until);
+    let sim = start(&scenario, setup).run_until(until);
     for want in list(&case["expected"]["pods"]) {
         let name = want["name"].as_str().unwrap();
         check_pod_timeline(case, &pod_report(&sim, name)?, want)

@@ -130,7 +130,7 @@ impl Plugin for BalancedAllocation {
         let Some(gauges) = state.clone().or_else(|| self.gauges(cx)) else {
             return Ok(());
         };
-        let (request, mut fractions) = (Gauge::as_pair(&gauges), Vec::new());
+        let (request, mut fractions) = (Gauge::as_pair(cx, &gauges), Vec::new());
         for (node, score) in nodes.iter().zip(scores) {
             *score = match (request, &node.compute) {
                 (Some(request), Some(compute)) => {

@@ -74,7 +74,7 @@ pub fn findings(requests: &Resources, view: &NodeView) -> Vec<Finding> {
 
 fn rating(strategy: &Strategy, gauge: Gauge, node: &NodeInfo) -> i64 {
     let mut score = [0];
-    strategy.score(&[gauge], &[node], &mut score);
+    strategy.score(&[gauge], None, &[node], &mut score);
     score[0]
 }
 

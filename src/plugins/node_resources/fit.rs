@@ -315,7 +315,8 @@ impl Plugin for Fit {
             .filter(|(name, _)| self.ignores(*name))
             .for_each(|(_, amount)| *amount = 0);
         let is_plain = requests.ephemeral_storage == 0 && requests.scalars.is_empty();
-        state.pair = Compute::pair(requests.milli_cpu, requests.memory).filter(|_| is_plain);
+        state.pair = Compute::pair(requests.milli_cpu, requests.memory)
+            .filter(|_| is_plain && !cx.cluster.fast_paths_off);
         state.requests = Some(requests);
         Ok(Prepared::Run)
     }
@@ -340,7 +341,9 @@ impl Plugin for Fit {
     }
 
     fn score(&self, cx: &Cx, _: &State, nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict {
-        self.strategy.score(&self.gauges(cx), nodes, scores);
+        let gauges = self.gauges(cx);
+        let request = Gauge::as_pair(cx, &gauges);
+        self.strategy.score(&gauges, request, nodes, scores);
         Ok(())
     }
 

@@ -38,10 +38,17 @@ impl Strategy {
         }
     }
 
-    pub fn score(&self, gauges: &[Gauge], nodes: &[&NodeInfo], scores: &mut [i64]) {
+    /// `request` is [`Gauge::as_pair`], which allows the fast path.
+    pub fn score(
+        &self,
+        gauges: &[Gauge],
+        request: Option<Pair>,
+        nodes: &[&NodeInfo],
+        scores: &mut [i64],
+    ) {
         // Equal weights cancel out.
-        let request = Gauge::as_pair(gauges)
-            .filter(|_| gauges[0].weight == gauges[1].weight && gauges[0].weight > 0);
+        let request =
+            request.filter(|_| gauges[0].weight == gauges[1].weight && gauges[0].weight > 0);
         match (self, request) {
             (Self::LeastAllocated, Some(request)) => {
                 self.score_pairs(gauges, request, nodes, scores, |used, all| all - used)

@@ -69,8 +69,9 @@ impl Gauges {
 
 impl Gauge {
     /// The pod's request, if the gauges are the usual two, which a [`Compute`] can answer.
-    pub fn as_pair(gauges: &[Gauge]) -> Option<Pair> {
+    pub fn as_pair(cx: &Cx, gauges: &[Gauge]) -> Option<Pair> {
         match gauges {
+            _ if cx.cluster.fast_paths_off => None,
             [cpu, memory]
                 if (cpu.name, memory.name) == (ResourceName::Cpu, ResourceName::Memory) =>
             {
