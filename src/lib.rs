@@ -18,7 +18,7 @@ pub mod cluster;
 
 pub mod trace;
 
-pub mod script;
+pub mod cel;
 
 pub mod framework;
 
@@ -53,4 +53,4 @@ mod released;
 
 #[doc(hidden)]
 #[deprecated]
-pub use released::{document, release};
+pub use released::{document, release, script};

@@ -124,12 +124,12 @@ pub mod config {
 pub mod out_of_tree {
     use std::rc::Rc;
 
+    use crate::cel::Runtime;
     use crate::config::{Args, Catalog, Config, PluginInfo};
     use crate::features::Release;
     use crate::framework::{AnyPlugin, Framework};
     use crate::plugins::Registry;
     use crate::plugins::out_of_tree::descriptors;
-    use crate::script::Runtime;
 
     pub fn catalog() -> [PluginInfo; 2] {
         descriptors().map(|plugin| plugin.info)
@@ -153,5 +153,23 @@ pub mod out_of_tree {
             }
             self.start_profiles(&catalog, config, runtime)
         }
+    }
+}
+
+pub mod script {
+    pub use crate::cel::*;
+}
+
+impl crate::cluster::Cluster {
+    #[doc(hidden)]
+    #[deprecated]
+    pub fn crowded(
+        &self,
+        id: crate::cluster::NodeId,
+    ) -> Option<(
+        &crate::cluster::NodeInfo,
+        &[std::rc::Rc<crate::cluster::PodInfo>],
+    )> {
+        self.node_with_nominated(id)
     }
 }

@@ -1,5 +1,5 @@
 //! A node's cpu and memory as pairs of doubles. The resource plugins read them for every node of
-//! every attempt, and a processor divides such a pair in one step.
+//! every attempt, and one SIMD instruction divides both.
 
 /// Below this, sums and hundredfolds are exact in a double, and a quotient cannot round across a
 /// whole number. So the results are those of upstream's integers.

@@ -1,5 +1,5 @@
-//! The pods that came to nodes and left them, filed by label and by affinity term, so that a count
-//! of one workload reads that workload's pods and not the whole cluster's.
+//! The pods that came to nodes and left them, indexed by label and by affinity term, so that a
+//! count of one workload reads that workload's pods and not the whole cluster's.
 
 use std::hash::BuildHasher;
 use std::rc::Rc;
@@ -16,32 +16,33 @@ pub struct Movement {
     pub step: i32,
 }
 
-/// What pods are filed by.
+/// What an index groups pods by.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Facet {
+enum IndexedBy {
     Nothing,
     Label(Sym),
     Terms,
 }
 
-/// A superset of the pods that some count is about. Things with one hash share a topic.
+/// The key of one group in an index, such as the pods with one label. It is a hash, so the group
+/// may hold other pods too.
 #[derive(Clone, Copy)]
-pub struct Topic(Facet, u64);
+pub struct Topic(IndexedBy, u64);
 
 impl Topic {
-    pub const EVERY_POD: Self = Self(Facet::Nothing, 0);
+    pub const EVERY_POD: Self = Self(IndexedBy::Nothing, 0);
 
     pub fn label(key: Sym, value: Sym) -> Self {
-        Self(Facet::Label(key), value.precomputed_hash())
+        Self(IndexedBy::Label(key), value.precomputed_hash())
     }
 
     pub fn term(term: &AffinityTerm) -> Self {
-        Self(Facet::Terms, FxBuildHasher.hash_one(term))
+        Self(IndexedBy::Terms, FxBuildHasher.hash_one(term))
     }
 }
 
 struct Index {
-    facet: Facet,
+    indexed_by: IndexedBy,
     by_topic: FxHashMap<u64, Vec<Movement>>,
 }
 
@@ -51,14 +52,14 @@ impl Index {
             let pod = pod.clone();
             (self.by_topic.entry(topic).or_default()).push(Movement { pod, node, step });
         };
-        match self.facet {
-            Facet::Nothing => file(Topic::EVERY_POD),
-            Facet::Label(key) => {
+        match self.indexed_by {
+            IndexedBy::Nothing => file(Topic::EVERY_POD),
+            IndexedBy::Label(key) => {
                 if let Some(value) = pod.pod.metadata.label(key) {
                     file(Topic::label(key, value));
                 }
             }
-            Facet::Terms => {
+            IndexedBy::Terms => {
                 let topics: Vec<_> = pod.terms.iter().map(Topic::term).collect();
                 for (at, topic) in topics.iter().enumerate() {
                     if topics[..at].iter().all(|earlier| earlier.1 != topic.1) {
@@ -82,11 +83,17 @@ impl Movements {
     }
 
     /// Oldest first. Later calls give the same list, with more at its end.
-    pub fn about(&mut self, Topic(facet, topic): Topic, cluster: &Cluster) -> &[Movement] {
-        let known = self.0.iter().position(|index| index.facet == facet);
+    pub fn about(&mut self, Topic(indexed_by, topic): Topic, cluster: &Cluster) -> &[Movement] {
+        let known = self
+            .0
+            .iter()
+            .position(|index| index.indexed_by == indexed_by);
         let at = known.unwrap_or_else(|| {
             let by_topic = FxHashMap::default();
-            let index = self.0.push_mut(Index { facet, by_topic });
+            let index = self.0.push_mut(Index {
+                indexed_by,
+                by_topic,
+            });
             for info in cluster.nodes() {
                 info.pods.iter().for_each(|pod| index.note(pod, info.id, 1));
             }

@@ -25,7 +25,7 @@ pub struct NodeInfo {
     /// room for another pod, is short of disk, lacks cpu or memory, or has a vast amount.
     pub compute: Option<Compute>,
     pub id: NodeId,
-    /// Copies of what the hottest filters ask, to spare them a visit to `node`.
+    /// Copied from `node`, so that the filters that run most need not follow that pointer.
     pub tainted: bool,
     pub unschedulable: bool,
     /// Rebuilt from an extender's reply, which carries neither pods nor image states.
@@ -34,12 +34,12 @@ pub struct NodeInfo {
     pub allocatable: Resources,
     pub allowed_pods: i64,
     pub requested: Resources,
-    /// Millicores and bytes, with stand-ins for containers that ask for none.
+    /// Millicores and bytes, where a container with no request counts as 100m and 200Mi.
     pub non_zero_requested: (i64, i64),
     pub pods: Vec<Rc<PodInfo>>,
     /// Upstream keeps a set, not counts: a port is free again once any one of its holders leaves.
     pub used_ports: Vec<HostPort>,
-    /// Makes the size an odd number of lines, so that the nodes' first lines use all of a cache.
+    /// Makes the size an odd number of cache lines, so that the nodes spread over all cache sets.
     _padding: [u8; 64],
 }
 

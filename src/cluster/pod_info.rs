@@ -14,7 +14,7 @@ pub struct PodInfo {
     pub name: Sym,
     pub priority: i32,
     pub requests: Resources,
-    /// Millicores and bytes, with stand-ins for containers that ask for none.
+    /// Millicores and bytes, where a container with no request counts as 100m and 200Mi.
     pub non_zero_requests: (i64, i64),
     pub host_ports: Vec<HostPort>,
     pub terms: Vec<AffinityTerm>,

@@ -17,7 +17,7 @@ use crate::features::Release;
 pub struct ImageState {
     /// As the first node to hold the image reported it.
     pub size: i64,
-    /// Each holder, with how many there were once it had joined.
+    /// Each node that has the image, with how many nodes had it once that one had joined.
     pub nodes: FxHashMap<NodeId, usize>,
 }
 
@@ -33,12 +33,12 @@ pub struct Cluster {
     tree: NodeTree,
     /// Pending pods too. An assumed pod has its `nodeName`.
     pods: IndexMap<Sym, Rc<PodInfo>, FxBuildHasher>,
-    /// Pods whose node is not there, by its name.
-    orphans: FxHashMap<Sym, Vec<Rc<PodInfo>>>,
-    /// Pending pods, by the name of the node that is held for them.
+    /// Pods that are bound to a node that does not exist, by the name of that node.
+    pods_of_missing_nodes: FxHashMap<Sym, Vec<Rc<PodInfo>>>,
+    /// Nominated pods, by the name of the node that they are nominated for.
     nominated: FxHashMap<Sym, Vec<Rc<PodInfo>>>,
-    /// For each of `nodes`, what `Cluster::crowded` gives. Emptied when that may have changed.
-    crowded: Vec<OnceCell<Option<Box<NodeInfo>>>>,
+    /// A cache of each node with its nominated pods added, cleared when either changes.
+    with_nominated: Vec<OnceCell<Option<Box<NodeInfo>>>>,
     images: FxHashMap<Sym, ImageState>,
     /// How many placed pods name each claim, and hold each distinct affinity term.
     claim_users: FxHashMap<Key, i32>,
@@ -59,7 +59,7 @@ impl Cluster {
         }
     }
 
-    /// Makes room for so many more nodes and pods.
+    /// Reserves memory for this many more nodes and pods.
     pub fn reserve(&mut self, nodes: usize, pods: usize) {
         self.nodes.reserve(nodes);
         self.node_ids.reserve(nodes);
@@ -128,7 +128,9 @@ impl Cluster {
 
     /// The pods that name a node that is not there.
     pub(crate) fn pods_of_missing_node(&self, node: Sym) -> &[Rc<PodInfo>] {
-        self.orphans.get(&node).map_or(&[], Vec::as_slice)
+        self.pods_of_missing_nodes
+            .get(&node)
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn has_nominations(&self) -> bool {
@@ -141,16 +143,16 @@ impl Cluster {
 
     /// If pods are nominated for the node: the node with them added, and those pods.
     #[inline]
-    pub fn crowded(&self, id: NodeId) -> Option<(&NodeInfo, &[Rc<PodInfo>])> {
+    pub(crate) fn node_with_nominated(&self, id: NodeId) -> Option<(&NodeInfo, &[Rc<PodInfo>])> {
         let node = self.nodes.get(id.index())?;
-        let crowded = self.crowded[id.index()].get_or_init(|| {
+        let copy = self.with_nominated[id.index()].get_or_init(|| {
             let nominated = self.nominated.get(&node.name())?;
             let mut copy = Box::new(node.clone());
             nominated.iter().for_each(|pod| copy.add_pod(pod.clone()));
             Some(copy)
         });
-        let crowded = crowded.as_ref()?;
-        Some((crowded, &crowded.pods[node.pods.len()..]))
+        let copy = copy.as_ref()?;
+        Some((copy, &copy.pods[node.pods.len()..]))
     }
 
     pub fn label_table(&self, mut keys: impl Iterator<Item = Sym>) -> LabelTable {
@@ -228,12 +230,15 @@ impl Cluster {
 
     fn place(&mut self, pod: Rc<PodInfo>) {
         let (node, nominated) = (pod.pod.spec.node_name, pod.pod.status.nominated_node_name);
-        self.uncrowd(if node.is_empty() { nominated } else { node });
+        self.clear_nominated_cache(if node.is_empty() { nominated } else { node });
         if let Some(&id) = self.node_ids.get(&node) {
             self.index(&pod, id, 1);
             self.nodes[id.index()].add_pod(pod);
         } else if !node.is_empty() {
-            self.orphans.entry(node).or_default().push(pod);
+            self.pods_of_missing_nodes
+                .entry(node)
+                .or_default()
+                .push(pod);
         } else if !nominated.is_empty() {
             self.nominated.entry(nominated).or_default().push(pod);
         }
@@ -241,7 +246,7 @@ impl Cluster {
 
     fn withdraw(&mut self, pod: &Rc<PodInfo>) {
         let (node, nominated) = (pod.pod.spec.node_name, pod.pod.status.nominated_node_name);
-        self.uncrowd(if node.is_empty() { nominated } else { node });
+        self.clear_nominated_cache(if node.is_empty() { nominated } else { node });
         if let Some(&id) = self.node_ids.get(&node) {
             self.index(pod, id, -1);
             self.nodes[id.index()].remove_pod(pod.name);
@@ -250,7 +255,7 @@ impl Cluster {
         let (lists, key) = if node.is_empty() {
             (&mut self.nominated, nominated)
         } else {
-            (&mut self.orphans, node)
+            (&mut self.pods_of_missing_nodes, node)
         };
         if let Some(list) = lists.get_mut(&key) {
             list.retain(|other| other.name != pod.name);
@@ -260,11 +265,11 @@ impl Cluster {
         }
     }
 
-    fn uncrowd(&mut self, node: Sym) {
+    fn clear_nominated_cache(&mut self, node: Sym) {
         if !node.is_empty()
             && let Some(id) = self.node_ids.get(&node)
         {
-            self.crowded[id.index()].take();
+            self.with_nominated[id.index()].take();
         }
     }
 
@@ -296,15 +301,15 @@ impl Cluster {
     fn put_node(&mut self, node: Rc<Node>) {
         self.note_change_of(Kind::Node);
         let name = node.metadata.name;
-        self.uncrowd(name);
+        self.clear_nominated_cache(name);
         let Some(&id) = self.node_ids.get(&name) else {
             let id = NodeId(self.nodes.len() as u32);
             self.node_ids.insert(name, id);
             self.tree.add(id, &node);
             self.nodes.push(NodeInfo::new(id, node));
-            self.crowded.push(OnceCell::new());
+            self.with_nominated.push(OnceCell::new());
             self.index_node(id, 1);
-            self.orphans
+            self.pods_of_missing_nodes
                 .remove(&name)
                 .into_iter()
                 .flatten()
@@ -323,9 +328,9 @@ impl Cluster {
         self.index_node(id, 1);
     }
 
-    /// Its pods become orphans.
+    /// Its pods stay in the cluster, and count again if a node of that name returns.
     fn remove_node(&mut self, name: Sym) {
-        self.uncrowd(name);
+        self.clear_nominated_cache(name);
         let Some(id) = self.node_ids.remove(&name) else {
             return;
         };

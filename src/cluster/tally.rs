@@ -22,14 +22,14 @@ const CAPACITY: usize = 2048;
 pub enum Census {
     /// Pods that all of these match.
     Matching(Vec<PodMatcher>),
-    /// As spreading counts: no terminating pod.
+    /// Pods that match and are not terminating, as PodTopologySpread counts them.
     Spreading(PodMatcher),
     /// Pods that have this term, once for each time that they have it.
     Holding(AffinityTerm),
 }
 
 impl Census {
-    /// Each of these has all the pods that count, among others.
+    /// The index groups to count from. Any one of them holds every pod that counts.
     fn topics(&self) -> Vec<Topic> {
         let matchers = match self {
             Census::Matching(matchers) => matchers.as_slice(),

@@ -189,17 +189,20 @@ impl Cycle {
             let entered = std::mem::replace(nodes, Vec::with_capacity(nodes.len()));
             for node in entered {
                 let view = NodeView::of(node);
-                let with_nominated = match cx.cluster.crowded(node.id) {
+                let with_nominated = match cx.cluster.node_with_nominated(node.id) {
                     None => Ok(()),
-                    Some((info, added)) if added.iter().all(|other| yields_to(cx, other)) => self
-                        .filter_one(
+                    Some((info, added))
+                        if added.iter().all(|other| must_leave_room_for(cx, other)) =>
+                    {
+                        self.filter_one(
                             cx,
                             &NodeView {
                                 added,
                                 ..NodeView::of(info)
                             },
                             &self.lens,
-                        ),
+                        )
+                    }
                     Some(_) => self.filter_with_nominated(cx, &view, &self.lens),
                 };
                 match with_nominated.and_then(|()| {
@@ -280,7 +283,7 @@ impl Cycle {
         node: &NodeView,
         lens: &Lens,
     ) -> Result<(), (Sym, Failure)> {
-        if cx.cluster.crowded(node.info.id).is_none() {
+        if cx.cluster.node_with_nominated(node.info.id).is_none() {
             return Ok(());
         }
         let (info, added) = with_nominated_pods(cx, node.info);
@@ -384,7 +387,8 @@ impl Cycle {
     }
 }
 
-/// Two filters' failures as one, blamed on the graver. An error outweighs any rejection.
+/// Upstream's `PluginToStatus.Merge`: two filters' failures as one. An error outweighs an
+/// unresolvable rejection, which outweighs a resolvable one.
 fn merge(cx: &Cx, first: (Sym, Failure), next: (Sym, Failure)) -> (Sym, Failure) {
     match (first.1, next.1) {
         (Failure::Error(_), _) => first,
@@ -411,8 +415,8 @@ fn merge(cx: &Cx, first: (Sym, Failure), next: (Sym, Failure)) -> (Sym, Failure)
     }
 }
 
-/// Whether the pod must leave room for a nominated one.
-fn yields_to(cx: &Cx, other: &PodInfo) -> bool {
+/// Whether `other`, a nominated pod, counts as running when this pod is filtered.
+fn must_leave_room_for(cx: &Cx, other: &PodInfo) -> bool {
     other.priority >= cx.info.priority && other.name != cx.info.name
 }
 
@@ -423,7 +427,7 @@ pub(super) fn with_nominated_pods<'a>(
 ) -> (Cow<'a, NodeInfo>, Vec<Rc<PodInfo>>) {
     let nominated = cx.cluster.nominated_for(node.name()).iter();
     let added: Vec<Rc<PodInfo>> = nominated
-        .filter(|other| yields_to(cx, other))
+        .filter(|other| must_leave_room_for(cx, other))
         .cloned()
         .collect();
     let mut info = Cow::Borrowed(node);

@@ -18,8 +18,8 @@ impl Descriptor {
         Self::of(name, about, points, Arc::new(move |_| Ok(erase(start()))))
     }
 
-    /// A plugin whose `pluginConfig` arguments are decoded as an `A`, with no unknown field allowed.
-    /// `start` validates them: its error refuses the config.
+    /// A plugin whose `pluginConfig` arguments are decoded as an `A`, with no unknown field
+    /// allowed. `start` validates them: its error refuses the config.
     pub fn with_args<A: DeserializeOwned + 'static, P: Plugin>(
         name: &str,
         about: &str,

@@ -24,7 +24,7 @@ pub struct Diagnosis {
     pub others: Option<(Sym, Rejection)>,
     /// Whether a PreFilter rejected the pod, in which case its reason is the whole message.
     pub rejected_at_pre_filter: bool,
-    /// Those whose events can wake the pod.
+    /// Upstream's `UnschedulablePlugins`: those whose events can requeue the pod.
     pub plugins: Vec<Sym>,
 }
 

@@ -18,9 +18,9 @@ pub trait Extender {
     /// Whether each preemption candidate stays one.
     fn preempt(&self, cx: &Cx, nodes: &[&NodeInfo]) -> Result<Vec<bool>, Sym>;
     fn bind(&self, cx: &Cx, node: &NodeInfo) -> Result<(), Sym>;
-    /// Under a lens, as [`super::Plugin::explain_rejection`].
+    /// Only when explaining, as [`super::Plugin::explain_rejection`].
     fn explain_rejection(&self, cx: &Cx, node: &NodeInfo) -> Vec<Finding>;
-    /// Under a lens, as [`super::Plugin::explain_score`].
+    /// Only when explaining, as [`super::Plugin::explain_score`].
     fn explain_score(&self, cx: &Cx, scored: &ScoredNode) -> Vec<String>;
 
     fn name(&self) -> Sym {

@@ -59,7 +59,7 @@ impl Lens {
         self.0.as_ref().map(|detail| detail.borrow().clone())
     }
 
-    /// Counts calls. A rejection or an error outlasts later successes.
+    /// Counts calls. A later success does not replace a rejection or an error.
     #[inline]
     pub fn called(
         &self,
@@ -111,7 +111,7 @@ impl Lens {
         )
     }
 
-    /// Says why one callee did not run, or did not run for some nodes.
+    /// Says why a plugin or extender did not run, or did not run for some nodes.
     pub fn missed(&self, point: Point, role: Role, plugin: Sym, why: &str, nodes: Option<usize>) {
         if nodes != Some(0) {
             self.with(|detail| {

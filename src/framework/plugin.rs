@@ -10,7 +10,7 @@ use crate::cluster::{Action, Change, Cluster, NodeInfo, PodInfo};
 use crate::features::{Behaviour, Release};
 use crate::trace::{Curve, Finding};
 
-/// What every call is about.
+/// The context of a call: the snapshot of the cluster, the pod being scheduled, and the time.
 #[derive(Clone, Copy)]
 pub struct Cx<'a> {
     pub cluster: &'a Cluster,
@@ -249,7 +249,7 @@ pub trait Plugin: QueuePlugin + 'static {
         Ok(())
     }
 
-    /// A promise that `filter` would pass every node, which spares the loop. It counts as called.
+    /// A fast path: if true, `filter` must pass every node, and the loop over them is left out.
     fn passes_every_node(&self, _cx: &Cx, _state: &Self::State) -> bool {
         false
     }
@@ -281,7 +281,7 @@ pub trait Plugin: QueuePlugin + 'static {
         Ok(Prepared::Run)
     }
 
-    /// A promise that every node would get the same score, which is then worked out for one.
+    /// A fast path: if true, every node must get the same score, and only one node is scored.
     fn scores_nodes_alike(&self, _cx: &Cx, _state: &Self::State) -> bool {
         false
     }
@@ -322,7 +322,7 @@ pub trait Plugin: QueuePlugin + 'static {
     /// Runs for every Reserve plugin in reverse order, even if its `reserve` did not.
     fn unreserve(&self, _cx: &Cx, _state: &mut Self::State, _effects: &mut Effects) {}
 
-    /// The last word of the scheduling cycle. A waiting pod keeps its room while others go ahead.
+    /// Ends the scheduling cycle. A waiting pod stays assumed on its node while others are tried.
     fn permit(
         &self,
         _cx: &Cx,
@@ -354,7 +354,8 @@ pub trait Plugin: QueuePlugin + 'static {
         String::new()
     }
 
-    /// Under a lens, for a node that `filter` or `pre_filter` rejects: the figures behind that.
+    /// Only when explaining, for a node that `filter` or `pre_filter` rejects: the figures behind
+    /// that.
     fn explain_rejection(&self, _cx: &Cx, _state: &Self::State, _node: &NodeView) -> Vec<Finding> {
         Vec::new()
     }
@@ -365,17 +366,18 @@ pub trait Plugin: QueuePlugin + 'static {
         false
     }
 
-    /// Under a lens, for a node that `filter` rejects: how far off it is, from 0 to 1.
+    /// Only when explaining, for a node that `filter` rejects: how far off it is, from 0 to 1.
     fn shortfall(&self, _cx: &Cx, _state: &Self::State, _node: &NodeView) -> f64 {
         1.0
     }
 
-    /// Under a lens: the steps from the inputs to the normalised score, with the numbers filled in.
+    /// Only when explaining: the steps from the inputs to the normalised score, with the numbers
+    /// filled in.
     fn explain_score(&self, _cx: &Cx, _state: &Self::State, _scored: &ScoredNode) -> Vec<String> {
         Vec::new()
     }
 
-    /// Under a lens: the curve that the score is read from, with these nodes on it.
+    /// Only when explaining: the curve that the score is read from, with these nodes on it.
     fn curve(&self, _cx: &Cx, _nodes: &[&NodeInfo]) -> Option<Curve> {
         None
     }

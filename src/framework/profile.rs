@@ -13,7 +13,7 @@ pub struct Framework {
     pub percentage_of_nodes_to_score: i32,
     pub extenders: Rc<[Box<dyn Extender>]>,
     pub(super) plugins: Vec<(Sym, Rc<dyn AnyPlugin>)>,
-    /// The plugins of a finished attempt, reset, which spares the next one allocating them.
+    /// The cycle state of a finished attempt, reset, so that the next one need not allocate it.
     pub(super) spare: Cell<Vec<Box<dyn Running>>>,
     order: [Vec<Enabled>; 12],
 }

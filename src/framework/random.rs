@@ -7,7 +7,7 @@ use rand_pcg::Pcg32;
 pub struct Random(Pcg32);
 
 impl Random {
-    /// Each attempt has a stream of its own, so that one pod's luck does not depend on another's.
+    /// Each attempt has a stream of its own, so that one pod's ties do not depend on other pods.
     pub fn for_attempt(seed: u64, pod: &str, attempt: u32) -> Self {
         let fnv = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
         let bytes = seed

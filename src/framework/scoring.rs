@@ -38,7 +38,7 @@ impl Column {
     }
 
     fn out_of_range(&self) -> Option<i64> {
-        // With no early exit, this first pass takes several scores at a step.
+        // This first pass has no early exit, so that the compiler can vectorise it.
         let sign = |bits, &score: &i64| bits | score | MAX_NODE_SCORE.wrapping_sub(score);
         if self.normalized.iter().fold(0, sign) >= 0 {
             return None;
@@ -59,7 +59,7 @@ fn totals(columns: &[Column], nodes: usize) -> Vec<i64> {
         let rows = totals.iter_mut().zip(&column.normalized);
         match column.scorer.weight {
             1 => rows.for_each(|(total, score)| *total = total.wrapping_add(*score)),
-            // A plugin's scores are small, and narrow numbers are multiplied several at a step.
+            // A plugin's scores are small, and multiplying narrow integers vectorises.
             weight @ 0..=0xffff if !column.scorer.extender => rows.for_each(|(total, score)| {
                 *total = total.wrapping_add(i64::from(*score as u32) * i64::from(weight as u32))
             }),
@@ -224,7 +224,9 @@ impl Cycle {
                         (Answer::Error, format!("{score} is outside 0 to 100"))
                     });
                     return Err(format!(
-                        "applying score defaultWeights on Score plugins: plugin {:?} returns an invalid score {score}, it should in the range of [0, 100] after normalizing",
+                        "applying score defaultWeights on Score plugins: plugin {:?} returns an \
+                         invalid score {score}, it should in the range of [0, 100] after \
+                         normalizing",
                         name.as_str()
                     ));
                 }

@@ -23,7 +23,8 @@ impl Plugin for DefaultBinder {
             // The API server's refusal, for a profile that has switched SchedulingGates off.
             let name = cx.pod().metadata.name;
             return Err(Failure::error(&format!(
-                "Operation cannot be fulfilled on pods/binding \"{name}\": pod {name} has non-empty .spec.schedulingGates"
+                "Operation cannot be fulfilled on pods/binding \"{name}\": pod {name} has \
+                 non-empty .spec.schedulingGates"
             )));
         }
         Ok(Bind::Bound)

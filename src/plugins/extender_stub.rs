@@ -9,8 +9,8 @@ use super::prelude::*;
 use super::scripted::{findings, read_score, read_verdict, working};
 use crate::api::SymMap;
 use crate::base::{Diagnostic, Span, sym};
+use crate::cel::{Expression, Reply, Runtime};
 use crate::config;
-use crate::script::{Expression, Reply, Runtime};
 use crate::yaml::{Data, Value};
 
 const VERBS: [&str; 4] = ["filter", "prioritize", "preempt", "bind"];

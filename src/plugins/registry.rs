@@ -6,10 +6,10 @@ use super::extender_stub::StubbedExtender;
 use super::scripted::Scripted;
 use super::{ExtenderStub, Script, in_tree, out_of_tree};
 use crate::base::Sym;
+use crate::cel::Runtime;
 use crate::config::{Catalog, Config, Profile};
 use crate::features::Release;
 use crate::framework::{AnyPlugin, Cx, Extender, Framework, Plugin, QueuePlugin, interned};
-use crate::script::Runtime;
 
 impl Catalog {
     /// The release's in-tree plugins.

@@ -131,7 +131,8 @@ impl Plugin for SelectorSpread {
             steps.push(match most {
                 0 => format!("no {place} has a pod of the same Service or controller, so 100"),
                 _ => format!(
-                    "the {place} has {pods} of the same Service or controller, and the fullest has {most}: 100 × ({most} − {count}) / {most} = {rating:.1}"
+                    "the {place} has {pods} of the same Service or controller, and the fullest \
+                     has {most}: 100 × ({most} − {count}) / {most} = {rating:.1}"
                 ),
             });
             rating

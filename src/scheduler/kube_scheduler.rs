@@ -12,13 +12,13 @@ use super::retries::Retries;
 use super::{Scheduler, known_bugs};
 use crate::api::Key;
 use crate::base::{Point, Problem, SimTime, Sym};
+use crate::cel::Runtime;
 use crate::cluster::{Change, Cluster};
 use crate::config::{Catalog, Config};
 use crate::features::Release;
 use crate::framework::{Framework, Lens};
 use crate::plugins::Registry;
 use crate::queue::{Now, Queue};
-use crate::script::Runtime;
 use crate::trace::{AttemptDetail, Held};
 
 const MAX_ATTEMPTS: u32 = 1_000_000;

@@ -1,4 +1,4 @@
-//! InterPodAffinity's figures: the term at fault, and the pods that it matches.
+//! InterPodAffinity's explanations: the term at fault, and the pods that it matches.
 
 use super::filter::Required;
 use super::score::Preferred;

@@ -1,5 +1,5 @@
 //! NodeResourcesBalancedAllocation: scores 100 less the standard deviation of how full the
-//! resources would be. It counts real requests, with no stand-ins.
+//! resources would be. It counts real requests, with no default for a missing one.
 
 use super::usage::{Gauge, Gauges, default_resources};
 use crate::cluster::whole_score;
@@ -166,7 +166,10 @@ impl Plugin for BalancedAllocation {
             }
         }
         let (deviation, raw) = (deviation(&fractions), scored.score.raw);
-        steps.push(format!("their standard deviation is {deviation:.4}: (1 − {deviation:.4}) × 100 rounds down to {raw}"));
+        steps.push(format!(
+            "their standard deviation is {deviation:.4}: (1 − {deviation:.4}) × 100 rounds down \
+             to {raw}"
+        ));
         steps
     }
 }

@@ -1,4 +1,4 @@
-//! NodeResourcesFit's figures: what is short on a node, and how its score came about.
+//! NodeResourcesFit's explanations: what is short on a node, and how its score came about.
 
 use super::fit::requested_names;
 use super::strategy::Strategy;
@@ -108,7 +108,7 @@ pub fn steps(cx: &Cx, strategy: &Strategy, gauges: &[Gauge], scored: &ScoredNode
             "{}: {formula} {rating}{dropped}",
             resource(gauge.name)
         ));
-        steps.extend(stand_ins(cx, gauge, node, used));
+        steps.extend(default_requests_note(cx, gauge, node, used));
         if counts {
             terms.push(format!("{rating} × {}", gauge.weight));
             weights += gauge.weight;
@@ -123,7 +123,7 @@ pub fn steps(cx: &Cx, strategy: &Strategy, gauges: &[Gauge], scored: &ScoredNode
 }
 
 /// Why `counted` is not what the pods request, if it is not.
-fn stand_ins(cx: &Cx, gauge: Gauge, node: &NodeInfo, counted: i64) -> Option<String> {
+fn default_requests_note(cx: &Cx, gauge: Gauge, node: &NodeInfo, counted: i64) -> Option<String> {
     let (name, key) = (gauge.name, resource(gauge.name));
     let requested = (node.requested.get(name)).saturating_add(cx.info.requests.get(name));
     let is_padded = |pod: &PodInfo| match name {

@@ -152,7 +152,7 @@ impl Fit {
 
     fn gauges(&self, cx: &Cx) -> Vec<Gauge> {
         let Pod { spec, status, .. } = cx.pod();
-        // The two sums part ways only over these.
+        // Without these, the requests that are scored equal those that the pod holds on a node.
         let is_plain = spec.init_containers.is_empty()
             && spec.resources.requests.is_empty()
             && status.container_statuses.is_empty()

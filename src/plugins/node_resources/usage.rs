@@ -83,10 +83,10 @@ impl Gauge {
 
     /// Requested and allocatable, unless the node has none of the resource.
     #[inline]
-    pub fn read(&self, node: &NodeInfo, with_stand_ins: bool) -> Option<(i64, i64)> {
+    pub fn read(&self, node: &NodeInfo, non_zero: bool) -> Option<(i64, i64)> {
         let held = match self.name {
-            ResourceName::Cpu if with_stand_ins => node.non_zero_requested.0,
-            ResourceName::Memory if with_stand_ins => node.non_zero_requested.1,
+            ResourceName::Cpu if non_zero => node.non_zero_requested.0,
+            ResourceName::Memory if non_zero => node.non_zero_requested.1,
             name => node.requested.get(name),
         };
         let allocatable = node.allocatable.get(self.name);

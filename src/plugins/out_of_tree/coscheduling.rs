@@ -218,7 +218,8 @@ impl Plugin for Coscheduling {
             ));
         } else if count < needed {
             return refuse(format!(
-                "pre-filter pod {name} cannot find enough sibling pods, current pods number: {count}, minMember of group: {needed}"
+                "pre-filter pod {name} cannot find enough sibling pods, current pods number: \
+                 {count}, minMember of group: {needed}"
             ));
         } else if count - gated < needed {
             return refuse(format!(

@@ -70,7 +70,8 @@ impl Constraint {
 }
 
 impl PodTopologySpread {
-    /// The pod's own constraints with this `whenUnsatisfiable`, or the defaults if it has none at all.
+    /// The pod's own constraints with this `whenUnsatisfiable`, or the defaults if it has none at
+    /// all.
     pub(super) fn constraints(&self, cx: &Cx, action: &str) -> Vec<Constraint> {
         let (pod, own) = (cx.pod(), &cx.pod().spec.topology_spread_constraints);
         let wanted = |rule: &&TopologySpreadConstraint| rule.when_unsatisfiable == action;

@@ -1,4 +1,5 @@
-//! PodTopologySpread's figures: the count in each domain, and the skew or the score that follows.
+//! PodTopologySpread's explanations: the count in each domain, and the skew or the score that
+//! follows.
 
 use super::filter::Hard;
 use super::score::Soft;
@@ -43,7 +44,8 @@ impl Hard {
         let (with_pod, lowest) = (count + i32::from(self.matches_itself), minimum.unwrap_or(0));
         let skew = with_pod - lowest;
         let text = format!(
-            "the skew in {domain} would be {with_pod} − {lowest} = {skew}, above maxSkew {max_skew}{floor}; {} by {key}: {}",
+            "the skew in {domain} would be {with_pod} − {lowest} = {skew}, above maxSkew \
+             {max_skew}{floor}; {} by {key}: {}",
             wording::pods(&self.constraint.matcher),
             listed(
                 domains
@@ -76,7 +78,8 @@ impl Soft {
         let scaling = match self.range(scored.raw_scores) {
             (_, 0) => format!("every node has 0, which becomes {normalized}"),
             (lowest, highest) => format!(
-                "the sum rounds to {raw}, and less is better; nodes range from {lowest} to {highest}: 100 × ({highest} + {lowest} − {raw}) / {highest} = {normalized}"
+                "the sum rounds to {raw}, and less is better; nodes range from {lowest} to \
+                 {highest}: 100 × ({highest} + {lowest} − {raw}) / {highest} = {normalized}"
             ),
         };
         terms.chain([scaling]).collect()

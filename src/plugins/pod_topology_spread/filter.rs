@@ -47,7 +47,8 @@ impl Hard {
         let mut count = self.tally.at(id)?;
         let mut minimum = self.minimum;
         if node.is_changed() && self.tally.covers(id) {
-            // Upstream's `updateWithPod` counts pods that PreFilter did not, terminating ones among them.
+            // Upstream's `updateWithPod` counts pods that PreFilter did not, terminating ones among
+            // them.
             let step = node.changes(|other| {
                 self.constraint
                     .matcher

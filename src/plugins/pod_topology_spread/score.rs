@@ -53,7 +53,8 @@ impl Soft {
             .filter(|_| require_all_keys)
             .collect();
         let tally = |constraint: &Constraint| match constraint.key == hostname_label() {
-            // Upstream counts these on the node itself, whatever the policies and the label's value.
+            // Upstream counts these on the node itself, whatever the policies and the label's
+            // value.
             true => cx.cluster.tally(
                 constraint.census(cx),
                 Domains {
@@ -109,7 +110,7 @@ impl Soft {
         let mut sums = vec![0.0; nodes.len()];
         for term in &self.terms {
             let count_at = term.tally.reader();
-            // An extender empties all the nodes or none.
+            // Either all the nodes are an extender's copies, which have no pods, or none is.
             let hides_pods = term.by_node && nodes.first().is_some_and(|node| node.emptied);
             let (weight, allowance) = (if hides_pods { 0.0 } else { term.weight }, term.allowance);
             for (node, sum) in nodes.iter().zip(&mut sums) {
@@ -152,7 +153,7 @@ impl Soft {
             _ => share_of(highest + lowest - score, highest),
         };
         if highest.saturating_sub(lowest) < scores.len() as i64 / 4 {
-            // Many nodes share few scores.
+            // Many nodes have the same raw score, so results are cached.
             let table: Vec<_> = (lowest..=highest).map(normalized).collect();
             for score in &mut *scores {
                 *score = table

@@ -1,5 +1,6 @@
 //! DefaultPreemption: when no node fits, finds the node where evicting pods of lower priority does
-//! the least harm, and nominates it. The pod is bound in a later attempt, once the victims are gone.
+//! the least harm, and nominates it. The pod is bound in a later attempt, once the victims are
+//! gone.
 //! Upstream: `plugins/defaultpreemption` and `framework/preemption`.
 
 mod choice;

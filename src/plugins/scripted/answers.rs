@@ -3,8 +3,8 @@
 use serde_json::{Map, Value as Json};
 
 use crate::base::{Point, SimTime, parse_go_duration, sym};
+use crate::cel::Reply;
 use crate::plugins::prelude::*;
-use crate::script::Reply;
 
 /// All that an expression said. Each point looks at the parts that it allows.
 #[derive(Default)]
@@ -43,8 +43,9 @@ impl Answer {
         namespace: Sym,
     ) -> Result<Self, String> {
         let mut answer = Self::default();
-        let misfit = format!(
-            "{} cannot answer {reply}; it can answer true, false, a reason, unschedulable(), unresolvable(), error(){}",
+        let wrong_answer = format!(
+            "{} cannot answer {reply}; it can answer true, false, a reason, unschedulable(), \
+             unresolvable(), error(){}",
             point.key(),
             extras(point)
         );
@@ -56,7 +57,7 @@ impl Answer {
         replies
             .into_iter()
             .try_for_each(|reply| answer.take(reply, point, refusal, namespace))
-            .ok_or(misfit)?;
+            .ok_or(wrong_answer)?;
         Ok(answer)
     }
 
@@ -136,7 +137,7 @@ impl Answer {
     }
 }
 
-/// Reasons are interned for good, so they are kept short.
+/// An interned string is never freed, so a reason is cut short.
 fn clipped(text: &str) -> &'static str {
     interned(&text[..text.floor_char_boundary(1024)])
 }
@@ -164,17 +165,17 @@ pub fn read_verdict(reply: Reply, refusal: &'static str) -> Result<Verdict, Stri
 
 /// A number, cut to a whole one as Go's `int64()` would, or a failure.
 pub fn read_score(reply: Reply) -> Result<Result<i64, Failure>, String> {
-    let misfit = format!("a score must be a number, not {reply}");
+    let wrong_answer = format!("a score must be a number, not {reply}");
     match reply {
         Reply::Data(number) => number
             .as_i64()
             .or(number.as_f64().map(|score| score as i64))
             .map(Ok)
-            .ok_or(misfit),
+            .ok_or(wrong_answer),
         status => read_verdict(status, "")
             .ok()
             .and_then(Result::err)
             .map(Err)
-            .ok_or(misfit),
+            .ok_or(wrong_answer),
     }
 }

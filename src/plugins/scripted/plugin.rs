@@ -9,9 +9,9 @@ use super::answers::{Answer, read_score};
 use super::{Script, findings, working};
 use crate::api::Object;
 use crate::base::SimTime;
+use crate::cel::{Expression, Reply, Runtime, Variable};
 use crate::cluster::Cluster;
 use crate::plugins::prelude::*;
-use crate::script::{Expression, Reply, Runtime, Variable};
 
 pub struct Scripted {
     script: Rc<Script>,
@@ -85,7 +85,8 @@ impl Scripted {
             });
         reply
             .and_then(|reply| {
-                read(reply).map_err(|misfit| self.runtime.fault(expression.span, misfit, ""))
+                read(reply)
+                    .map_err(|wrong_answer| self.runtime.fault(expression.span, wrong_answer, ""))
             })
             .map_err(|message| Failure::error(&message))
     }

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use super::triggers::Trigger;
 use crate::base::{Diagnostic, Point, PointSet, Span, Sym};
+use crate::cel::Expression;
 use crate::config::{PluginInfo, Provenance};
-use crate::script::Expression;
 use crate::yaml::{UnknownField, Value};
 
 const NORMALIZE: &str = "normalizeScore";
@@ -144,7 +144,8 @@ pub fn stand_in_document(name: &str, points: PointSet) -> String {
     for point in points.iter() {
         let expression = match point {
             Point::QueueSort => {
-                "a.spec.priority > b.spec.priority || a.spec.priority == b.spec.priority && a.arrival < b.arrival"
+                "a.spec.priority > b.spec.priority || a.spec.priority == b.spec.priority && \
+                 a.arrival < b.arrival"
             }
             Point::PostFilter => "false",
             Point::Score => "0",

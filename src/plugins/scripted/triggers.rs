@@ -2,8 +2,8 @@
 
 use crate::api::Kind;
 use crate::base::{Diagnostic, nearest};
+use crate::cel::Expression;
 use crate::cluster::Action;
-use crate::script::Expression;
 use crate::yaml::Value;
 
 /// Upstream's `ActionType`s, and the one kind that each of the narrow ones is for.

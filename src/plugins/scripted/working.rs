@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
+use crate::cel::{Expression, node_json, pod_json};
 use crate::plugins::prelude::*;
-use crate::script::{Expression, node_json, pod_json};
 
 const MAX_INPUTS: usize = 8;
 

@@ -1,4 +1,4 @@
-//! VolumeBinding's figures: which claim keeps the pod off a node, and why.
+//! VolumeBinding's explanations: which claim keeps the pod off a node, and why.
 
 use std::rc::Rc;
 

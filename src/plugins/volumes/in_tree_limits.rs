@@ -1,5 +1,6 @@
 //! EBSLimits, GCEPDLimits, AzureDiskLimits and CinderLimits, from before CSI: each rejects a node
-//! that would have too many disks of its kind, unless the node has handed that kind to a CSI driver.
+//! that would have too many disks of its kind, unless the node has handed that kind to a CSI
+//! driver.
 //! Upstream: `plugins/nodevolumelimits/non_csi.go`, removed in 1.32.
 
 use rustc_hash::FxHashSet;

@@ -183,10 +183,12 @@ impl Plugin for VolumeRestrictions {
         match state.in_use + node.changes(uses) {
             ..=0 => Ok(()),
             _ if cx.has(Behaviour::ReadWriteOncePodReworded) => Err(Failure::unschedulable(
-                "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod",
+                "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access \
+                 mode already in-use by another pod",
             )),
             _ => Err(Failure::unschedulable(
-                "node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode",
+                "node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod \
+                 access mode",
             )),
         }
     }

@@ -1,7 +1,8 @@
 //! Bounds the work of one evaluation, for which the `cel` crate has no budget of its own.
 //!
 //! [`instrument`] rewrites an expression so that it pays for all data that it reads and for each
-//! loop before the loop starts. No function that is offered grows its input, except `+`, which pays.
+//! loop before the loop starts. No function that is offered grows its input, except `+`, which
+//! pays.
 
 use std::cell::Cell;
 

@@ -53,7 +53,8 @@ impl VariableResolver for Bindings<'_> {
 }
 
 impl Runtime {
-    /// `own` gives the variables other than `now`, `nodes` and `pods`. `Err` is the fault's message.
+    /// `own` gives the variables other than `now`, `nodes` and `pods`. `Err` is the fault's
+    /// message.
     pub fn evaluate(
         &self,
         expression: &Expression,
@@ -98,7 +99,9 @@ impl Runtime {
                     .iter()
                     .find(|(name, _)| *name == *key)
                     .map_or(expression.span, |&(_, span)| span);
-                Err(self.fault(span, format!("no such key: {key:.200}"), "test for it with `in` or has(), or give a default: labels[?\"key\"].orValue(\"\")"))
+                let hint = "test for it with `in` or has(), or give a default: \
+                            labels[?\"key\"].orValue(\"\")";
+                Err(self.fault(span, format!("no such key: {key:.200}"), hint))
             }
             Err(error) => {
                 Err(self.fault(expression.span, format!("{:.300}", error.to_string()), ""))

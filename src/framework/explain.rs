@@ -1,4 +1,5 @@
-//! Asks the plugins for their figures, under a lens only. No answer here reaches a decision.
+//! Asks the plugins to explain their rejections and scores, with the numbers behind them. This
+//! runs only for the attempt that a [`super::Lens`] records, and changes no decision.
 
 use std::cmp::Reverse;
 
@@ -9,7 +10,8 @@ use crate::base::{Order, Point, Sym};
 use crate::cluster::NodeInfo;
 use crate::trace::{Finding, NodeDetail, NodeVerdict, Objection, Refusal, Score, Working};
 
-/// Only this many of the nearest misses, and of the best nodes, are given figures.
+/// Numbers are worked out for this many of the nodes that came nearest to fitting, and for this
+/// many of the best scored.
 pub const NODES_WITH_FIGURES: usize = 500;
 const CAUSES_WITH_FIGURES: usize = 32;
 
@@ -69,7 +71,8 @@ impl Cycle {
         });
     }
 
-    /// With how far the pod is from fitting: 1 for each objection, and its shortfall on top.
+    /// Every filter's rejection of the node, and how far the pod is from fitting there: each
+    /// rejection counts 1 plus its `Plugin::shortfall`.
     fn refusal(
         &self,
         cx: &Cx,
@@ -84,10 +87,10 @@ impl Cycle {
             return None;
         };
         let info = cx.cluster.node_named(node.name)?;
-        let (crowded, added) = with_nominated_pods(cx, info);
-        let crowded = NodeView {
+        let (with_nominated, added) = with_nominated_pods(cx, info);
+        let with_nominated = NodeView {
             added: &added,
-            ..NodeView::of(&crowded)
+            ..NodeView::of(&with_nominated)
         };
         let mut objections = vec![Objection {
             by: *by,
@@ -106,7 +109,8 @@ impl Cycle {
                 Err(failure @ Failure::Rejected(_)) => Some((view, failure)),
                 _ => None,
             };
-            let Some((view, failure)) = rejects(crowded).or_else(|| rejects(NodeView::of(info)))
+            let Some((view, failure)) =
+                rejects(with_nominated).or_else(|| rejects(NodeView::of(info)))
             else {
                 continue;
             };
