@@ -38,9 +38,9 @@ mod controllers;
 
 pub mod sim;
 
-pub mod compare;
+pub mod analysis;
 
-pub mod explain;
+pub mod report;
 
 pub mod share;
 
@@ -53,4 +53,4 @@ mod released;
 
 #[doc(hidden)]
 #[deprecated]
-pub use released::{document, release, script};
+pub use released::{compare, document, explain, release, script};

@@ -8,11 +8,22 @@ pub mod document {
     pub use crate::yaml::*;
 }
 
+pub use crate::analysis::compare;
+
 pub mod explain {
+    pub use crate::analysis::{
+        ExpectationView, Fixes, TriedFix, Variations, causes, check_expectations, headroom,
+        of_side_b,
+    };
     pub use crate::lint::traps;
+    pub use crate::report::*;
     pub use crate::scenario::ProfileChange;
     pub use crate::session::{Input, Session};
     pub use crate::yaml::apply;
+}
+
+pub mod scheduler {
+    pub use crate::scheduler::{BindingFailure as Setback, SchedulingFailure as Miss};
 }
 
 pub mod scenario {
@@ -26,7 +37,6 @@ pub mod scenario {
     use crate::yaml::Value;
 
     /// No build gives this error: each runs CEL.
-    #[doc(hidden)]
     pub const NEEDS_SCRIPTS: &str = "this build of schedlab runs no Plugin or ExtenderStub";
 
     impl Header {

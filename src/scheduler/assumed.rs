@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::own_writes::OwnWrite;
-use super::{Binding, Cause, Choice, KubeScheduler, Miss, Output, Setback};
+use super::{Binding, BindingFailure, Cause, Choice, KubeScheduler, Output, SchedulingFailure};
 use crate::api::Object;
 use crate::base::{Point, SimTime, Sym};
 use crate::cluster::{Change, PodInfo};
@@ -26,7 +26,7 @@ pub(crate) enum BindingTimer {
     /// Its wait for this plugin is ended from outside.
     PermitAllowed(AttemptId, Sym),
     /// A waiting pod goes on with its binding, or is failed.
-    Resume(AttemptId, Option<Setback>),
+    Resume(AttemptId, Option<BindingFailure>),
 }
 
 pub(super) struct AssumedPod {
@@ -107,7 +107,7 @@ impl KubeScheduler {
         };
         let reserved = self.call(&mut pod, Binding::reserve);
         match reserved.and_then(|()| self.call(&mut pod, Binding::permit)) {
-            Err(setback) => self.forget(pod, setback, false),
+            Err(failed) => self.forget(pod, failed, false),
             Ok(()) if pod.binding.waits.is_empty() => self.bind(pod),
             Ok(()) => {
                 for &(plugin, timeout) in &pod.binding.waits {
@@ -152,8 +152,8 @@ impl KubeScheduler {
             return self.wait(pod);
         }
         let bound = prepared.and_then(|_| self.call(&mut pod, |binding, cx, _| binding.bind(cx)));
-        if let Err(setback) = bound {
-            return self.forget(pod, setback, true);
+        if let Err(failed) = bound {
+            return self.forget(pod, failed, true);
         }
         self.journal
             .scheduled(pod.queued.id, self.now, pod.info.pod.spec.node_name);
@@ -166,23 +166,23 @@ impl KubeScheduler {
         });
     }
 
-    fn unreserve(&mut self, pod: &mut AssumedPod, setback: Setback) -> Miss {
+    fn unreserve(&mut self, pod: &mut AssumedPod, failed: BindingFailure) -> SchedulingFailure {
         self.call(pod, |binding, cx, effects| {
-            binding.roll_back(cx, setback, effects)
+            binding.roll_back(cx, failed, effects)
         })
     }
 
     /// Other pods hear of the freed room only if the failure came in the binding cycle, since only
     /// then can they have been tried meanwhile.
-    fn forget(&mut self, mut pod: AssumedPod, setback: Setback, in_binding_cycle: bool) {
-        let miss = self.unreserve(&mut pod, setback);
+    fn forget(&mut self, mut pod: AssumedPod, failed: BindingFailure, in_binding_cycle: bool) {
+        let failed = self.unreserve(&mut pod, failed);
         let events = self.assumed.events[pod.first_event..].to_vec();
         self.cluster.put_pod(pod.queued.entry.info.clone());
         if in_binding_cycle {
             let freed = Change::deleted(Object::Pod(pod.info.pod.clone()));
             self.offer(&freed, Cause::Minor("gave up its node"), |_| true);
         }
-        self.handle_failure(pod.queued, miss, &events, true);
+        self.handle_failure(pod.queued, failed, &events, true);
     }
 
     /// Ends the attempt of a pod that is deleted while it is assumed.
@@ -194,29 +194,29 @@ impl KubeScheduler {
             Some(&(plugin, _)) => (Point::Permit, plugin),
             None => (Point::PreBind, sym!("the pod's deletion")),
         };
-        let setback = Setback {
+        let failed = BindingFailure {
             point,
             plugin,
             failure: Failure::unschedulable("removed"),
         };
-        let miss = self.unreserve(&mut pod, setback);
-        self.journal.failed(id, self.now, false, miss.message);
+        let failed = self.unreserve(&mut pod, failed);
+        self.journal.failed(id, self.now, false, failed.message);
     }
 
     pub fn fire(&mut self, timer: BindingTimer) {
         match timer {
             BindingTimer::PermitTimeout(attempt, plugin) => self.time_out(attempt, plugin),
             BindingTimer::PermitAllowed(attempt, plugin) => self.allow(attempt, plugin),
-            BindingTimer::Resume(attempt, setback) => self.resume(attempt, setback),
+            BindingTimer::Resume(attempt, failed) => self.resume(attempt, failed),
         }
     }
 
-    fn resume(&mut self, attempt: AttemptId, setback: Option<Setback>) {
+    fn resume(&mut self, attempt: AttemptId, failed: Option<BindingFailure>) {
         if self.assumed.in_attempt(attempt).is_some()
             && let Some(pod) = self.assumed.pods.remove(&attempt.0)
         {
-            match setback {
-                Some(setback) => self.forget(pod, setback, true),
+            match failed {
+                Some(failed) => self.forget(pod, failed, true),
                 None => self.bind(pod),
             }
         }
@@ -299,8 +299,8 @@ impl KubeScheduler {
     }
 }
 
-fn at_permit(plugin: Sym, why: &'static str) -> Setback {
-    Setback {
+fn at_permit(plugin: Sym, why: &'static str) -> BindingFailure {
+    BindingFailure {
         point: Point::Permit,
         plugin,
         failure: Failure::unschedulable(why),

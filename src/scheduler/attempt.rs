@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::own_writes::OwnWrite;
-use super::{KubeScheduler, Miss, Output, known_bugs};
+use super::{KubeScheduler, Output, SchedulingFailure, known_bugs};
 use crate::base::Sym;
 use crate::cluster::{Change, PodInfo};
 use crate::features::Behaviour;
@@ -40,14 +40,15 @@ impl KubeScheduler {
         }
         match result {
             Ok(choice) => self.assume(pod, cycle, choice),
-            Err(miss) => {
+            Err(failed) => {
                 // Room that assumed pods hold may come free, and a sample may fall elsewhere.
-                let sampled = miss.by_extender && miss.evaluated_nodes < self.cluster.order().len();
+                let sampled =
+                    failed.by_extender && failed.evaluated_nodes < self.cluster.order().len();
                 let would_repeat = self.assumed.is_empty() && !sampled;
                 self.journal.amend_attempt(pod.id, |attempt| {
-                    attempt.evaluated_nodes = miss.evaluated_nodes as u32
+                    attempt.evaluated_nodes = failed.evaluated_nodes as u32
                 });
-                self.handle_failure(pod, miss, &[], would_repeat);
+                self.handle_failure(pod, failed, &[], would_repeat);
             }
         }
         self.hear_of(earlier_writes);
@@ -58,11 +59,11 @@ impl KubeScheduler {
     pub(super) fn handle_failure(
         &mut self,
         mut pod: Box<QueuedPod>,
-        miss: Miss,
+        failed: SchedulingFailure,
         in_flight_events: &[Change],
         would_repeat: bool,
     ) {
-        let nominated = match miss.nomination {
+        let nominated = match failed.nomination {
             Nomination::Keep => pod.entry.info.pod.status.nominated_node_name,
             Nomination::Clear => Sym::default(),
             Nomination::Node(node) => node,
@@ -70,21 +71,21 @@ impl KubeScheduler {
         if let Some(info) = self.nominate(&pod.entry.info, nominated) {
             pod.entry.info = info;
         }
-        if matches!(miss.nomination, Nomination::Node(_)) {
-            self.prepare_candidate(&pod.entry.info, nominated, &miss.victims);
+        if matches!(failed.nomination, Nomination::Node(_)) {
+            self.prepare_candidate(&pod.entry.info, nominated, &failed.victims);
         }
         self.journal.amend_attempt(pod.id, |attempt| {
             attempt.nominated_node = Some(nominated).filter(|node| !node.is_empty());
-            attempt.victims = miss.victims.iter().map(|victim| victim.name).collect();
-            attempt.rejected_by.clone_from(&miss.rejected_by);
+            attempt.victims = failed.victims.iter().map(|victim| victim.name).collect();
+            attempt.rejected_by.clone_from(&failed.rejected_by);
         });
-        self.write_condition(&pod.entry.info, &miss.message);
+        self.write_condition(&pod.entry.info, &failed.message);
         self.journal
-            .failed(pod.id, self.now, miss.is_error, miss.message);
-        pod.preempted = !miss.victims.is_empty();
+            .failed(pod.id, self.now, failed.is_error, failed.message);
+        pod.preempted = !failed.victims.is_empty();
         let would_repeat = would_repeat && !pod.preempted && in_flight_events.is_empty();
         self.retries.record_outcome(pod.id, would_repeat);
-        pod.rejected_by = miss.rejected_by;
+        pod.rejected_by = failed.rejected_by;
         self.with_queue(|queue, now| queue.requeue(pod, in_flight_events, now));
     }
 

@@ -1,6 +1,6 @@
 //! From Reserve to PostBind, for a pod that is assumed on a node.
 
-use super::Miss;
+use super::SchedulingFailure;
 use crate::base::{Point, SimTime, Sym};
 use crate::cluster::NodeId;
 use crate::features::Behaviour;
@@ -21,7 +21,7 @@ pub struct Binding {
 
 /// A failure after a node was chosen.
 #[derive(Clone, Copy, Debug)]
-pub struct Setback {
+pub struct BindingFailure {
     pub point: Point,
     pub plugin: Sym,
     pub failure: Failure,
@@ -37,7 +37,7 @@ impl Binding {
         }
     }
 
-    pub fn reserve(&mut self, cx: &Cx, effects: &mut Effects) -> Result<(), Setback> {
+    pub fn reserve(&mut self, cx: &Cx, effects: &mut Effects) -> Result<(), BindingFailure> {
         self.cycle
             .framework
             .clone()
@@ -53,7 +53,7 @@ impl Binding {
     }
 
     /// A plugin that waits does not stop the later ones; `waits` lists them all.
-    pub fn permit(&mut self, cx: &Cx, effects: &mut Effects) -> Result<(), Setback> {
+    pub fn permit(&mut self, cx: &Cx, effects: &mut Effects) -> Result<(), BindingFailure> {
         for enabled in self.cycle.framework.clone().at(Point::Permit) {
             let answer =
                 self.cycle
@@ -77,7 +77,7 @@ impl Binding {
     }
 
     /// Goes on from the plugin that last asked to be polled.
-    pub fn pre_bind(&mut self, cx: &Cx, effects: &mut Effects) -> Result<PreBind, Setback> {
+    pub fn pre_bind(&mut self, cx: &Cx, effects: &mut Effects) -> Result<PreBind, BindingFailure> {
         for enabled in &self.cycle.framework.clone().at(Point::PreBind)[self.pre_bound.0..] {
             let (done, resumed) = self.pre_bound;
             let answer =
@@ -104,7 +104,7 @@ impl Binding {
                     Err(failure) => Lens::failure(cx, failure),
                 },
             );
-            if answer.map_err(|failure| Setback {
+            if answer.map_err(|failure| BindingFailure {
                 point: Point::PreBind,
                 plugin: enabled.name,
                 failure,
@@ -119,7 +119,7 @@ impl Binding {
     }
 
     /// An interested extender with a bind verb takes the place of all the Bind plugins.
-    pub fn bind(&mut self, cx: &Cx) -> Result<(), Setback> {
+    pub fn bind(&mut self, cx: &Cx) -> Result<(), BindingFailure> {
         let (node, lens) = (cx.cluster.node(self.node), self.cycle.lens.clone());
         let bound_by = |binder: Sym| {
             lens.explain_rest(Point::Bind..=Point::Bind, || {
@@ -138,7 +138,7 @@ impl Binding {
             {
                 return reply
                     .map(|()| bound_by(extender.name()))
-                    .map_err(|failure| Setback {
+                    .map_err(|failure| BindingFailure {
                         point: Point::Bind,
                         plugin: extender.name(),
                         failure,
@@ -164,7 +164,7 @@ impl Binding {
             }
             last = enabled.name;
         }
-        Err(Setback {
+        Err(BindingFailure {
             point: Point::Bind,
             plugin: last,
             failure: Failure::error("every Bind plugin skipped the pod"),
@@ -186,12 +186,17 @@ impl Binding {
     }
 
     /// Runs Unreserve in reverse order, and words the failure as upstream does.
-    pub fn roll_back(&mut self, cx: &Cx, setback: Setback, effects: &mut Effects) -> Miss {
-        let Setback {
+    pub fn roll_back(
+        &mut self,
+        cx: &Cx,
+        failed: BindingFailure,
+        effects: &mut Effects,
+    ) -> SchedulingFailure {
+        let BindingFailure {
             point,
             plugin,
             failure,
-        } = setback;
+        } = failed;
         let framework = self.cycle.framework.clone();
         if point == Point::Permit
             && framework
@@ -217,39 +222,39 @@ impl Binding {
                 });
         }
         let words = failure.message(cx.info);
-        let mut miss = match (failure, point) {
+        let mut failed = match (failure, point) {
             (Failure::Rejected(_), Point::Reserve | Point::Permit) => {
                 let reason = if words.is_empty() {
                     words
                 } else {
                     format!(" 1 {words}.")
                 };
-                Miss {
+                SchedulingFailure {
                     is_error: false,
                     rejected_by: vec![plugin],
-                    ..Miss::error(format!("0/1 nodes are available:{reason}"))
+                    ..SchedulingFailure::error(format!("0/1 nodes are available:{reason}"))
                 }
             }
-            (Failure::Rejected(_), _) => Miss {
+            (Failure::Rejected(_), _) => SchedulingFailure {
                 is_error: false,
-                ..Miss::error(words)
+                ..SchedulingFailure::error(words)
             },
             _ if framework
                 .at(point)
                 .iter()
                 .all(|enabled| enabled.name != plugin) =>
             {
-                Miss::error(words)
+                SchedulingFailure::error(words)
             }
-            _ => Miss::error(format!(
+            _ => SchedulingFailure::error(format!(
                 "running {point} plugin {:?}: {words}",
                 plugin.as_str()
             )),
         };
         if point == Point::Bind && cx.has(Behaviour::BindErrorSaysRejected) {
-            miss.message.insert_str(0, "binding rejected: ");
+            failed.message.insert_str(0, "binding rejected: ");
         }
-        miss
+        failed
     }
 
     fn checked<T>(
@@ -259,11 +264,11 @@ impl Binding {
         plugin: Sym,
         answer: Result<T, Failure>,
         describe: impl FnOnce(&T) -> (Answer, String),
-    ) -> Result<T, Setback> {
+    ) -> Result<T, BindingFailure> {
         self.cycle
             .lens
             .answered(cx, point, plugin, &answer, describe);
-        answer.map_err(|failure| Setback {
+        answer.map_err(|failure| BindingFailure {
             point,
             plugin,
             failure,

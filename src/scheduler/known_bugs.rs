@@ -1,6 +1,6 @@
 //! Upstream's bugs are reproduced. When a run meets one, it says so.
 
-use super::{Choice, Miss};
+use super::{Choice, SchedulingFailure};
 use crate::base::{Diagnostic, Point};
 use crate::config::{Config, Entry};
 use crate::features::{Behaviour, Release};
@@ -28,7 +28,7 @@ pub(super) fn in_config(config: &Config, release: Release) -> impl Iterator<Item
 }
 
 pub(super) fn in_attempt(
-    result: &Result<Choice, Miss>,
+    result: &Result<Choice, SchedulingFailure>,
     framework: &Framework,
     release: Release,
 ) -> Option<Diagnostic> {
@@ -38,9 +38,9 @@ pub(super) fn in_attempt(
             release.known_bug(Behaviour::ExtenderHidesLoad, true, HIDES_LOAD),
             extenders.find(|it| !it.node_cache_capable && !it.filter_verb.is_empty()),
         ),
-        Err(miss)
-            if miss.by_extender
-                && !miss.rejected_by.is_empty()
+        Err(failed)
+            if failed.by_extender
+                && !failed.rejected_by.is_empty()
                 && !release.has(Behaviour::ExtenderRejectionWakes) =>
         {
             let bug = release.known_bug(Behaviour::ExtenderRejectionWakes, false, SLEEPS);

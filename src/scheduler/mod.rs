@@ -16,9 +16,13 @@ mod search;
 mod verdicts;
 
 pub(crate) use assumed::BindingTimer;
-pub use binding::{Binding, Setback};
+pub use binding::{Binding, BindingFailure};
 pub(crate) use event_handlers::Cause;
 pub use journal::Scored;
 pub(crate) use kube_scheduler::{KubeScheduler, Output, Profiles};
-pub use schedule_pod::{Choice, Miss, Scheduler};
+pub use schedule_pod::{Choice, Scheduler, SchedulingFailure};
 pub use search::num_feasible_nodes_to_find;
+
+#[doc(hidden)]
+#[deprecated]
+pub use crate::released::scheduler::*;

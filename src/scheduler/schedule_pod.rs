@@ -24,7 +24,7 @@ pub struct Choice {
     pub scores: ScoreTable,
 }
 
-pub struct Miss {
+pub struct SchedulingFailure {
     pub message: String,
     /// False for a rejection.
     pub is_error: bool,
@@ -36,7 +36,7 @@ pub struct Miss {
     pub victims: Vec<std::rc::Rc<PodInfo>>,
 }
 
-impl Miss {
+impl SchedulingFailure {
     pub fn error(message: String) -> Self {
         Self {
             message,
@@ -57,21 +57,21 @@ impl Scheduler {
         cycle: &mut Cycle,
         random: &mut Random,
         effects: &mut Effects,
-    ) -> Result<Choice, Miss> {
+    ) -> Result<Choice, SchedulingFailure> {
         let lens = cycle.lens.clone();
         let after_error = |message| {
             lens.explain_rest(Point::PreFilter..=Point::PostBind, || {
                 "an error ended the attempt".to_owned()
             });
-            Miss::error(message)
+            SchedulingFailure::error(message)
         };
         if cx.cluster.order().is_empty() {
             lens.explain_rest(Point::PreFilter..=Point::PostBind, || {
                 "the cluster has no nodes".to_owned()
             });
-            return Err(Miss {
+            return Err(SchedulingFailure {
                 is_error: false,
-                ..Miss::error("no nodes available to schedule pods".to_owned())
+                ..SchedulingFailure::error("no nodes available to schedule pods".to_owned())
             });
         }
         let search =
@@ -106,7 +106,7 @@ fn post_filter(
     search: Search,
     random: &mut Random,
     effects: &mut Effects,
-) -> Miss {
+) -> SchedulingFailure {
     let mut message = search.diagnosis.message(cx.info, cx.cluster.order().len());
     let (
         PostFiltered {
@@ -129,7 +129,7 @@ fn post_filter(
         .explain_rest(Point::PreScore..=Point::PostBind, || {
             "no node was feasible".to_owned()
         });
-    Miss {
+    SchedulingFailure {
         message,
         is_error: false,
         evaluated_nodes: search.evaluated_nodes(),

@@ -25,15 +25,16 @@ mod run;
 
 pub use run::Run;
 
+pub use crate::analysis::Input;
+use crate::analysis::{Fixes, Trials, Variations, check_expectations};
 use crate::api::{Key, Kind};
 use crate::base::{Fix, Order, Pace, SimTime, SourceFile, Span, Sym, at_once};
-pub use crate::explain::input::Input;
-use crate::explain::{
-    Analysis, ClusterView, Fixes, Inspection, Report, Variations, check_expectations, cluster,
-    effective, fixes, pod_verdict, profile, profile_views, run_verdict, verdict,
-};
 use crate::framework::Descriptor;
 use crate::load::{Loader, Options};
+use crate::report::{
+    Analysis, ClusterView, Inspection, Report, cluster, effective, pod_verdict, profile,
+    profile_views, run_verdict, verdict,
+};
 use crate::scenario::{ProfileChange, Scenario};
 use crate::sim::Sim;
 use crate::yaml::apply;
@@ -140,7 +141,7 @@ impl Session {
     }
 
     pub async fn fixes_paced(&self, pod: usize, pace: &Pace) -> Option<Fixes> {
-        let trials = fixes::Trials {
+        let trials = Trials {
             input: &self.input,
             scenario: self.scenario.as_ref()?,
             trace: &self.analysis.report.as_ref()?.trace,

@@ -1,7 +1,7 @@
 //! A run with no report, for a program that needs only where the pods went.
 
+use crate::analysis::check_expectations;
 use crate::base::Diagnostic;
-use crate::explain::check_expectations;
 use crate::scenario::Scenario;
 use crate::sim::Sim;
 

@@ -2,8 +2,8 @@
 
 use super::allowlist::without_user_info;
 use crate::base::SourceFile;
-use crate::explain::json;
 use crate::load::{Options, load, load_other_side};
+use crate::report::json;
 use crate::scenario::Scenario;
 use crate::sim::Sim;
 

@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::File;
 
+use crate::analysis::Fixes;
 use crate::base::{Fix, Progress, SimTime, SourceFile, Span, Sym};
-use crate::explain::{Analysis, ClusterView, Fixes, Inspection};
 use crate::load::dump::Listed;
+use crate::report::{Analysis, ClusterView, Inspection};
 use crate::scenario::ProfileChange;
 
 #[derive(Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 pub use crate::base::counted;
 use crate::base::{Point, Span, Sym};
-use crate::explain::PluginRow;
+use crate::report::PluginRow;
 
 /// Rows drawn beyond those in sight, so that Tab always has a next row to reach.
 const SPARE_ROWS: usize = 4;

@@ -2,8 +2,8 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 use crate::support::*;
+use schedlab::analysis::compare::{Comparison, Difference};
 use schedlab::base::SourceFile;
-use schedlab::compare::{Comparison, Difference};
 use schedlab::share::redact::redact;
 
 const PACKING: &str = "{profiles: [{pluginConfig: [{name: NodeResourcesFit, args: {scoringStrategy: {type: MostAllocated}}}], plugins: {score: {enabled: [{name: NodeResourcesFit, weight: 5}]}}}]}";

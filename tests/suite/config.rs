@@ -2,10 +2,10 @@
 
 use crate::support::*;
 use schedlab::base::Point;
-use schedlab::explain::Origin;
+use schedlab::report::Origin;
 
 fn order(run: &Run, point: Point) -> String {
-    let entry = |entry: &schedlab::explain::EntryView| {
+    let entry = |entry: &schedlab::report::EntryView| {
         format!(
             "{}{}",
             entry.plugin,

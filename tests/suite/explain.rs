@@ -4,7 +4,7 @@
 use std::process::Command;
 
 use schedlab::base::{Point, SourceFile};
-use schedlab::explain::Report;
+use schedlab::report::Report;
 use schedlab::scenario::ProfileChange;
 use schedlab::session::Session;
 use schedlab::yaml::apply;

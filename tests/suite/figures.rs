@@ -2,8 +2,9 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 use crate::support::*;
+use schedlab::analysis::causes;
 use schedlab::base::SourceFile;
-use schedlab::explain::{causes, text};
+use schedlab::report::text;
 use schedlab::yaml::apply;
 
 const ZONE: &str = "topology.kubernetes.io/zone";

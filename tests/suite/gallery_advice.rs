@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use schedlab::explain::text::explanation;
+use schedlab::report::text::explanation;
 
 enum Then {
     /// The story says this, and did not before.

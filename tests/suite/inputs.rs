@@ -3,8 +3,8 @@
 
 use crate::support::*;
 use schedlab::base::{Edit, SourceFile};
-use schedlab::explain::json;
 use schedlab::load::{Options, load, panes};
+use schedlab::report::json;
 
 const NODE: &str = "kind: Node\nmetadata:\n  name: a\n  labels: {kubernetes.io/hostname: a}\nstatus:\n  capacity: {cpu: 1, pods: 9}\n";
 const POD: &str = "kind: Pod\nmetadata:\n  name: web\n";

@@ -3,9 +3,9 @@
 use regex_lite::Regex;
 use schedlab::base::SourceFile;
 use schedlab::config::Origin;
-use schedlab::explain::json;
 use schedlab::features::Release;
 use schedlab::load::{Options, load};
+use schedlab::report::json;
 use schedlab::scenario::Scenario;
 use schedlab::sim::Sim;
 use serde_json::{Value, json};

@@ -5,7 +5,7 @@
 )]
 
 use schedlab::base::{Diagnostic, Point, SourceFile};
-use schedlab::explain::{Inspection, Report};
+use schedlab::report::{Inspection, Report};
 use schedlab::session::Session;
 use schedlab::trace::{Attempt, Call, PodTrace, Role};
 

@@ -1,8 +1,8 @@
 //! Text is read as Kubernetes reads it, with true positions, and the grid edits it in any layout.
 
 use schedlab::base::{Point, SourceFile, Span, decode_text, into_text};
-use schedlab::explain::Session;
 use schedlab::scenario::ProfileChange;
+use schedlab::session::Session;
 use schedlab::yaml::{Value, apply, read};
 use serde_json::{Value as Json, json};
 

@@ -7,9 +7,9 @@ use std::process::ExitCode;
 use clap::{Args, Parser, ValueEnum};
 use schedlab::base::limits::MAX_FILE_BYTES;
 use schedlab::base::{SourceFile, into_text};
-use schedlab::explain::json;
 use schedlab::features::Release;
 use schedlab::load::Options;
+use schedlab::report::json;
 use schedlab::scenario::Scenario;
 use schedlab::session::{self, Run, Session};
 use schedlab::trace::{Ending, PodTrace};
@@ -216,7 +216,7 @@ fn run(
         None => print::run_table(out, sim.trace())?,
     }
     out.flush()?;
-    if let Some(answer) = schedlab::explain::headroom(scenario) {
+    if let Some(answer) = schedlab::analysis::headroom(scenario) {
         match format {
             None => writeln!(out, "{}", print::plain(&answer))?,
             Some(_) => report!("note: {}", print::plain(&answer)),

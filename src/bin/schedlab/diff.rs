@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use schedlab::compare::{Comparison, compare};
-use schedlab::explain::of_side_b;
+use schedlab::analysis::compare::{Comparison, compare};
+use schedlab::analysis::of_side_b;
 use schedlab::features::Release;
 use schedlab::scenario::{DEFAULT_SEEDS, MAX_SEEDS};
 use schedlab::session::Input;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use schedlab::base::{Pace, Sym, at_once, listed};
-use schedlab::explain::{Report, text};
+use schedlab::report::{Report, text};
 use schedlab::session::Session;
 
 use crate::print::plain;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use schedlab::base::{Diagnostic, Point, Severity, SourceFile};
-use schedlab::explain::{json, run_verdict};
+use schedlab::report::{json, run_verdict};
 use schedlab::scenario::Scenario;
 use schedlab::sim::Sim;
 use schedlab::trace::{Ending, Held, PodTrace, Trace};

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::problems::Problems;
+use crate::analysis::ExpectationView;
 use crate::base::{Diagnostic, Order};
-use crate::explain::{ExpectationView, Report};
+use crate::report::Report;
 use crate::ui::state::{Status, Tab, Workspace};
 use crate::ui::views;
 use crate::ui::widgets::{choice, counted, remark, sign};

@@ -8,8 +8,9 @@ use futures_channel::oneshot;
 use leptos::prelude::*;
 
 use super::connection::{Connection, WorkerHandle};
+use crate::analysis::Fixes;
 use crate::base::{Diagnostic, Fix, Progress, SimTime, SourceFile, Span};
-use crate::explain::{Analysis, ClusterView, Fixes, Inspection, PluginRow, Report};
+use crate::report::{Analysis, ClusterView, Inspection, PluginRow, Report};
 use crate::scenario::ProfileChange;
 use crate::trace::{Attempt, PodTrace};
 use crate::ui::glue;

@@ -7,7 +7,7 @@ use super::dumps::Attachment;
 use super::saved_work::{TabState, Version, Work};
 use super::workspace::Workspace;
 use crate::base::{counted, listed};
-use crate::explain::Report;
+use crate::report::Report;
 use crate::ui::glue;
 use crate::ui::widgets::{confirm, short_name};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use crate::base::{SimTime, Sym};
-use crate::explain::Report;
+use crate::report::Report;
 use crate::share::link::View;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

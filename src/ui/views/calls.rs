@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::base::Point;
-use crate::explain::PluginRow;
+use crate::report::PluginRow;
 use crate::trace::{Answer, Call, Role};
 use crate::ui::state::{Inspected, Workspace};
 use crate::ui::widgets::{counted, grouped, plugin_name, plugin_span, sign};

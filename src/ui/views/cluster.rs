@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::pools::{pool_of, pools};
 use super::time_axis::moments;
 use crate::base::Order;
-use crate::explain::{ClusterView, NodeView, Report, Residence, Resident, Usage};
+use crate::report::{ClusterView, NodeView, Report, Residence, Resident, Usage};
 use crate::ui::state::Workspace;
 use crate::ui::widgets::{LongList, choice, counted, grouped, percent, short_name};
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::what_if::controls;
-use crate::compare::{Comparison, Difference, Figure, NodeLoad, Setting};
-use crate::explain::Variations;
+use crate::analysis::Variations;
+use crate::analysis::compare::{Comparison, Difference, Figure, NodeLoad, Setting};
 use crate::ui::widgets::{LongList, counted, cut_in_the_middle, percent, remark, short_name};
 
 const ROW_PX: usize = 32;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::{calls, curve, describe, funnel, preemption, reasons, scores, stepper};
-use crate::explain::{Report, text};
+use crate::report::{Report, text};
 use crate::trace::{Attempt, Outcome, PodTrace, Stage};
 use crate::ui::state::{Inspected, Tab, Workspace};
 use crate::ui::widgets::{LongList, choice, counted, cut_in_the_middle, remark, short_name, sign};

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::base::Order;
-use crate::explain::{ClusterView, NodeView};
+use crate::report::{ClusterView, NodeView};
 use crate::ui::widgets::{LongList, choice, counted, grouped, percent};
 
 /// Fewer nodes are quicker to scroll through than to pick a group of.

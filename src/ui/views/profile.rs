@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use crate::base::{Point, Sym};
-use crate::explain::{Cell, EntryView, Origin, PluginRow, ProfileView, Report};
+use crate::report::{Cell, EntryView, Origin, PluginRow, ProfileView, Report};
 use crate::scenario::ProfileChange;
 use crate::ui::glue;
 use crate::ui::state::{Notice, Workspace};

@@ -2,8 +2,9 @@
 
 use leptos::prelude::*;
 
+use crate::analysis::{TriedFix, causes};
 use crate::base::listed;
-use crate::explain::{TriedFix, causes, objection_lines};
+use crate::report::objection_lines;
 use crate::trace::{Objection, Refusal};
 use crate::ui::state::{Inspected, Workspace};
 use crate::ui::widgets::{counted, remark};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use crate::base::{Order, Point, listed};
-use crate::explain::comparison;
+use crate::report::comparison;
 use crate::trace::{AttemptDetail, NodeDetail, Score};
 use crate::ui::state::{Inspected, Workspace};
 use crate::ui::widgets::{

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::pod::outcome_sign;
 use super::time_axis::{TimeAxis, moments};
 use crate::base::SimTime;
-use crate::explain::Report;
+use crate::report::Report;
 use crate::trace::{Ending, EventTrace, PodTrace, Stage, Trace};
 use crate::ui::state::{Tab, Workspace};
 use crate::ui::widgets::{LongList, choice, counted, grouped, percent, remark, short_name, sign};

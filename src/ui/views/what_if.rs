@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 
+use crate::analysis::Variations;
 use crate::base::{Edit, SourceFile, Sym};
-use crate::explain::{Report, Variations};
 use crate::features::Release;
 use crate::load::fields;
+use crate::report::Report;
 use crate::ui::state::Workspace;
 use crate::ui::widgets::confirm;
 use crate::yaml::read;

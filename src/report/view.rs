@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Diagnostic, Fix, Point, SimTime, Span, Sym, counted};
+use crate::analysis::{ExpectationView, Variations};
+use crate::base::{Diagnostic, Point, SimTime, Span, Sym};
 pub use crate::config::Origin;
 use crate::trace::{AttemptDetail, Trace};
 
@@ -33,16 +34,7 @@ pub struct Report {
     pub effective_config: String,
     pub expectations: Vec<ExpectationView>,
     pub trace: Trace,
-    pub variations: super::Variations,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ExpectationView {
-    pub pod: Sym,
-    pub met: bool,
-    /// Such as "default/web on a or b", and on a miss what happened instead.
-    pub text: String,
-    pub span: Option<Span>,
+    pub variations: Variations,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,32 +91,6 @@ pub struct Inspection {
     pub detail: AttemptDetail,
     /// Where each of `detail.nodes` is written.
     pub node_spans: Vec<Option<Span>>,
-}
-
-/// What came of trying to get a Pending pod scheduled.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Fixes {
-    pub tried: u32,
-    /// Those with the fewest edits first.
-    pub working: Vec<TriedFix>,
-}
-
-impl Fixes {
-    pub fn summary(&self) -> String {
-        let tried = counted(self.tried as usize, "change");
-        match (self.tried, self.working.len()) {
-            (0, _) => "schedlab has no change to try for this cause.".to_owned(),
-            (_, 0) => format!("Ran {tried}, and the pod stayed Pending."),
-            (_, working) => format!("Ran {tried}, of which {working} got the pod scheduled:"),
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TriedFix {
-    pub fix: Fix,
-    /// Where the pod went, and any other pod that this left Pending.
-    pub outcome: String,
 }
 
 /// The cluster once everything due at `time` has happened.

@@ -1,8 +1,9 @@
 //! One attempt's explanation as lines of plain text, for the command and for bug reports.
 
-use super::{Fixes, Inspection, causes, objection_lines};
+use super::Inspection;
+use crate::analysis::{Fixes, causes};
 use crate::base::{Sym, counted, listed};
-use crate::trace::{Attempt, AttemptDetail, Preemption};
+use crate::trace::{Attempt, AttemptDetail, Objection, Preemption};
 
 const LISTED: usize = 10;
 
@@ -115,5 +116,13 @@ fn scores(lines: &mut Vec<String>, detail: &AttemptDetail, name: Sym) {
                 .iter()
                 .map(|step| format!("    {step}")),
         );
+    }
+}
+
+/// Its figures, or upstream's reason where the plugin gives none.
+pub fn objection_lines(objection: &Objection) -> Vec<&str> {
+    match objection.findings.as_slice() {
+        [] => vec![&objection.reason],
+        findings => findings.iter().map(|it| it.text.as_str()).collect(),
     }
 }

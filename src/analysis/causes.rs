@@ -1,6 +1,6 @@
 //! The rejected nodes of one attempt, grouped by what keeps the pod off them.
 
-use crate::trace::{AttemptDetail, Objection, Refusal};
+use crate::trace::{AttemptDetail, Refusal};
 
 /// No group is empty. The groups, and the nodes in each, start with the nearest miss.
 pub fn causes(detail: &AttemptDetail) -> Vec<Vec<&Refusal>> {
@@ -12,12 +12,4 @@ pub fn causes(detail: &AttemptDetail) -> Vec<Vec<&Refusal>> {
         }
     }
     groups
-}
-
-/// Its figures, or upstream's reason where the plugin gives none.
-pub fn objection_lines(objection: &Objection) -> Vec<&str> {
-    match objection.findings.as_slice() {
-        [] => vec![&objection.reason],
-        findings => findings.iter().map(|it| it.text.as_str()).collect(),
-    }
 }

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::input::Input;
+use crate::analysis::compare::{Comparison, compare_paced};
 use crate::api::Object;
 use crate::base::{Diagnostic, Edit, Fix, Pace, Severity, Sym, sym};
-use crate::compare::{Comparison, compare_paced};
 use crate::scenario::Scenario;
 use crate::sim::Sim;
 use crate::trace::Trace;

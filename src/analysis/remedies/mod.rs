@@ -4,7 +4,7 @@ mod storage;
 
 use serde_json::{Value as Json, json};
 
-use super::texts::Texts;
+use super::object_texts::ObjectTexts;
 use crate::api::{DO_NOT_SCHEDULE, Quantity, REQUIRED, SCHEDULE_ANYWAY, Taint, hostname_label};
 use crate::base::{Edit, Fix, Span, Sym};
 use crate::trace::{Held, Obstacle, Refusal, Storage};
@@ -32,7 +32,7 @@ struct Remedy {
 
 /// The text that remedies change: mostly a pod or the workload that makes it, and one node.
 pub struct Subjects<'a> {
-    pub texts: &'a Texts<'a>,
+    pub texts: &'a ObjectTexts<'a>,
     pub pod: Option<&'a Editor<'a>>,
     pub node: Option<&'a Editor<'a>>,
 }

@@ -1,13 +1,14 @@
 //! Tries changes that might schedule a Pending pod, each by running the edited scenario.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
+use super::causes;
+use super::destination::destination;
 use super::input::Input;
+use super::object_texts::ObjectTexts;
 use super::remedies::Subjects;
-use super::texts::Texts;
-use super::verdict::destination;
-use super::{Fixes, TriedFix, causes};
-use crate::base::{Fix, Order, Pace, Sym, listed, nearest};
+use crate::base::{Fix, Order, Pace, Sym, counted, listed, nearest};
 use crate::scenario::Scenario;
 use crate::sim::Sim;
 use crate::trace::{PodTrace, Trace};
@@ -20,13 +21,39 @@ const BYTES_FOR_TRIALS: usize = 16 << 20;
 const BYTES_PER_OBJECT: usize = 20;
 const TRIALS: std::ops::RangeInclusive<usize> = 3..=16;
 
+/// What came of trying to get a Pending pod scheduled.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fixes {
+    pub tried: u32,
+    /// Those with the fewest edits first.
+    pub working: Vec<TriedFix>,
+}
+
+impl Fixes {
+    pub fn summary(&self) -> String {
+        let tried = counted(self.tried as usize, "change");
+        match (self.tried, self.working.len()) {
+            (0, _) => "schedlab has no change to try for this cause.".to_owned(),
+            (_, 0) => format!("Ran {tried}, and the pod stayed Pending."),
+            (_, working) => format!("Ran {tried}, of which {working} got the pod scheduled:"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TriedFix {
+    pub fix: Fix,
+    /// Where the pod went, and any other pod that this left Pending.
+    pub outcome: String,
+}
+
 struct Candidate {
     fix: Fix,
     /// It is the first choice for the nodes that share some cause.
     leads_a_cause: bool,
 }
 
-pub struct Trials<'a> {
+pub(crate) struct Trials<'a> {
     pub input: &'a Input,
     pub pace: &'a Pace,
     pub scenario: &'a Scenario,
@@ -46,7 +73,7 @@ impl Trials<'_> {
         let size = written.max(self.scenario.objects.len() * BYTES_PER_OBJECT);
         let budget = (BYTES_FOR_TRIALS / size.max(1)).clamp(*TRIALS.start(), *TRIALS.end());
         let mut fixes = Fixes::default();
-        let texts = Texts::new(self.input);
+        let texts = ObjectTexts::new(self.input);
         let candidates = self.candidates(&texts, pod, budget / 2).await;
         let mut candidates: Vec<_> = candidates.into_iter().enumerate().collect();
         // Every cause gets its best fix before any gets a second.
@@ -71,7 +98,7 @@ impl Trials<'_> {
     /// For the nearest miss of each of the first `cause_count` causes.
     async fn candidates(
         &self,
-        texts: &Texts<'_>,
+        texts: &ObjectTexts<'_>,
         pod: &PodTrace,
         cause_count: usize,
     ) -> Vec<Candidate> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::check_expectations;
+use crate::analysis::check_expectations;
 use crate::base::{Point, SimTime};
 use crate::config::{Entry, Profile};
 use crate::scenario::Scenario;

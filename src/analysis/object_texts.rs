@@ -9,13 +9,13 @@ use crate::yaml::{Editor, apply};
 
 const MAX_COPIES: usize = 32;
 
-pub struct Texts<'a> {
+pub struct ObjectTexts<'a> {
     input: &'a Input,
     /// Each with the span that it was found by. In edits they count as the files after the input's.
     copies: [OnceCell<(Span, String)>; MAX_COPIES],
 }
 
-impl<'a> Texts<'a> {
+impl<'a> ObjectTexts<'a> {
     pub fn new(input: &'a Input) -> Self {
         let copies = Default::default();
         Self { input, copies }

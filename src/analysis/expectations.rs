@@ -1,10 +1,20 @@
 //! Holds a finished run against the scenario's `expect` entries.
 
-use super::ExpectationView;
-use crate::base::Sym;
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Span, Sym};
 use crate::scenario::Expectation;
 use crate::sim::Sim;
 use crate::trace::Held;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExpectationView {
+    pub pod: Sym,
+    pub met: bool,
+    /// Such as "default/web on a or b", and on a miss what happened instead.
+    pub text: String,
+    pub span: Option<Span>,
+}
 
 pub fn check_expectations(expectations: &[Expectation], sim: &Sim) -> Vec<ExpectationView> {
     let check = |expectation: &Expectation| {

@@ -1,0 +1,14 @@
+//! From traces and analyses to sentences, the data of the page's pictures, and JSON.
+
+pub(crate) mod cluster;
+pub(crate) mod effective;
+pub mod json;
+pub(crate) mod profile;
+pub mod text;
+pub(crate) mod verdict;
+mod view;
+
+pub use profile::profile_views;
+pub use text::objection_lines;
+pub use verdict::{comparison, pod_verdict, run_verdict};
+pub use view::*;
