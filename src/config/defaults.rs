@@ -50,16 +50,19 @@ pub fn v1beta2(point: Point) -> Vec<(&'static str, i32)> {
     let names = match point {
         Point::QueueSort => "PrioritySort",
         Point::PreFilter => {
-            "NodeResourcesFit NodePorts VolumeRestrictions PodTopologySpread InterPodAffinity VolumeBinding NodeAffinity"
+            "NodeResourcesFit NodePorts VolumeRestrictions PodTopologySpread InterPodAffinity \
+             VolumeBinding NodeAffinity"
         }
         Point::Filter => {
-            "NodeUnschedulable NodeName TaintToleration NodeAffinity NodePorts NodeResourcesFit VolumeRestrictions \
-             EBSLimits GCEPDLimits NodeVolumeLimits AzureDiskLimits VolumeBinding VolumeZone PodTopologySpread InterPodAffinity"
+            "NodeUnschedulable NodeName TaintToleration NodeAffinity NodePorts NodeResourcesFit \
+             VolumeRestrictions EBSLimits GCEPDLimits NodeVolumeLimits AzureDiskLimits \
+             VolumeBinding VolumeZone PodTopologySpread InterPodAffinity"
         }
         Point::PostFilter => "DefaultPreemption",
         Point::PreScore => "InterPodAffinity PodTopologySpread TaintToleration NodeAffinity",
         Point::Score => {
-            "NodeResourcesBalancedAllocation ImageLocality InterPodAffinity NodeResourcesFit NodeAffinity PodTopologySpread TaintToleration"
+            "NodeResourcesBalancedAllocation ImageLocality InterPodAffinity NodeResourcesFit \
+             NodeAffinity PodTopologySpread TaintToleration"
         }
         Point::Reserve | Point::PreBind => "VolumeBinding",
         Point::Bind => "DefaultBinder",

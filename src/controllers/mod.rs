@@ -40,7 +40,7 @@ const CONTROLLERS: &[&dyn Controller] = &[
     &pod_gc::PodGarbageCollector,
 ];
 
-/// A controller holds nothing itself. What it must remember is in [`Memory`], so a run can be forked.
+/// A controller holds nothing itself. What it remembers is in [`Memory`], which a fork copies.
 pub(crate) trait Controller {
     /// The kind of workload whose pods it makes. It is synced when one of those or its pods change.
     fn workload_kind(&self) -> Option<Kind> {

@@ -1,4 +1,4 @@
-//! What the workload controllers have in common: a record of each workload, and the frame of a sync.
+//! What the workload controllers share: a record of each workload, and the frame of a sync.
 //!
 //! Until an event changes a workload, its controller only makes what is missing, so a dump keeps
 //! all of its pods.

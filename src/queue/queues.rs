@@ -189,7 +189,7 @@ impl Queue {
         }
     }
 
-    /// Offers an event to the unschedulable pods that `concerns` accepts, and reports each decision.
+    /// Offers an event to the unschedulable pods that `concerns` accepts, and reports on each.
     pub fn offer(
         &mut self,
         change: &Change,

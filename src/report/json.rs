@@ -2,12 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::analysis::check_expectations;
+use crate::analysis::{ExpectationView, check_expectations};
 use crate::base::{Point, SimTime};
 use crate::config::{Entry, Profile};
 use crate::scenario::Scenario;
 use crate::sim::{Scored, Sim};
-use crate::trace::{Attempt, Ending, Held, PodTrace};
+use crate::trace::{Attempt, Ending, Held, PodEvent, PodTrace};
 
 pub fn config(scenario: &Scenario) -> Value {
     let profile = |profile: &Profile| {
@@ -22,7 +22,8 @@ pub fn config(scenario: &Scenario) -> Value {
             .collect();
         json!({"schedulerName": profile.scheduler_name, "plugins": plugins, "args": args})
     };
-    json!({"kubernetes": scenario.header.release.patch_version(), "profiles": scenario.config.profiles.iter().map(profile).collect::<Value>()})
+    let profiles: Value = scenario.config.profiles.iter().map(profile).collect();
+    json!({"kubernetes": scenario.header.release.patch_version(), "profiles": profiles})
 }
 
 pub(super) fn plugins_at(profile: &Profile, point: Point) -> Value {
@@ -37,13 +38,19 @@ pub(super) fn plugins_at(profile: &Profile, point: Point) -> Value {
 pub fn run_summary(scenario: &Scenario, sim: &Sim) -> Value {
     let trace = sim.trace();
     let expectations = check_expectations(&scenario.header.expectations, sim);
+    let expectation = |it: &ExpectationView| json!({"pod": it.pod, "met": it.met});
+    let event = |it: &PodEvent| json!({"time": seconds(it.time), "pod": it.pod, "reason": it.reason, "message": it.message});
+    let limit = match &trace.ending {
+        Ending::Settled => None,
+        Ending::Limit(limit) => Some(limit),
+    };
     json!({
         "kubernetes": scenario.header.release.patch_version(),
         "standIns": scenario.catalog.stand_ins().collect::<Vec<_>>(),
         "endedAt": seconds(trace.ended_at),
-        "limit": match &trace.ending { Ending::Settled => None, Ending::Limit(limit) => Some(limit) },
-        "expectations": expectations.iter().map(|entry| json!({"pod": entry.pod, "met": entry.met})).collect::<Value>(),
-        "events": trace.pod_events.iter().map(|event| json!({"time": seconds(event.time), "pod": event.pod, "reason": event.reason, "message": event.message})).collect::<Value>(),
+        "limit": limit,
+        "expectations": expectations.iter().map(expectation).collect::<Value>(),
+        "events": trace.pod_events.iter().map(event).collect::<Value>(),
     })
 }
 
@@ -54,12 +61,15 @@ pub fn pod(sim: &Sim, index: usize, pod: &PodTrace) -> Value {
         .iter()
         .enumerate()
         .map(|(number, one)| attempt(one, sim.scores(index, number)));
-    let mut fields = json!({"name": pod.name, "node": pod.final_node(), "attempts": attempts.collect::<Value>()});
+    let attempts: Value = attempts.collect();
+    let mut fields = json!({"name": pod.name, "node": pod.final_node(), "attempts": attempts});
     if pod.is_deleted() {
         fields["deleted"] = true.into();
     }
     if let Some(condition) = &pod.condition {
-        fields["condition"] = json!({"status": if condition.scheduled { "True" } else { "False" }, "reason": condition.reason, "message": condition.message});
+        let (reason, message) = (&condition.reason, &condition.message);
+        let status = if condition.scheduled { "True" } else { "False" };
+        fields["condition"] = json!({"status": status, "reason": reason, "message": message});
     }
     match &pod.held {
         Some(Held::NotSimulated(why)) => fields["notSimulated"] = why.as_str().into(),

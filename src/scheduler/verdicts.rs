@@ -6,7 +6,7 @@ use super::search::Search;
 use crate::base::{Point, counted};
 use crate::cluster::{NodeId, NodeInfo};
 use crate::framework::{Cx, Cycle, Rejection, ScoreTable};
-use crate::trace::{Missed, NodeDetail, NodeVerdict, Role};
+use crate::trace::{AttemptDetail, Missed, NodeDetail, NodeVerdict, Role};
 
 pub fn record_search(cx: &Cx, cycle: &Cycle, search: &Search) {
     let pre_filter_rejector = search
@@ -24,27 +24,51 @@ pub fn record_search(cx: &Cx, cycle: &Cycle, search: &Search) {
     cycle.lens.with(|detail| {
         detail.nodes_to_find = search.quota as u32;
         detail.nodes = node_details(cx, search);
-        let count = |test: &dyn Fn(&NodeVerdict) -> bool| detail.nodes.iter().filter(|node| test(&node.verdict)).count() as u32;
-        let narrowed_away = count(&|verdict| matches!(verdict, NodeVerdict::Rejected { at: Point::PreFilter, .. }));
-        let unvisited = count(&|verdict| matches!(verdict, NodeVerdict::NotEvaluated(_))) - u32::from(search.surplus.is_some());
-        let mut rejected_earlier = 0;
-        for name in cycle.filters().filter(|_| pre_filter_rejector.is_none()) {
-            let rejected = count(&|verdict| matches!(verdict, NodeVerdict::Rejected { at: Point::Filter, by, .. } if *by == name));
-            let reasons = [
-                ("a PreFilter narrowed the search to other nodes", narrowed_away),
-                (unvisited_reason(search), unvisited),
-                ("an earlier filter rejected the node", rejected_earlier),
-            ];
-            for call in detail.calls.iter_mut().filter(|call| (call.point, call.role, call.plugin) == (Point::Filter, Role::Plugin, name)) {
-                call.missed.extend(reasons.iter().filter(|(_, nodes)| *nodes > 0).map(|&(why, nodes)| Missed { why: why.to_owned(), nodes: Some(nodes) }));
-                call.note = if rejected > 0 { format!("rejected {}", counted(rejected as usize, "node")) } else { String::new() };
-            }
-            rejected_earlier += rejected;
+        if pre_filter_rejector.is_none() {
+            explain_missed_filters(detail, cycle, search);
         }
     });
     cycle.lens.explain_rest(Point::Filter..=Point::Filter, || {
         "no node was left to ask about".to_owned()
     });
+}
+
+fn explain_missed_filters(detail: &mut AttemptDetail, cycle: &Cycle, search: &Search) {
+    let verdicts = || detail.nodes.iter().map(|node| &node.verdict);
+    let rejections = || {
+        verdicts().filter_map(|verdict| match verdict {
+            NodeVerdict::Rejected { at, by, .. } => Some((*at, *by)),
+            _ => None,
+        })
+    };
+    let narrowed = rejections().filter(|it| it.0 == Point::PreFilter).count();
+    let unvisited = verdicts().filter(|it| matches!(it, NodeVerdict::NotEvaluated(_)));
+    let unvisited = unvisited.count() - usize::from(search.surplus.is_some());
+    let mut rejected_earlier = 0;
+    for name in cycle.filters() {
+        let rejected = rejections()
+            .filter(|&it| it == (Point::Filter, name))
+            .count();
+        let reasons = [
+            ("a PreFilter narrowed the search to other nodes", narrowed),
+            (unvisited_reason(search), unvisited),
+            ("an earlier filter rejected the node", rejected_earlier),
+        ];
+        let own_call = (Point::Filter, Role::Plugin, name);
+        for call in
+            (detail.calls.iter_mut()).filter(|it| (it.point, it.role, it.plugin) == own_call)
+        {
+            for &(why, nodes) in reasons.iter().filter(|(_, nodes)| *nodes > 0) {
+                let (why, nodes) = (why.to_owned(), Some(nodes as u32));
+                call.missed.push(Missed { why, nodes });
+            }
+            call.note = match rejected {
+                0 => String::new(),
+                _ => format!("rejected {}", counted(rejected, "node")),
+            };
+        }
+        rejected_earlier += rejected;
+    }
 }
 
 fn unvisited_reason(search: &Search) -> &'static str {

@@ -73,7 +73,8 @@ impl fmt::Display for LinkError {
             Self::NewerVersion => f.write_str("This link was made by a newer version of schedlab."),
             Self::TooLarge => write!(
                 f,
-                "A link holds at most {} MiB of text, and this is more. It has to travel as a file.",
+                "A link holds at most {} MiB of text, and this is more. \
+                 It has to travel as a file.",
                 MAX_UNPACKED_BYTES >> 20
             ),
         }

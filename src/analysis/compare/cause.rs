@@ -136,25 +136,21 @@ fn explain(attempts: [&Attempt; 2], details: [&AttemptDetail; 2]) -> String {
         1.. => format!("{x} by {lead}"),
         _ => format!("{y} by {}", lead.unsigned_abs()),
     };
-    match leads
-        .iter()
-        .flatten()
-        .map(|&(plugin, _)| plugin)
-        .max_by_key(|&plugin| swing(plugin))
-        .filter(|&plugin| swing(plugin) > 0)
-    {
+    let plugins = leads.iter().flatten().map(|&(plugin, _)| plugin);
+    let deciding = plugins.max_by_key(|&plugin| swing(plugin));
+    let Some(plugin) = deciding.filter(|&plugin| swing(plugin) > 0) else {
+        return format!("{x} and {y} tie on both sides, so this one is luck");
+    };
+    let (on_a, on_b) = (lead(0, plugin), lead(1, plugin));
+    let then = match on_a.signum() == on_b.signum() {
         // The plugin has not changed sides; the others now outvote it, or no longer do.
-        Some(plugin) if lead(0, plugin).signum() == lead(1, plugin).signum() => format!(
-            "it goes to {x} on A and to {y} on B, and {plugin} made the most difference: it favours {} on A, but by {}{} on B",
-            favours(lead(0, plugin)),
-            if lead(0, plugin) > 0 { "only " } else { "" },
-            lead(1, plugin).unsigned_abs()
-        ),
-        Some(plugin) => format!(
-            "it goes to {x} on A and to {y} on B, and {plugin} made the most difference: it favours {} on A, and {} on B",
-            favours(lead(0, plugin)),
-            favours(lead(1, plugin))
-        ),
-        None => format!("{x} and {y} tie on both sides, so this one is luck"),
-    }
+        true if on_a > 0 => format!("but by only {on_b}"),
+        true => format!("but by {}", on_b.unsigned_abs()),
+        false => format!("and {}", favours(on_b)),
+    };
+    format!(
+        "it goes to {x} on A and to {y} on B, and {plugin} made the most difference: \
+         it favours {} on A, {then} on B",
+        favours(on_a)
+    )
 }

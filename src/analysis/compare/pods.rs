@@ -108,7 +108,7 @@ fn classify(a: &Fate, b: &Fate) -> Option<Difference> {
         () if !a.nodes.is_disjoint(&b.nodes) => Difference::Luck,
         () if is_pending(b) => Difference::BecamePending,
         () if is_pending(a) => Difference::BecameSchedulable,
-        // Among many tied nodes a few seeds can miss each other by chance, unless one side is steady.
+        // Among many tied nodes a few seeds may never agree, unless one side is steady.
         () if a.nodes.len() > 1 && b.nodes.len() > 1 => Difference::Luck,
         () => Difference::Moved,
     })

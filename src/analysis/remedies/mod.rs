@@ -96,7 +96,8 @@ impl Subjects<'_> {
         let room = old["status"]
             .get("allocatable")
             .or(old["status"].get("capacity"))?;
-        let mut node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": labels}});
+        let metadata = json!({"name": name, "labels": labels});
+        let mut node = json!({"apiVersion": "v1", "kind": "Node", "metadata": metadata});
         if let Some(taints) = old["spec"].get("taints") {
             node["spec"] = json!({"taints": taints});
         }

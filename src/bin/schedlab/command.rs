@@ -24,7 +24,8 @@ const REFUSED: u8 = 2;
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Exit status: 0 done, 1 an expectation missed or --fail-on-pending tripped, 2 input refused."
+    after_help = "Exit status: 0 done, 1 an expectation missed or --fail-on-pending tripped, \
+                  2 input refused."
 )]
 enum Command {
     /// Print each profile's plugins after multiPoint expansion, and their arguments
