@@ -20,6 +20,7 @@ WRITTEN_FAMILIES = (
     "timeline-sequences",
     "timeline-wakeups",
 )
+CLUSTER_FAMILIES = ("corners", "refusals")
 
 
 def named_cases(family: str, minor: int) -> Iterator[tuple[str, Json]]:

@@ -1,0 +1,1 @@
+"""Records how a whole cluster behaves: API server, scheduler, controllers and kubectl."""
