@@ -37,7 +37,8 @@ class Batch:
         self.out, self.lock = out, threading.Lock()
         text = gzip.decompress(out.read_bytes()).decode() if out.exists() else ""
         self.lines = {json.loads(line)["id"]: line for line in text.splitlines()}
-        self.order = list(dict.fromkeys([*self.lines, *(case["id"] for case in cases)]))
+        names = [case["id"] for case in cases]
+        self.order = [name for name in self.lines if name not in names] + names
         known = {question(json.loads(line)) for line in self.lines.values()}
         # Other admission plugins take another API server, so such cases go together.
         self.waiting = sorted((c for c in cases if question(c) not in known), key=admission)

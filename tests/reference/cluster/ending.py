@@ -102,6 +102,11 @@ class Ending:
         facts["failedCreate"] = sorted(
             {re.sub(r'^(pods|Pod) "[^"]*"', r'\1 "POD"', refusal.message) for refusal in refusals}
         )
+        if workload["kind"] == "DaemonSet":
+            # Its controller takes nodes in a random order, which shows if it stops part of the way.
+            is_stuck = facts["pending"] and facts["updated"] < len(active)
+            if is_stuck or refusals:
+                return {k: v for k, v in facts.items() if k not in ("nodes", "zones")}
         return facts
 
     def has_stable_name(self, claim: Json) -> bool:
@@ -137,6 +142,7 @@ class Ending:
             "tie": any(placement.is_tied() for placement in scheduling.placements),
             "preemption": scheduling.preempted,
             "scale-down": bool(SCALERS.intersection(audit.deleters)),
+            "daemonset-order": "daemon-set-controller" in audit.deleters,
             "evictions": evictions > 1,
         }
         return {name for name, did in happened.items() if did}

@@ -152,6 +152,19 @@ class Player:
         stateful = self.mirror.all("StatefulSet") if refused else []
         return [owner for owner in makers if uid_of(owner) in uids] + stateful
 
+    def overlapping_budgets(self) -> list[Json]:
+        """A change to a pod updates only one of its budgets, chosen at random."""
+        budgets = self.mirror.all("PodDisruptionBudget")
+        selectors = [budget["spec"].get("selector") for budget in budgets]
+        return [budget for budget, s in zip(budgets, selectors) if selectors.count(s) > 1]
+
+    def touch(self, objects: list[Json]) -> None:
+        """Have their controllers look at these objects again, and leave no trace."""
+        for obj in objects:
+            for value in ("now", None):
+                change = {"metadata": {"annotations": {"touched": value}}}
+                self.api.text("PATCH", self.api.path(obj), change)
+
     def settle(self) -> None:
         """Come to rest, and cut short the backoff of controllers whose pods were refused.
 
@@ -162,13 +175,13 @@ class Player:
         while owners := self.refused_owners():
             before = set(map(uid_of, self.mirror.all("Pod")))
             self.cluster.audit.refusals.clear()
-            for owner in owners:
-                for value in ("now", None):
-                    touch = {"metadata": {"annotations": {"retry": value}}}
-                    self.api.text("PATCH", self.api.path(owner), touch)
+            self.touch(owners)
             self.come_to_rest(deadline)
             if before == set(map(uid_of, self.mirror.all("Pod"))):
-                return
+                break
+        if budgets := self.overlapping_budgets():
+            self.touch(budgets)
+            self.come_to_rest(deadline)
 
     def retry_pending_pods(self) -> None:
         """Give every Pending pod an attempt against the final state."""

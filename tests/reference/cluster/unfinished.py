@@ -146,7 +146,9 @@ def of_jobs(cluster: Cluster) -> Waits:
         if spec["suspend"] or holds(job, "Failed") or holds(job, "FailureTarget"):
             wanted = 0
         if len(pods) != wanted:
-            failures = 0 if uid_of(job) in refused else status.get("failed", 0)
+            # Pods that a podFailurePolicy ignores count for the backoff too.
+            made = [p for p in list(mirror.ever.values()) if controller_uid(p) == uid_of(job)]
+            failures = 0 if uid_of(job) in refused else len(made) - len(pods)
             backoff = JOB_BACKOFF_SECONDS * 2 ** (failures - 1) if failures else 0
             yield f"{name} lacks pods", soon + backoff
     for cron_job in mirror.all("CronJob"):
