@@ -79,6 +79,8 @@ def node_conditions() -> Cases:
         "all-not-ready-in-turn",
         scenario(two_nodes(), [deployment("web", 1, lasting)], *both_fall),
     )
+    down = [with_status(one, conditions=conditions(Ready="False")) for one in two_nodes()]
+    yield "all-not-ready-from-the-start", scenario([*down, bare("lone", "a")], [], *after)
     one_zone = [node(name, cpu, "east") for name, cpu in zip("abcd", ("16", "2", "3", "4"))]
     most_fall = [set_conditions(name, Ready="False") for name in "bca"]
     yield "most-of-a-zone-not-ready", scenario(one_zone, [deployment("web", 1)], *most_fall)
@@ -153,7 +155,7 @@ def outages() -> Cases:
     yield "unreachable-drained-under-budget", scenario(guarded, [stays], east, drain("a"))
     yield (
         "unreachable-and-empty-drained",
-        scenario(two_nodes(), [web], fail_zone("west"), drain("b")),
+        scenario(two_nodes(), [db], fail_zone("west"), drain("b")),
     )
     for name, hard in (("pods", {"pods": "2"}), ("count-pods", {"count/pods": "2"})):
         yield f"unreachable-quota-{name}", scenario([*two_nodes(), quota(hard)], [web], east)
