@@ -8,6 +8,7 @@ mod expectations;
 mod fixes;
 mod input;
 mod object_texts;
+mod outage;
 mod remedies;
 mod variations;
 
@@ -17,4 +18,5 @@ pub use expectations::{ExpectationView, check_expectations};
 pub(crate) use fixes::Trials;
 pub use fixes::{Fixes, TriedFix};
 pub use input::Input;
+pub(crate) use outage::worse_outage;
 pub use variations::{Variations, headroom, of_side_b};

@@ -4,8 +4,11 @@ use std::rc::Rc;
 
 use super::requests::is_pod_level;
 use super::*;
+use crate::base::{Sym, sym};
 use crate::features::{Behaviour, Release};
 use crate::sym;
+
+const DEFAULT_TOLERATION_SECONDS: i64 = 300;
 
 /// Makes a new `object` what the API server would store, given the objects that it already has.
 pub fn admit(object: &mut Object, store: &Store, release: Release) -> Result<(), FieldError> {
@@ -24,18 +27,27 @@ pub fn admit(object: &mut Object, store: &Store, release: Release) -> Result<(),
     match object {
         Object::Pod(pod) => return admit_pod(Rc::make_mut(pod), store, release),
         Object::PersistentVolumeClaim(claim) => admit_claim(Rc::make_mut(claim), store),
+        // `kubectl create --dry-run` prints a status of zeros. Any other is kept, so that a fixture
+        // can say what a budget allows.
+        Object::PodDisruptionBudget(budget)
+            if !budget.metadata.is_stored()
+                && (budget.status.as_ref()).is_some_and(|it| {
+                    (it.expected_pods, it.disruptions_allowed) == (Some(0), 0)
+                }) =>
+        {
+            Rc::make_mut(budget).status = None
+        }
         _ => {}
     }
     Ok(())
 }
 
 pub fn admit_claim(claim: &mut PersistentVolumeClaim, store: &Store) {
-    if claim.class_name().is_none() && !claim.metadata.is_stored() {
-        claim.spec.storage_class_name =
-            default_storage_class(store).map(|class| class.metadata.name);
+    if !claim.metadata.is_stored() {
+        claim.take_default_class(store);
     }
     if !claim.is_bound()
-        && let name = crate::base::sym(&claim.binding_volume_name())
+        && let name = sym(&claim.binding_volume_name())
         && store
             .volumes
             .named(name)
@@ -78,6 +90,14 @@ pub fn set_defaults(object: &mut Object, release: Release) {
     }
 }
 
+impl PersistentVolumeClaim {
+    pub(crate) fn take_default_class(&mut self, store: &Store) {
+        if self.class_name().is_none() {
+            self.spec.storage_class_name = default_storage_class(store).map(|it| it.metadata.name);
+        }
+    }
+}
+
 fn default_storage_class(store: &Store) -> Option<&Rc<StorageClass>> {
     let marks = [
         sym!("storageclass.kubernetes.io/is-default-class"),
@@ -101,8 +121,16 @@ fn admit_pod(pod: &mut Pod, store: &Store, release: Release) -> Result<(), Field
         };
     }
     apply_limit_ranges(pod, store);
+    if release.has(Behaviour::PodNodeSelector) {
+        let selector = namespace_node_selector(pod.metadata.namespace, store);
+        pod.spec.node_selector.fill_from(&selector);
+    }
     resolve_priority(&mut pod.spec, store)?;
     tolerate_node_trouble(&mut pod.spec);
+    if release.has(Behaviour::ExtendedResourceToleration) {
+        let missing = pod.spec.missing_resource_tolerations();
+        pod.spec.tolerations.extend(missing);
+    }
     apply_runtime_class(&mut pod.spec, store)?;
     merge_label_keys(pod, release);
     Ok(())
@@ -163,7 +191,12 @@ fn set_pod_defaults(pod: &mut Pod, release: Release) {
         resources
             .requests
             .fill_from(&shared.map(|(name, &quantity)| (name, quantity)).collect());
-        resources.requests.fill_from(&resources.limits);
+        let limits = resources
+            .limits
+            .iter()
+            .filter(|&(name, _)| is_pod_level(name));
+        let limits = limits.map(|(name, &quantity)| (name, quantity)).collect();
+        resources.requests.fill_from(&limits);
     }
 }
 
@@ -230,14 +263,38 @@ fn tolerate_node_trouble(spec: &mut PodSpec) {
                 && matches!(toleration.effect, TaintEffect::NoExecute | TaintEffect::Any)
         });
         if !covered {
-            let (operator, effect) = (TolerationOperator::Exists, TaintEffect::NoExecute);
             spec.tolerations.push(Toleration {
-                key,
-                operator,
-                value: sym!(""),
-                effect,
+                toleration_seconds: Some(DEFAULT_TOLERATION_SECONDS),
+                ..Toleration::of_key(key, TaintEffect::NoExecute)
             });
         }
+    }
+}
+
+/// What the PodNodeSelector admission plugin adds to the pods of a namespace.
+pub(crate) fn namespace_node_selector(namespace: Sym, store: &Store) -> Labels {
+    let key = sym!("scheduler.alpha.kubernetes.io/node-selector");
+    let written = (store.namespaces.named(namespace)).and_then(|it| it.metadata.annotation(key));
+    let pairs = written.unwrap_or_default().split(',');
+    let pairs = pairs.filter_map(|pair| pair.split_once('='));
+    pairs
+        .map(|(key, value)| (sym(key.trim()), sym(value.trim())))
+        .collect()
+}
+
+impl PodSpec {
+    /// What the ExtendedResourceToleration admission plugin adds.
+    pub(crate) fn missing_resource_tolerations(&self) -> Vec<Toleration> {
+        let resources = self.all_containers().map(|container| &container.resources);
+        let asked = resources.flat_map(|it| it.requests.iter().chain(it.limits.iter()));
+        let extended: SymMap<_> = asked
+            .filter(|(name, _)| is_extended_resource(name))
+            .collect();
+        (extended
+            .iter()
+            .map(|(name, _)| Toleration::of_key(name, TaintEffect::NoSchedule)))
+        .filter(|toleration| !self.tolerations.contains(toleration))
+        .collect()
     }
 }
 

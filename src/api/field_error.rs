@@ -11,8 +11,14 @@ pub struct FieldError {
     pub hint: Option<String>,
 }
 
-fn json(value: impl Serialize) -> String {
-    serde_json::to_string(&value).unwrap_or_default()
+/// Characters that cannot be seen are escaped, as Go's `%q` does.
+pub(super) fn json(value: impl Serialize) -> String {
+    let text = serde_json::to_string(&value).unwrap_or_default();
+    let visible = |c: char| match c.is_ascii() || c.escape_debug().len() == 1 {
+        true => c.to_string(),
+        false => format!("\\u{:04x}", u32::from(c)),
+    };
+    text.chars().map(visible).collect()
 }
 
 impl FieldError {
@@ -80,6 +86,10 @@ const SUBDOMAIN_RULE: &str = "\
     '-' or '.', and must start and end with an alphanumeric character (e.g. 'example.com', \
     regex used for validation is \
     '[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*')";
+const DNS_LABEL_RULE: &str = "\
+    a lowercase RFC 1123 label must consist of lower case alphanumeric characters or '-', and \
+    must start and end with an alphanumeric character (e.g. 'my-name',  or '123-abc', regex used \
+    for validation is '[a-z0-9]([-a-z0-9]*[a-z0-9])?')";
 const VALUE_RULE: &str = "\
     a valid label must be an empty string or consist of alphanumeric characters, '-', '_' \
     or '.', and must start and end with an alphanumeric character (e.g. 'MyValue',  or \
@@ -95,6 +105,27 @@ fn is_word(text: &str, edge: fn(char) -> bool, inner: &str) -> bool {
 
 fn is_name(text: &str) -> bool {
     is_word(text, |c| c.is_ascii_alphanumeric(), "-_.")
+}
+
+fn is_dns_label(text: &str) -> bool {
+    is_word(text, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), "-")
+}
+
+/// Why `text` is not a name like `web.example.com`, as most objects need.
+pub(super) fn subdomain_problems(text: &str) -> Vec<&'static str> {
+    let too_long = (text.len() > 253).then_some("must be no more than 253 characters");
+    let malformed = (!text.split('.').all(is_dns_label)).then_some(SUBDOMAIN_RULE);
+    too_long.into_iter().chain(malformed).collect()
+}
+
+/// Why `text` is not a name like `web`, as namespaces and containers need.
+pub(super) fn dns_label_problems(text: &str) -> Vec<&'static str> {
+    let too_long = (text.len() > 63).then_some("must be no more than 63 characters");
+    let malformed = (!is_dns_label(text)).then(|| match text.split('.').all(is_dns_label) {
+        true => "must not contain dots",
+        false => DNS_LABEL_RULE,
+    });
+    too_long.into_iter().chain(malformed).collect()
 }
 
 /// Why `text` is not a name like `example.com/gpu`.
@@ -113,15 +144,8 @@ pub fn qualified_name_problems(text: &str) -> Vec<String> {
             name
         }
         Some((prefix, name)) => {
-            if prefix.len() > 253 {
-                problems.push("prefix part must be no more than 253 characters".to_owned());
-            }
-            if !prefix
-                .split('.')
-                .all(|part| is_word(part, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), "-"))
-            {
-                problems.push(format!("prefix part {SUBDOMAIN_RULE}"));
-            }
+            let of_prefix = subdomain_problems(prefix).into_iter();
+            problems.extend(of_prefix.map(|problem| format!("prefix part {problem}")));
             name
         }
     };

@@ -7,7 +7,7 @@ use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
 use super::{Labels, SymMap};
-use crate::base::{Order, Span, Sym};
+use crate::base::{Order, SimTime, Span, Sym};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -73,6 +73,12 @@ impl ObjectMeta {
         hash_fields(FNV_OFFSET_BASIS, set.map(field).collect())
     }
 
+    /// Makes a pod template a new one, so that it is rolled out, and changes nothing else.
+    pub(crate) fn renew_digest(&mut self) {
+        let digest = hash_fields(self.annotations_digest(), vec!["renewed".to_owned()]);
+        (self.annotations).insert(ANNOTATIONS_DIGEST.into(), format!("x{digest:08x}"));
+    }
+
     pub fn controller(&self) -> Option<&OwnerReference> {
         self.owner_references.iter().find(|owner| owner.controller)
     }
@@ -110,6 +116,21 @@ pub struct OwnerReference {
 /// Seconds since 1970.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Timestamp(pub i64);
+
+impl Timestamp {
+    /// The start of every run: 2200-01-01, which is after all that a dump can hold.
+    const RUN_START: i64 = 7_258_118_400;
+
+    pub(crate) fn in_run(time: SimTime) -> Self {
+        Self(Self::RUN_START + (time.0 / 1000) as i64)
+    }
+
+    /// `None` for a time before the run.
+    pub(crate) fn time_in_run(self) -> Option<SimTime> {
+        let seconds = u64::try_from(self.0 - Self::RUN_START).ok()?;
+        Some(SimTime::from_seconds(seconds))
+    }
+}
 
 impl Serialize for Timestamp {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -50,6 +50,24 @@ impl Node {
             .or(self.metadata.label(region_label()))
     }
 
+    /// The status of a condition: `True`, `False` or `Unknown`.
+    pub(crate) fn condition(&self, kind: &str) -> Option<&'static str> {
+        let mut conditions = self.status.conditions.iter();
+        Some(conditions.find(|it| it.r#type == kind)?.status.as_str())
+    }
+
+    pub(crate) fn has_taint(&self, key: Sym) -> bool {
+        self.spec.taints.iter().any(|taint| taint.key == key)
+    }
+
+    /// Whether its kubelet starts and stops pods. A fixture need not spell out its conditions.
+    pub(crate) fn is_ready(&self) -> bool {
+        match self.condition("Ready") {
+            Some(status) => status == "True",
+            None => !self.has_taint(sym!("node.kubernetes.io/unreachable")),
+        }
+    }
+
     /// The first taint that keeps a pod with these tolerations away.
     pub fn untolerated_taint(&self, tolerations: &[Toleration]) -> Option<&Taint> {
         let hard = |taint: &&Taint| {
@@ -128,12 +146,7 @@ impl Taint {
     }
 
     pub fn is_tolerated(&self, tolerations: &[Toleration]) -> bool {
-        tolerations.iter().any(|toleration| {
-            (toleration.effect == TaintEffect::Any || toleration.effect == self.effect)
-                && (toleration.key == self.key || toleration.key.is_empty())
-                && (toleration.operator == TolerationOperator::Exists
-                    || toleration.value == self.value)
-        })
+        tolerations.iter().any(|it| it.tolerates(self))
     }
 }
 
@@ -151,6 +164,26 @@ pub struct Toleration {
     pub operator: TolerationOperator,
     pub value: Sym,
     pub effect: TaintEffect,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub toleration_seconds: Option<i64>,
+}
+
+impl Toleration {
+    /// For every value of the key, and for ever.
+    pub(crate) fn of_key(key: Sym, effect: TaintEffect) -> Self {
+        Self {
+            key,
+            operator: TolerationOperator::Exists,
+            effect,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn tolerates(&self, taint: &Taint) -> bool {
+        (self.effect == TaintEffect::Any || self.effect == taint.effect)
+            && (self.key == taint.key || self.key.is_empty())
+            && (self.operator == TolerationOperator::Exists || self.value == taint.value)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -121,7 +121,8 @@ macro_rules! kinds {
     };
 }
 
-// Each kind is admitted after those above it, since admission may look them up.
+// Each kind is admitted after those above it, since admission may look them up. The released kinds
+// keep their numbers, so a new one goes last.
 kinds! {
     Namespace: Namespace, "", false, namespaces;
     PriorityClass: PriorityClass, "scheduling.k8s.io", false, priority_classes;
@@ -145,9 +146,32 @@ kinds! {
     PodGroup: PodGroup, "scheduling.x-k8s.io", true, pod_groups;
     Node: Node, "", false;
     Pod: Pod, "", true;
+    ResourceQuota: ResourceQuota, "", true, quotas;
 }
 
 impl Kind {
+    /// Such as `Deployment.apps`.
+    pub(crate) fn qualified(self, name: &str) -> String {
+        [name, self.group()]
+            .join(".")
+            .trim_end_matches('.')
+            .to_owned()
+    }
+
+    /// As kubectl takes it, such as `deployments`.
+    pub(crate) fn plural(self) -> String {
+        match self.name().to_lowercase() {
+            name if name.ends_with('s') => name + "es",
+            name if name.ends_with("ty") => name.trim_end_matches('y').to_owned() + "ies",
+            name => name + "s",
+        }
+    }
+
+    /// As the API server names it, such as `deployments.apps`.
+    pub(crate) fn resource(self) -> String {
+        self.qualified(&self.plural())
+    }
+
     /// A kind of another API group, such as Knative's `Service`, is not ours.
     pub fn parse(name: &str, api_version: Option<&str>) -> Option<Kind> {
         let group = api_version

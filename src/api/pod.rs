@@ -37,6 +37,35 @@ impl Pod {
             .find(|condition| condition.r#type == kind)
     }
 
+    /// The names of all its claims, the ephemeral ones too.
+    pub(crate) fn claim_names(&self) -> impl Iterator<Item = Sym> {
+        (self.spec.volumes.iter()).filter_map(|volume| volume.claim_name(self))
+    }
+
+    /// The same pod as it was before it was scheduled.
+    pub(crate) fn unscheduled(&self) -> Self {
+        let mut pod = self.clone();
+        (pod.spec.node_name, pod.status) = Default::default();
+        pod.metadata.deletion_timestamp = None;
+        pod.metadata.deletion_grace_period_seconds = None;
+        pod
+    }
+
+    /// The pod as it is once it has been preempted or evicted.
+    pub(crate) fn disrupted(&self, reason: Sym) -> Self {
+        let mut pod = self.clone();
+        (pod.metadata.deletion_timestamp).get_or_insert(Timestamp::default());
+        let conditions = &mut pod.status.conditions;
+        conditions.retain(|condition| condition.r#type != "DisruptionTarget");
+        conditions.push(Condition {
+            r#type: "DisruptionTarget".into(),
+            status: "True".into(),
+            reason,
+            message: String::new(),
+        });
+        pod
+    }
+
     pub fn grace_period(&self) -> SimTime {
         let seconds = self
             .metadata
@@ -72,6 +101,9 @@ pub struct PodSpec {
     pub resource_claims: Vec<Named>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub termination_grace_period_seconds: Option<i64>,
+    /// Only a ResourceQuota's scopes read it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub active_deadline_seconds: Option<i64>,
 }
 
 impl PodSpec {
@@ -95,6 +127,11 @@ impl PodSpec {
             && self
                 .required_node_affinity()
                 .is_none_or(|selector| selector.matches_by(node, label))
+    }
+
+    pub(crate) fn spreads_by_taints(&self) -> bool {
+        (self.topology_spread_constraints.iter())
+            .any(|it| it.node_taints_policy.is_some_and(|it| it == "Honor"))
     }
 
     pub fn all_containers(&self) -> impl Iterator<Item = &Container> {

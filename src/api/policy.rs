@@ -59,6 +59,7 @@ pub struct LimitRangeItem {
     pub min: ResourceList,
     pub default: ResourceList,
     pub default_request: ResourceList,
+    pub max_limit_request_ratio: ResourceList,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -70,6 +71,13 @@ pub struct PodDisruptionBudget {
     pub status: Option<BudgetStatus>,
 }
 
+impl PodDisruptionBudget {
+    pub(crate) fn covers(&self, pod: &ObjectMeta) -> bool {
+        pod.namespace == self.metadata.namespace
+            && (self.spec.selector.as_ref()).is_some_and(|it| it.matches(&pod.labels))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct BudgetSpec {
@@ -79,6 +87,7 @@ pub struct BudgetSpec {
     pub min_available: Option<IntOrPercent>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_unavailable: Option<IntOrPercent>,
+    pub unhealthy_pod_eviction_policy: Sym,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -86,6 +95,10 @@ pub struct BudgetSpec {
 pub struct BudgetStatus {
     pub disruptions_allowed: i32,
     pub disrupted_pods: SymMap<Timestamp>,
+    pub current_healthy: i32,
+    pub desired_healthy: i32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected_pods: Option<i32>,
 }
 
 /// A gang of pods, from kubernetes-sigs/scheduler-plugins.

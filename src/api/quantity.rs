@@ -50,6 +50,25 @@ impl Quantity {
     pub fn saturating_add(self, other: Self) -> Self {
         Self((self.0 + other.0).clamp(-LARGEST, LARGEST))
     }
+
+    pub(crate) fn saturating_sub(self, other: Self) -> Self {
+        self.saturating_add(Self(-other.0))
+    }
+
+    /// As the API server prints an amount of this resource. It keeps the base in which the amount
+    /// was written, which is lost here, so bytes take the base that is shorter.
+    pub(crate) fn canonical(self, resource: &str) -> String {
+        let (mut mantissa, mut suffix) = (self.0, 2);
+        while mantissa != 0 && mantissa % 1000 == 0 && suffix + 1 < DECIMAL.len() {
+            (mantissa, suffix) = (mantissa / 1000, suffix + 1);
+        }
+        let (decimal, binary) = (format!("{mantissa}{}", DECIMAL[suffix]), self.to_string());
+        let is_bytes = ["memory", "storage", "hugepages-"].map(|it| resource.contains(it));
+        match self.0 == 0 || is_bytes.contains(&true) && binary.len() <= decimal.len() + 1 {
+            true => binary,
+            false => decimal,
+        }
+    }
 }
 
 /// The forms that nearly every quantity has, such as `4`, `250m` and `32Gi`, read quickly.

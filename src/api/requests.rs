@@ -1,7 +1,7 @@
 //! What a pod asks of a node, summed as upstream's `resource.PodRequests` does.
 
 use super::field_error::qualified_name_problems;
-use super::{Container, Pod, Quantity, ResourceList};
+use super::{Container, Pod, Quantity, ResourceList, ResourceRequirements};
 use crate::base::Sym;
 use crate::features::{Behaviour, Release};
 use crate::sym;
@@ -100,7 +100,7 @@ impl Resources {
     }
 }
 
-fn combine(
+pub(super) fn combine(
     total: &mut ResourceList,
     other: &ResourceList,
     merge: fn(Quantity, Quantity) -> Quantity,
@@ -169,6 +169,28 @@ impl Pod {
     /// upstream leaves pod-level requests out here.
     pub fn requests_for_fit_score(&self, release: Release) -> Resources {
         Resources::from_list(&self.request_list(release, &stand_ins(), false))
+    }
+
+    /// What a ResourceQuota or a LimitRange counts as the pod's requests and its limits.
+    pub(super) fn totals(&self, release: Release) -> ResourceRequirements {
+        let total = |pod: &Pod| pod.request_list(release, &ResourceList::default(), true);
+        let mut limited = Pod::default();
+        let spec = &mut limited.spec;
+        spec.containers.clone_from(&self.spec.containers);
+        spec.init_containers.clone_from(&self.spec.init_containers);
+        spec.resources.requests = self.spec.resources.limits.clone();
+        for container in spec.containers.iter_mut().chain(&mut spec.init_containers) {
+            container.resources.requests = std::mem::take(&mut container.resources.limits);
+        }
+        let mut limits = total(&limited);
+        let overhead = self.spec.overhead.iter();
+        let overhead = overhead.filter(|&(name, _)| limits.contains(name));
+        let overhead = overhead.map(|(name, &amount)| (name, amount)).collect();
+        combine(&mut limits, &overhead, Quantity::saturating_add);
+        ResourceRequirements {
+            requests: total(self),
+            limits,
+        }
     }
 
     fn request_list(

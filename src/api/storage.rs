@@ -118,8 +118,8 @@ impl PersistentVolumeClaim {
             .insert(bind_completed_annotation(), "yes".to_owned());
     }
 
-    /// A volume of this name whose `claimRef` is this claim binds it from the start. No other
-    /// does, since the volume controller acts only on the scheduler's choices.
+    /// A volume of this name whose `claimRef` is this claim binds it from the start. Any other
+    /// waits for the volume controller.
     pub fn binding_volume_name(&self) -> String {
         format!("bound.{}.{}", self.metadata.namespace, self.metadata.name)
     }

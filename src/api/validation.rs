@@ -1,6 +1,7 @@
 //! The API server's refusals of objects that the scheduler could make no sense of.
 
 use super::*;
+use crate::base::Sym;
 use crate::base::limits::MAX_MADE_PODS;
 
 pub fn validate(object: &Object) -> Vec<FieldError> {
@@ -120,25 +121,85 @@ fn resources(
 }
 
 fn selector(selector: Option<&LabelSelector>, path: &str, errors: &mut Vec<FieldError>) {
-    for (index, rule) in selector
+    let rules = selector
         .iter()
-        .flat_map(|selector| &selector.match_expressions)
-        .enumerate()
-    {
+        .flat_map(|selector| &selector.match_expressions);
+    for (index, rule) in rules.enumerate() {
         let path = format!("{path}.matchExpressions[{index}]");
-        if matches!(
-            rule.operator,
-            Operator::In | Operator::NotIn | Operator::Exists | Operator::DoesNotExist
-        ) {
-            errors.extend(rule.problems(&path));
-        } else {
+        requirement(rule, false, &path, errors);
+        errors.extend(malformed_values(rule, &path));
+    }
+}
+
+/// Only a node selector has Gt and Lt.
+fn requirement(rule: &Requirement, is_for_nodes: bool, path: &str, errors: &mut Vec<FieldError>) {
+    let values = || format!("{path}.values");
+    errors.extend(match (rule.operator, rule.values().len()) {
+        (Operator::In | Operator::NotIn, count) => (count == 0).then(|| {
+            FieldError::required(
+                values(),
+                "must be specified when `operator` is 'In' or 'NotIn'",
+            )
+        }),
+        (Operator::Exists | Operator::DoesNotExist, count) => (count > 0).then(|| {
+            let why =
+                "Forbidden: may not be specified when `operator` is 'Exists' or 'DoesNotExist'";
+            FieldError::new(values(), why)
+        }),
+        (Operator::Gt | Operator::Lt, count) if is_for_nodes => (count != 1).then(|| {
+            FieldError::required(
+                values(),
+                "must be specified single value when `operator` is 'Lt' or 'Gt'",
+            )
+        }),
+        (other, _) => {
             let error = FieldError::invalid(
                 format!("{path}.operator"),
-                rule.operator,
+                other,
                 "not a valid selector operator",
             );
-            errors.push(error.hint("use In, NotIn, Exists or DoesNotExist"));
+            Some(error.hint("use In, NotIn, Exists or DoesNotExist"))
         }
+    });
+    let of_key = qualified_name_problems(&rule.key).into_iter();
+    errors.extend(of_key.map(|why| FieldError::invalid(format!("{path}.key"), rule.key, why)));
+}
+
+pub(super) fn malformed_values(rule: &Requirement, path: &str) -> Vec<FieldError> {
+    let of_value = |(index, value): (usize, &Sym)| {
+        let invalid = |why| FieldError::invalid(format!("{path}.values[{index}]"), value, why);
+        Vec::from_iter(label_value_problems(value).into_iter().map(invalid))
+    };
+    rule.values()
+        .iter()
+        .enumerate()
+        .flat_map(of_value)
+        .collect()
+}
+
+fn node_term(term: &NodeSelectorTerm, path: &str, errors: &mut Vec<FieldError>) {
+    for (index, rule) in term.match_expressions.iter().enumerate() {
+        requirement(
+            rule,
+            true,
+            &format!("{path}.matchExpressions[{index}]"),
+            errors,
+        );
+    }
+    for (index, rule) in term.match_fields.iter().enumerate() {
+        let at = |field| format!("{path}.matchFields[{index}].{field}");
+        errors.extend(match rule.operator {
+            Operator::In | Operator::NotIn => (rule.values().len() != 1).then(|| {
+                let why = "must be only one value when `operator` is 'In' or 'NotIn' for node \
+                 field selector";
+                FieldError::required(at("values"), why)
+            }),
+            other => Some(FieldError::invalid(
+                at("operator"),
+                other,
+                "not a valid selector operator",
+            )),
+        });
     }
 }
 
@@ -242,13 +303,18 @@ fn validate_pod_spec(spec: &PodSpec, errors: &mut Vec<FieldError>) {
 fn validate_affinity(affinity: &Affinity, errors: &mut Vec<FieldError>) {
     if let Some(rules) = &affinity.node_affinity {
         let path = "spec.affinity.nodeAffinity";
-        // The API server lets a malformed value through; such a term then matches no node.
-        errors.extend(
-            rules
-                .problems(path)
-                .into_iter()
-                .filter(|error| !error.path.contains(".values[")),
-        );
+        for (index, term) in rules
+            .required
+            .iter()
+            .flat_map(NodeSelector::terms)
+            .enumerate()
+        {
+            node_term(
+                term,
+                &format!("{path}.{REQUIRED}.nodeSelectorTerms[{index}]"),
+                errors,
+            );
+        }
         if rules
             .required
             .as_ref()
@@ -260,7 +326,9 @@ fn validate_affinity(affinity: &Affinity, errors: &mut Vec<FieldError>) {
             ));
         }
         for (index, term) in rules.preferred.iter().enumerate() {
-            weight(term.weight, &format!("{path}.{PREFERRED}[{index}]"), errors);
+            let path = format!("{path}.{PREFERRED}[{index}]");
+            weight(term.weight, &path, errors);
+            node_term(&term.preference, &format!("{path}.preference"), errors);
         }
     }
     for (field, rules) in [

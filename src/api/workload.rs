@@ -28,6 +28,7 @@ pub struct ServiceSpec {
 pub struct ReplicationController {
     pub metadata: ObjectMeta,
     pub spec: ReplicationControllerSpec,
+    pub status: WorkloadStatus,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -35,6 +36,8 @@ pub struct ReplicationController {
 pub struct ReplicationControllerSpec {
     pub selector: Labels,
     pub template: Pod,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replicas: Option<i32>,
 }
 
 /// A Deployment, ReplicaSet, StatefulSet, DaemonSet or Job. Each reads its own fields of the spec.
@@ -56,6 +59,11 @@ impl Workload {
     /// One with no containers is there only for its selector.
     pub fn makes_pods(&self) -> bool {
         !self.spec.template.spec.containers.is_empty() && !self.metadata.is_terminating()
+    }
+
+    /// The condition of this type, if it holds.
+    pub(crate) fn condition(&self, kind: &str) -> Option<&Condition> {
+        (self.status.conditions.iter()).find(|it| it.r#type == kind && it.status == "True")
     }
 
     /// The name of one of a StatefulSet's pods.
@@ -95,6 +103,15 @@ impl Kind {
 }
 
 impl Object {
+    /// A pod itself, or a workload's template.
+    pub(crate) fn pod_or_template(&self) -> Option<&Pod> {
+        match self {
+            Self::Pod(pod) => Some(pod),
+            Self::ReplicationController(controller) => Some(&controller.spec.template),
+            _ => self.workload().map(|workload| &workload.spec.template),
+        }
+    }
+
     pub fn workload(&self) -> Option<&Rc<Workload>> {
         match self {
             Self::Deployment(workload)
@@ -132,13 +149,69 @@ pub struct WorkloadSpec {
     pub completion_mode: Sym,
     pub pod_replacement_policy: Sym,
     pub suspend: bool,
+    /// The controller that runs a Job, if it is not the built-in one.
+    pub managed_by: Sym,
+    pub pod_failure_policy: PodFailurePolicy,
+    pub persistent_volume_claim_retention_policy: ClaimRetention,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct PodFailurePolicy {
+    pub rules: Vec<PodFailureRule>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct PodFailureRule {
+    pub action: Sym,
+    pub on_pod_conditions: Vec<Condition>,
+}
+
+/// Each is `Retain`, the default, or `Delete`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ClaimRetention {
+    pub when_deleted: Sym,
+    pub when_scaled: Sym,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "WrittenStrategy", into = "WrittenStrategy")]
 pub struct UpdateStrategy {
     pub r#type: UpdateType,
     pub rolling_update: RollingUpdate,
+    /// `type` is written and `rollingUpdate` is not. A StatefulSet then gets no default partition.
+    pub lacks_rolling_update: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename = "UpdateStrategy", rename_all = "camelCase")]
+struct WrittenStrategy {
+    r#type: Option<UpdateType>,
+    rolling_update: Option<RollingUpdate>,
+}
+
+impl From<WrittenStrategy> for UpdateStrategy {
+    fn from(written: WrittenStrategy) -> Self {
+        Self {
+            lacks_rolling_update: written.r#type.is_some() && written.rolling_update.is_none(),
+            r#type: written.r#type.unwrap_or_default(),
+            rolling_update: written.rolling_update.unwrap_or_default(),
+        }
+    }
+}
+
+impl From<UpdateStrategy> for WrittenStrategy {
+    fn from(strategy: UpdateStrategy) -> Self {
+        Self {
+            r#type: Some(strategy.r#type),
+            rolling_update: (!strategy.lacks_rolling_update).then_some(strategy.rolling_update),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -174,7 +247,7 @@ pub struct Ordinals {
     pub start: i32,
 }
 
-/// How far a Job in a dump has come.
+/// How far a Job in a dump has come, and whether a ReplicaSet's pods are refused.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct WorkloadStatus {

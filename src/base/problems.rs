@@ -36,7 +36,7 @@ pub(crate) enum Code {
     Lint(&'static str),
     /// These three have the reason.
     PodNotSimulated(String),
-    CannotMakePods(String),
+    Refused(String),
     WorkloadStalled(String),
     NotRolledOut,
 }

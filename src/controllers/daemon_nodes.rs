@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
+use super::Context;
+use super::pods::shuffle;
 use crate::api::{Node, NodeSelector, Pod, PodSpec, Requirement, TaintEffect};
 use crate::base::{Sym, sym};
-use crate::cluster::Cluster;
 
 /// Upstream's `NodeShouldRunDaemonPod`.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -32,9 +33,12 @@ pub(super) struct DaemonNodes {
 }
 
 impl DaemonNodes {
-    pub fn new(spec: &PodSpec, cluster: &Cluster) -> Self {
-        let mut nodes = Self::default();
-        for info in cluster.nodes() {
+    pub fn new(spec: &PodSpec, cx: &dyn Context) -> Self {
+        let (mut nodes, mut order) = (Self::default(), Vec::from_iter(cx.cluster().nodes()));
+        if cx.memory().picks_at_random {
+            shuffle(&mut order, |info| info.name(), cx);
+        }
+        for info in order {
             let verdict = verdict(spec, &info.node);
             nodes.should_run += usize::from(verdict == Verdict::ShouldRun);
             nodes.unsettled.insert(nodes.all.len());

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::daemon_nodes::{DaemonNodes, Verdict, target_node};
-use super::ownership::{OwnedPod, owned_pod, owned_pods, owner_of};
-use super::pods::*;
+use super::ownership::{OwnedPod, owned_among, owned_pods, owner_of};
+use super::pods::{delete_pod, from_template, generate_name, make_pod};
+use super::revisions::{revision, revision_label, revision_of};
 use super::workloads::{Stall, WorkloadId, enqueue_each, record, sync_workload};
 use super::{Context, Controller};
 use crate::api::*;
@@ -51,7 +52,7 @@ fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
     model.metadata.labels.insert(revision_label(), revision);
     add_daemon_tolerations(&mut model.spec);
     let mut nodes = record(id, cx).daemon_nodes.take().unwrap_or_else(|| {
-        let mut nodes = DaemonNodes::new(&model.spec, cx.cluster());
+        let mut nodes = DaemonNodes::new(&model.spec, cx);
         (owned_pods(id, cx).iter()).for_each(|owned| nodes.pod_changed(&owned.pod));
         nodes
     });
@@ -71,6 +72,12 @@ fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
         match verdict {
             Verdict::ShouldRun if pods.is_empty() && !make_daemon(id, &model, node, cx) => return,
             Verdict::ShouldRun => served.push((node, pods)),
+            // A rollout deletes an old pod even from a node on which it will make no new one.
+            Verdict::MayStay if !surge && !pods.is_empty() => served.push((node, pods)),
+            Verdict::MayStay if rolls => misplaced.extend(
+                pods.into_iter()
+                    .filter(|it| revision_of(id, it, cx) != revision),
+            ),
             Verdict::MustLeave if cx.memory().workloads.started => misplaced.extend(pods),
             _ => {}
         }
@@ -97,8 +104,8 @@ fn examine(
     cx.memory_mut().workloads.steps += nodes.unsettled.len();
     let look_at = |&place: &usize| {
         let (&node, (verdict, names)) = nodes.all.get_index(place)?;
-        let pods = names.iter().filter_map(|&name| owned_pod(id, name, cx));
-        let pods: Vec<_> = pods.filter(|it| target_node(&it.pod) == node).collect();
+        let mut pods = owned_among(id, names.iter().copied(), cx);
+        pods.retain(|it| target_node(&it.pod) == node);
         Some((node, *verdict, pods))
     };
     nodes.unsettled.retain(|place| match look_at(place) {
@@ -108,8 +115,8 @@ fn examine(
             }
             false
         }
-        Some((_, Verdict::MustLeave, pods)) => !pods.is_empty(),
-        other => other.is_some_and(|it| it.1 == Verdict::ShouldRun),
+        Some((_, verdict, pods)) => verdict == Verdict::ShouldRun || !pods.is_empty(),
+        None => false,
     });
     let mut places = nodes.unsettled.clone();
     places.extend(nodes.outdated.iter().take(allowance));
@@ -139,6 +146,7 @@ fn roll(
         }
     }
     let mut waiting = 0;
+    outdated.order_by_key(|(_, old)| old.available);
     for (node, old) in outdated {
         if old.available && allowance == 0 {
             waiting += 1;
@@ -181,15 +189,13 @@ fn add_daemon_tolerations(spec: &mut PodSpec) {
     let on_host_network = spec
         .host_network
         .then_some(("network-unavailable", NoSchedule));
-    spec.tolerations.extend(
-        always
-            .into_iter()
-            .chain(on_host_network)
-            .map(|(name, effect)| Toleration {
-                key: sym(&format!("node.kubernetes.io/{name}")),
-                operator: TolerationOperator::Exists,
-                value: sym!(""),
-                effect,
-            }),
-    );
+    for (name, effect) in always.into_iter().chain(on_host_network) {
+        let toleration = Toleration::of_key(sym(&format!("node.kubernetes.io/{name}")), effect);
+        // It takes the place of one that holds only for a while.
+        let is_alike = |it: &Toleration| {
+            (it.key, it.operator, it.effect) == (toleration.key, toleration.operator, effect)
+        };
+        spec.tolerations.retain(|it| !is_alike(it));
+        spec.tolerations.push(toleration);
+    }
 }

@@ -5,27 +5,18 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::ownership::owned_pods;
-use super::pods::{owned_by, template_hash};
+use super::pods::owned_by;
 use super::replica_set::ReplicaSetController;
+use super::revisions::name_hash;
+use super::rollout::{Revision, pace, roll, scale_in_proportion, total};
 use super::workloads::{Stall, WorkloadId, enqueue, record, sync_workload, workload};
 use super::{Context, Controller};
 use crate::api::*;
 use crate::base::{Order, Sym, counted, sym};
 use crate::sym;
 
-const DEFAULT_PACE: IntOrPercent = IntOrPercent::Percent(25);
-
 fn hash_label() -> Sym {
     sym!("pod-template-hash")
-}
-
-/// One of a Deployment's ReplicaSets.
-struct Revision {
-    set: Rc<Workload>,
-    replicas: usize,
-    available: usize,
-    /// Terminating ones too.
-    pods: usize,
 }
 
 pub(super) fn owner_of_set(set: &Workload, cx: &dyn Context) -> Option<WorkloadId> {
@@ -89,7 +80,15 @@ fn restore_replica_sets(cx: &mut dyn Context) {
     missing.order();
     for (_, key, hash, count) in missing {
         let id = (Kind::Deployment, key);
-        if let Some(deployment) = workload(id, cx) {
+        if let Some(mut deployment) = workload(id, cx) {
+            // Nothing says that pods from before a Deployment's creation come from its template.
+            if cx.memory().workloads.started {
+                Rc::make_mut(&mut deployment)
+                    .spec
+                    .template
+                    .metadata
+                    .renew_digest();
+            }
             add_replica_set(id, &deployment, hash, count, cx);
         }
     }
@@ -143,10 +142,13 @@ impl Controller for DeploymentController {
 
 fn reconcile(id: WorkloadId, deployment: &Rc<Workload>, cx: &mut dyn Context) {
     let mut old = revisions(id, cx);
-    let rolls = record(id, cx).is_edited && !deployment.spec.paused;
     let current = old
         .iter()
         .rposition(|it| has_template(&it.set, &deployment.spec.template));
+    // A template that none of a dump's ReplicaSets has was written over the dump's.
+    record(id, cx).is_edited |=
+        current.is_none() && old.iter().any(|it| it.set.metadata.is_stored());
+    let rolls = record(id, cx).is_edited && !deployment.spec.paused;
     let mut new = match current.or(old.len().checked_sub(1).filter(|_| !rolls)) {
         Some(index) => old.remove(index),
         None if deployment.spec.paused => return,
@@ -162,7 +164,13 @@ fn reconcile(id: WorkloadId, deployment: &Rc<Workload>, cx: &mut dyn Context) {
         }
     };
     let (wanted, left) = (deployment.replicas(), total(&old));
-    if !rolls {
+    let scale_now = (wanted, wanted + pace(deployment).0);
+    let scale_before = record(id, cx).last_scale.replace(scale_now);
+    if let Some((_, most_before)) = scale_before.filter(|it| it.0 != wanted && left > 0) {
+        let mut all: Vec<_> = old.iter_mut().chain([&mut new]).collect();
+        scale_in_proportion(&mut all, scale_now, most_before);
+        enqueue(cx.now(), id, cx);
+    } else if !rolls {
         let least = if record(id, cx).is_edited && left == 0 {
             0
         } else {
@@ -192,7 +200,7 @@ fn reconcile(id: WorkloadId, deployment: &Rc<Workload>, cx: &mut dyn Context) {
 /// Two templates can differ in ways that the hash does not see. Upstream counts collisions too.
 fn unused_hash(deployment: &Workload, cx: &dyn Context) -> Sym {
     let (namespace, name) = deployment.metadata.key();
-    let mut hash = template_hash(&deployment.spec.template).to_string();
+    let mut hash = name_hash(&deployment.spec.template).to_string();
     while cx
         .cluster()
         .store
@@ -237,11 +245,7 @@ fn scale(
     }
 }
 
-fn total(revisions: &[Revision]) -> usize {
-    revisions.iter().map(|revision| revision.replicas).sum()
-}
-
-fn has_template(set: &Workload, template: &Pod) -> bool {
+pub(super) fn has_template(set: &Workload, template: &Pod) -> bool {
     let mut metadata = set.spec.template.metadata.clone();
     metadata.labels.remove(hash_label());
     // One of the two may come from a link, which has a digest in place of the annotations.
@@ -250,36 +254,4 @@ fn has_template(set: &Workload, template: &Pod) -> bool {
         .annotations
         .clone_from(&template.metadata.annotations);
     is_alike && metadata == template.metadata && set.spec.template.spec == template.spec
-}
-
-/// One step of upstream's `rolloutRolling`.
-fn roll(deployment: &Workload, new: &mut Revision, old: &mut [Revision]) {
-    let (wanted, pace) = (
-        deployment.replicas(),
-        &deployment.spec.strategy.rolling_update,
-    );
-    let surge = pace.max_surge.unwrap_or(DEFAULT_PACE).rounded_up(wanted);
-    let unavailable = pace
-        .max_unavailable
-        .unwrap_or(DEFAULT_PACE)
-        .rounded_down(wanted);
-    let min_available = wanted.saturating_sub(unavailable.max(usize::from(surge == 0)));
-
-    let room = wanted.saturating_add(surge).saturating_sub(total(old));
-    new.replicas = new.replicas.max(room).min(wanted);
-
-    // Old pods that are not available go first, since losing them costs nothing.
-    let new_available = new.available.min(new.replicas);
-    let mut spare = (total(old) + new_available).saturating_sub(min_available);
-    for keeps_available in [true, false] {
-        for revision in old.iter_mut() {
-            let floor = if keeps_available {
-                revision.available
-            } else {
-                0
-            };
-            let cut = revision.replicas.saturating_sub(floor).min(spare);
-            (revision.replicas, spare) = (revision.replicas - cut, spare - cut);
-        }
-    }
 }

@@ -3,8 +3,7 @@
 
 use std::rc::Rc;
 
-use super::volume_binder::LATENCY;
-use super::{Context, Controller};
+use super::{Context, Controller, LATENCY};
 use crate::api::{Key, Kind, Object, OwnerReference, Pod};
 use crate::base::sym;
 use crate::cluster::Change;
@@ -41,7 +40,12 @@ impl Controller for EphemeralVolumeController {
         for (source, name) in
             volumes.filter_map(|it| it.ephemeral.as_ref().zip(it.claim_name(&pod)))
         {
-            if cx.memory().planned_claims.contains(&(namespace, name)) {
+            if cx
+                .memory()
+                .claims
+                .to_be_created
+                .contains(&(namespace, name))
+            {
                 continue;
             }
             let mut claim = source.volume_claim_template.clone();

@@ -1,4 +1,4 @@
-//! The garbage collector: what a deleted workload owned goes with it, at once.
+//! The garbage collector: what a deleted workload or pod owned goes with it, at once.
 
 use super::ownership::owned_pods;
 use super::workloads::{WorkloadId, enqueue, workload};
@@ -11,6 +11,14 @@ pub(super) struct GarbageCollector;
 
 impl Controller for GarbageCollector {
     fn observe(&self, change: &Change, cx: &mut dyn Context) {
+        if let (Some(gone), None) = change.pods() {
+            for claim in cx.cluster().store.ephemeral_claims_of(gone) {
+                cx.delete(
+                    Object::PersistentVolumeClaim(claim),
+                    Cause::Consequence("went with its pod"),
+                );
+            }
+        }
         if let (Some(old), None) = change.sides(Object::workload) {
             cx.sync_at(cx.now(), &Self, old.metadata.key());
             if let Some(owner) = super::deployment::owner_of_set(old, cx) {

@@ -8,9 +8,9 @@ use rustc_hash::FxHashSet;
 use super::ownership::{OwnedPod, owned_pods, owner_of};
 use super::pods::{from_template, generate_name, make_pod};
 use super::replica_set::delete_surplus;
-use super::workloads::{Stall, WorkloadId, enqueue, record, sync_workload};
+use super::workloads::{Stall, WorkloadId, enqueue, record, sync_workload, workload};
 use super::{Context, Controller};
-use crate::api::{Key, Kind, Object, Pod, Workload};
+use crate::api::{Condition, Key, Kind, Object, Pod, Workload};
 use crate::base::{SimTime, Sym, counted, sym};
 use crate::cluster::Change;
 use crate::sym;
@@ -28,6 +28,7 @@ pub(super) struct Progress {
     /// The pods that were running or pending at the last sync. One that is missed has failed.
     active: FxHashSet<Sym>,
     backoff_ends: SimTime,
+    is_failed_by_policy: bool,
 }
 
 fn index_key() -> Sym {
@@ -54,6 +55,27 @@ fn count_succeeded(pod: &Pod, cx: &mut dyn Context) {
         progress.active.remove(&sym(&pod.metadata.full_name()));
         progress.done_indexes.extend(index_of(pod));
         (progress.succeeded, progress.failed_in_a_row) = (progress.succeeded + 1, 0);
+    }
+}
+
+/// Only the rules on a pod's conditions are played, since no container exits here.
+fn apply_failure_policy(pod: &Pod, cx: &mut dyn Context) {
+    if pod.metadata.is_terminating()
+        && let Some(id @ (Kind::Job, _)) = owner_of(pod, cx)
+        && let Some(job) = workload(id, cx)
+    {
+        let holds = |wanted: &Condition| {
+            pod.condition(&wanted.r#type)
+                .is_some_and(|it| it.status == "True")
+        };
+        let mut rules = job.spec.pod_failure_policy.rules.iter();
+        let rule = rules.find(|rule| rule.on_pod_conditions.iter().any(holds));
+        let progress = &mut record(id, cx).job;
+        match rule.map(|rule| rule.action.as_str()) {
+            Some("Ignore") => _ = progress.active.remove(&sym(&pod.metadata.full_name())),
+            Some("FailJob") => progress.is_failed_by_policy = true,
+            _ => {}
+        }
     }
 }
 
@@ -94,6 +116,7 @@ impl Controller for JobController {
     fn observe(&self, change: &Change, cx: &mut dyn Context) {
         if let (_, Some(pod)) = change.pods() {
             count_succeeded(pod, cx);
+            apply_failure_policy(pod, cx);
         }
     }
 
@@ -103,17 +126,19 @@ impl Controller for JobController {
 }
 
 fn reconcile(id: WorkloadId, job: &Rc<Workload>, cx: &mut dyn Context) {
-    let is_over = job.status.conditions.iter().any(|condition| {
-        matches!(
-            condition.r#type.as_str(),
-            "Complete" | "Failed" | "SuccessCriteriaMet" | "FailureTarget"
-        ) && condition.status == "True"
-    });
-    if is_over {
+    let endings = ["Complete", "Failed", "SuccessCriteriaMet", "FailureTarget"];
+    if endings.iter().any(|it| job.condition(it).is_some()) {
+        return;
+    }
+    if let manager = job.spec.managed_by
+        && !matches!(manager.as_str(), "" | "kubernetes.io/job-controller")
+    {
+        let why = format!("makes no pods here: it is run by {manager}, which is not simulated");
+        record(id, cx).stalled = Some(Stall::Other(why));
         return;
     }
     let mut owned = owned_pods(id, cx);
-    if job.spec.pod_replacement_policy != "Failed" {
+    if job.spec.pod_replacement_policy != "Failed" && job.spec.pod_failure_policy.rules.is_empty() {
         owned.retain(OwnedPod::is_active);
     }
     count_failures(id, &owned, cx);
@@ -125,12 +150,13 @@ fn reconcile(id: WorkloadId, job: &Rc<Workload>, cx: &mut dyn Context) {
         backoff_ends,
         ..
     } = state.job;
-    let has_failed = failed
-        > job
-            .spec
-            .backoff_limit
-            .unwrap_or(DEFAULT_BACKOFF_LIMIT)
-            .max(0) as usize;
+    let has_failed = state.job.is_failed_by_policy
+        || failed
+            > job
+                .spec
+                .backoff_limit
+                .unwrap_or(DEFAULT_BACKOFF_LIMIT)
+                .max(0) as usize;
     let wanted = match job.spec.completions {
         _ if job.spec.suspend || has_failed => 0,
         Some(completions) => (completions.max(0) as usize).saturating_sub(succeeded),
@@ -140,10 +166,20 @@ fn reconcile(id: WorkloadId, job: &Rc<Workload>, cx: &mut dyn Context) {
     .min(job.replicas());
     state.stalled = has_failed.then(|| {
         Stall::Other(format!(
-            "has failed: it lost {}, which is past its backoffLimit",
-            counted(failed, "pod")
+            "has failed: it lost {}, which is past its {}",
+            counted(failed, "pod"),
+            if state.job.is_failed_by_policy {
+                "podFailurePolicy"
+            } else {
+                "backoffLimit"
+            },
         ))
     });
+    if job.spec.suspend && !has_failed {
+        let why =
+            "is suspended, so it has no pods until someone or a queue such as Kueue resumes it";
+        state.stalled = Some(Stall::Other(why.to_owned()));
+    }
     if wanted < owned.len() && (state.is_edited || has_failed && started) {
         delete_surplus(owned, wanted, &[], cx);
     } else if backoff_ends <= now {

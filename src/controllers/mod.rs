@@ -1,44 +1,76 @@
-//! The controllers that schedlab plays, and the kubelet's one part. Each hears of every change,
-//! and syncs the objects that it concerns. None knows how a pod is scheduled.
+//! The controllers that schedlab plays, with the kubelets and `kubectl drain`. Each hears of every
+//! change, and syncs the objects that it concerns. None knows how a pod is scheduled.
 
+mod attach_detach;
 mod daemon_nodes;
 mod daemon_set;
 mod deployment;
+mod disruption;
+mod drain;
 mod ephemeral_volumes;
 mod garbage_collector;
 mod job;
 mod kubelet;
+mod node_lifecycle;
 mod ownership;
 mod pod_gc;
 mod pods;
 mod replica_set;
+mod replication;
+mod resource_quota;
+mod revisions;
+mod rollout;
 mod stateful_set;
+mod taint_eviction;
+mod unmanaged_pods;
 mod volume_binder;
+mod workload_state;
 mod workloads;
 
+pub use drain::NodeDrain;
+pub(crate) use drain::start_drain;
+pub(crate) use node_lifecycle::fail_zones;
+pub(crate) use resource_quota::quota_refusal;
+pub(crate) use unmanaged_pods::recreate_bare_pods;
 pub(crate) use volume_binder::request_binding;
-pub(crate) use workloads::stalled_workloads;
+pub use workload_state::WorkloadState;
+pub(crate) use workload_state::{scalable_owner, workload_states};
 
 use crate::api::{Key, Kind, Object};
-use crate::base::{Problem, SimTime, Sym};
+use crate::base::{Order, Problem, SimTime, Sym};
 use crate::cluster::{Change, Cluster};
-use crate::scenario::{Event, Operation};
+use crate::scenario::Event;
 use crate::scheduler::Cause;
 
 /// In the order in which they hear of a change.
 const CONTROLLERS: &[&dyn Controller] = &[
     &kubelet::Kubelet,
+    &resource_quota::QuotaController,
     &ephemeral_volumes::EphemeralVolumeController,
+    &attach_detach::AttachDetachController,
     &garbage_collector::GarbageCollector,
     &ownership::Ownership,
+    &replication::ReplicationManager,
+    &node_lifecycle::NodeLifecycleController,
+    &taint_eviction::TaintEvictionController,
     &daemon_set::DaemonSetController,
     &deployment::DeploymentController,
     &job::JobController,
     &replica_set::ReplicaSetController,
     &stateful_set::StatefulSetController,
+    &unmanaged_pods::UnmanagedPods,
+    &disruption::DisruptionController,
+    &drain::Kubectl,
     &volume_binder::VolumeBinder,
     &pod_gc::PodGarbageCollector,
 ];
+
+/// What the recordings of kube-scheduler alone were made with.
+const WITHOUT_CONTROLLER_MANAGER: &[&dyn Controller] =
+    &[&kubelet::Kubelet, &pod_gc::PodGarbageCollector];
+
+/// How long a controller takes over what the scheduler must be able to see undone first.
+const LATENCY: SimTime = SimTime::from_seconds(1);
 
 /// A controller holds nothing itself. What it remembers is in [`Memory`], which a fork copies.
 pub(crate) trait Controller {
@@ -55,11 +87,17 @@ pub(crate) trait Controller {
 
     /// Compares one object with what should be, and closes the gap.
     fn sync(&self, _key: Key, _cx: &mut dyn Context) {}
+
+    /// At the end of a run: what it could not finish, or has done that no list of pods shows.
+    fn findings(&self, _cx: &dyn Context) -> Vec<Problem> {
+        Vec::new()
+    }
 }
 
 /// All that a controller can see and do. A write takes effect, and is observed, before it returns.
 pub(crate) trait Context {
     fn now(&self) -> SimTime;
+    fn seed(&self) -> u64;
     fn cluster(&self) -> &Cluster;
     /// The scenario's objects by kind, with the finished pods that the cluster leaves out.
     fn initial_objects(&self) -> &[Object];
@@ -67,14 +105,17 @@ pub(crate) trait Context {
     fn is_assumed(&self, pod: Sym) -> bool;
     fn memory(&self) -> &Memory;
     fn memory_mut(&mut self) -> &mut Memory;
+    /// The scenario's `until`, or its last event if that is later.
+    fn horizon(&self) -> SimTime;
     /// `Err` is the API server's refusal.
     fn create(&mut self, object: Object, cause: Cause) -> Result<(), String>;
+    /// Whether the API server would take it.
+    fn would_create(&self, object: Object) -> bool;
     fn update(&mut self, old: Object, new: Object, cause: Cause);
     fn delete(&mut self, object: Object, cause: Cause);
     /// For a controller's own bookkeeping, of which nobody needs to hear.
     fn store_unannounced(&mut self, object: Object);
     fn sync_at(&mut self, time: SimTime, controller: &'static dyn Controller, key: Key);
-    fn warn(&mut self, warning: Problem);
     /// Ends the run at a limit, which the text names.
     fn cut_short(&mut self, limit: String);
     fn is_cut_short(&self) -> bool;
@@ -83,28 +124,76 @@ pub(crate) trait Context {
 /// What the controllers remember from one sync to the next.
 #[derive(Clone, Default)]
 pub(crate) struct Memory {
+    has_no_controller_manager: bool,
     workloads: workloads::Workloads,
     owners: ownership::Owners,
-    binding_requests: std::collections::VecDeque<volume_binder::Request>,
-    /// The claims that events will create, which no controller is to make first.
-    planned_claims: rustc_hash::FxHashSet<Key>,
+    kubelets: kubelet::Kubelets,
+    zone_check_is_due: bool,
+    evictions: taint_eviction::Evictions,
+    budgets: disruption::Budgets,
+    drains: drain::Drains,
+    unmanaged: unmanaged_pods::Evicted,
+    quotas: resource_quota::Quotas,
+    claims: volume_binder::Claims,
+    /// The seed picks among pods that are equally good to delete, orders a DaemonSet's nodes,
+    /// and ends a refused controller's backoff.
+    pub picks_at_random: bool,
+    /// The pods of this workload, or of its ReplicaSets, are made so that they preempt nothing.
+    pub never_preempts: Option<(Kind, Key)>,
 }
 
 impl Memory {
+    pub fn without_controller_manager() -> Self {
+        Self {
+            has_no_controller_manager: true,
+            ..Self::default()
+        }
+    }
+
+    fn controllers(&self) -> &'static [&'static dyn Controller] {
+        match self.has_no_controller_manager {
+            true => WITHOUT_CONTROLLER_MANAGER,
+            false => CONTROLLERS,
+        }
+    }
+
     /// Takes note of an event that is to come.
     pub fn expect(&mut self, event: &Event) {
-        if let Operation::Create(Object::PersistentVolumeClaim(claim)) = &event.operation {
-            self.planned_claims.insert(claim.metadata.key());
-        }
+        self.claims.expect(&event.operation);
+    }
+
+    /// When every pod that has been bound is available, if it ever will be.
+    pub fn all_available_at(&self) -> SimTime {
+        self.kubelets.last_ready.max(self.owners.last_available)
+    }
+
+    pub fn drained_nodes(&self) -> impl Iterator<Item = &NodeDrain> {
+        self.drains.nodes()
+    }
+
+    /// The evictions go on for ever, and the run has stopped following them.
+    pub fn has_endless_loop(&self) -> bool {
+        !self.evictions.endless.is_empty()
     }
 }
 
 /// Starts each controller, and makes the pods that the workloads lack at time 0.
 pub(crate) fn start(cx: &mut dyn Context) {
-    CONTROLLERS.iter().for_each(|it| it.start(cx));
+    (cx.memory().controllers().iter()).for_each(|it| it.start(cx));
     workloads::sync_all(cx);
 }
 
 pub(crate) fn observe(change: &Change, cx: &mut dyn Context) {
-    CONTROLLERS.iter().for_each(|it| it.observe(change, cx));
+    (cx.memory().controllers().iter()).for_each(|it| it.observe(change, cx));
+}
+
+/// What a person asked for comes first, and then what it led to.
+pub(crate) fn findings(cx: &dyn Context) -> Vec<Problem> {
+    let mut all: Vec<_> = CONTROLLERS
+        .iter()
+        .rev()
+        .flat_map(|it| it.findings(cx))
+        .collect();
+    all.order_by_key(|it| it.diagnostic.severity);
+    all
 }

@@ -5,15 +5,14 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::pods::{revision_label, template_hash};
-use super::workloads::{WorkloadId, enqueue, enqueue_each, initial_workloads, record, workload};
-use super::{Context, Controller, deployment, stateful_set};
-use crate::api::{Kind, Object, Pod};
-use crate::base::{Order, SimTime, Sym, sym};
+use super::kubelet::{START_UP, is_ready_for, newly_bound, pods_affected_by_node};
+use super::revisions::{recognise_rollback, record_first_revision};
+use super::workload_state::stalled_workloads;
+use super::workloads::{WorkloadId, enqueue, initial_workloads, record, retry_refused, workload};
+use super::{Context, Controller, deployment, replication, stateful_set};
+use crate::api::{Kind, Object, Pod, Workload};
+use crate::base::{Order, Problem, SimTime, Sym, sym};
 use crate::cluster::Change;
-
-/// From a pod's binding until its containers are ready.
-const START_UP: SimTime = SimTime::from_seconds(1);
 
 #[derive(Clone, Default)]
 pub(super) struct Owners {
@@ -23,6 +22,8 @@ pub(super) struct Owners {
     /// arrival. A name stays after its pod has gone. `None` until there is a workload.
     unowned: Option<FxHashMap<WorkloadId, FxHashMap<Sym, usize>>>,
     arrivals: usize,
+    /// When the last pod to be bound becomes available.
+    pub last_available: SimTime,
 }
 
 impl Owners {
@@ -46,12 +47,15 @@ fn any_owner_in(namespace: Sym) -> WorkloadId {
 }
 
 /// `None` if no workload could ever own the pod.
-fn wanted_owner(Pod { metadata, .. }: &Pod) -> Option<WorkloadId> {
+pub(super) fn wanted_owner(Pod { metadata, .. }: &Pod) -> Option<WorkloadId> {
     let Some(owner) = metadata.controller() else {
         return (!metadata.labels.is_empty()).then(|| any_owner_in(metadata.namespace));
     };
-    let kind = Kind::parse(&owner.kind, Some(&owner.api_version))?;
-    Some((kind, (metadata.namespace, owner.name)))
+    let key = (metadata.namespace, owner.name);
+    Some(match Kind::parse(&owner.kind, Some(&owner.api_version))? {
+        Kind::ReplicationController => replication::replica_set_of(key),
+        kind => (kind, key),
+    })
 }
 
 /// One of a workload's pods, as its controller sees it.
@@ -82,19 +86,42 @@ impl Controller for Ownership {
         match (&change.old, &change.new) {
             (old, Some(new)) if new.workload().is_some() => {
                 let id = (new.kind(), new.metadata().key());
-                if old.is_none() {
-                    adopt(&[id], cx);
+                match old {
+                    None => adopt(&[id], cx),
+                    Some(old) => recognise_rollback(id, old, new, cx),
                 }
                 record(id, cx).is_edited = true;
                 enqueue(cx.now(), id, cx);
+                // Until now, nothing had to happen when its newest pods become available.
+                enqueue(cx.now().max(cx.memory().owners.last_available), id, cx);
             }
             _ if cx.memory().owners.unowned.is_none() => {}
-            (_, Some(Object::Pod(pod))) | (Some(Object::Pod(pod)), _) => follow_pod(pod, cx),
-            _ if matches!(change.kind, Kind::PriorityClass | Kind::RuntimeClass) => {
-                enqueue_each(cx, |_, record| record.failed_create.is_some())
+            (_, Some(Object::Pod(pod))) | (Some(Object::Pod(pod)), _) => {
+                follow_pod(pod, newly_bound(change).is_some(), cx)
             }
-            _ => {}
+            (old, new) => {
+                (pods_affected_by_node(change, cx).iter())
+                    .for_each(|pod| follow_pod(pod, false, cx));
+                let namespace = old
+                    .iter()
+                    .chain(new)
+                    .map(|it| it.metadata().namespace)
+                    .next();
+                match change.kind {
+                    Kind::PriorityClass | Kind::RuntimeClass | Kind::Namespace => {
+                        retry_refused(cx.now(), None, cx)
+                    }
+                    Kind::LimitRange | Kind::ResourceQuota => {
+                        retry_refused(cx.now(), namespace, cx)
+                    }
+                    _ => {}
+                }
+            }
         }
+    }
+
+    fn findings(&self, cx: &dyn Context) -> Vec<Problem> {
+        stalled_workloads(cx)
     }
 }
 
@@ -120,9 +147,8 @@ fn adopt(ids: &[WorkloadId], cx: &mut dyn Context) {
         match owner_of(&pod, cx) {
             _ if cx.memory().owners.by_pod.contains_key(&name) => {}
             Some(id) => {
-                let available_from = is_bound(name, &pod, cx).then_some(SimTime::ZERO);
                 cx.memory_mut().owners.by_pod.insert(name, id);
-                record(id, cx).pods.insert(name, available_from);
+                record(id, cx).pods.insert(name);
             }
             None => cx.memory_mut().owners.file_as_unowned(name, &pod),
         }
@@ -147,18 +173,6 @@ fn take_candidates(namespaces: &FxHashSet<Sym>, cx: &mut dyn Context) -> Vec<Sym
     pods.order_by_key(|&(_, arrival)| arrival);
     memory.workloads.steps += pods.len();
     pods.into_iter().map(|(name, _)| name).collect()
-}
-
-/// A dump's pods carry upstream's hash of the template, which schedlab cannot work out.
-fn record_first_revision(id: WorkloadId, cx: &mut dyn Context) {
-    let Some(workload) = workload(id, cx) else {
-        return;
-    };
-    let (hash, pods) = (template_hash(&workload.spec.template), owned_pods(id, cx));
-    let newest = (pods.iter()).max_by_key(|it| it.pod.metadata.creation_timestamp);
-    let label = newest.and_then(|it| it.pod.metadata.label(revision_label()));
-    let record = record(id, cx);
-    (record.first_revision, record.rolled_out) = ((hash, label.unwrap_or(hash)), Some(workload));
 }
 
 /// Its controller, or for a pod with none, a workload whose selector would adopt it.
@@ -186,7 +200,7 @@ pub(super) fn owner_of(pod: &Pod, cx: &dyn Context) -> Option<WorkloadId> {
 }
 
 /// Brings the index up to date with a pod that may have come, changed or gone.
-fn follow_pod(heard_of: &Pod, cx: &mut dyn Context) {
+fn follow_pod(heard_of: &Pod, is_newly_bound: bool, cx: &mut dyn Context) {
     let (name, now) = (sym(&heard_of.metadata.full_name()), cx.now());
     let pod = cx.cluster().pod(name).map(|info| info.pod.clone());
     let owner = pod.as_ref().and_then(|pod| owner_of(pod, cx));
@@ -205,19 +219,22 @@ fn follow_pod(heard_of: &Pod, cx: &mut dyn Context) {
     let Some((id, pod)) = owner.zip(pod) else {
         return;
     };
-    let min_ready = workload(id, cx).map_or(0, |it| it.spec.min_ready_seconds.max(0));
-    let ready_at = now + START_UP + SimTime::from_seconds(min_ready as u64);
-    let bound = is_bound(name, &pod, cx);
-    let record = record(id, cx);
-    let available_from = record.pods.entry(name).or_default();
-    if bound && available_from.is_none() {
-        *available_from = Some(ready_at);
-        if id.0 == Kind::StatefulSet || record.is_edited {
-            enqueue_with_deployment(ready_at, id, cx);
+    record(id, cx).pods.insert(name);
+    let is_bound = is_bound(name, &pod, cx);
+    if is_newly_bound && is_bound {
+        let available_at = now + START_UP + min_ready(workload(id, cx).as_deref());
+        let last = &mut cx.memory_mut().owners.last_available;
+        *last = available_at.max(*last);
+        if id.0 == Kind::StatefulSet || record(id, cx).is_edited {
+            enqueue_with_deployment(available_at, id, cx);
         }
-    } else if bound || before != owner {
+    } else if is_bound || before != owner {
         enqueue_with_deployment(now, id, cx);
     }
+}
+
+fn min_ready(workload: Option<&Workload>) -> SimTime {
+    SimTime::from_seconds(workload.map_or(0, |it| it.spec.min_ready_seconds.max(0)) as u64)
 }
 
 /// A ReplicaSet's Deployment watches its pods too.
@@ -225,6 +242,12 @@ fn enqueue_with_deployment(time: SimTime, id: WorkloadId, cx: &mut dyn Context) 
     enqueue(time, id, cx);
     if let Some(owner) = workload(id, cx).and_then(|set| deployment::owner_of_set(&set, cx)) {
         enqueue(time, owner, cx);
+        // In a rollout the new set has only just been refused, so it is the first to try again.
+        for set in deployment::replica_sets_of(owner, cx) {
+            if cx.memory().workloads.refused.contains(&set) {
+                enqueue(time, set, cx);
+            }
+        }
     }
 }
 
@@ -232,24 +255,30 @@ pub(super) fn is_bound(name: Sym, pod: &Pod, cx: &dyn Context) -> bool {
     pod.is_assigned() && !cx.is_assumed(name)
 }
 
-/// `None` if it is not one of the workload's.
-pub(super) fn owned_pod(id: WorkloadId, name: Sym, cx: &dyn Context) -> Option<OwnedPod> {
-    let available_from = cx.memory().workloads.get(id)?.pods.get(&name)?;
-    let pod = cx.cluster().pod(name)?.pod.clone();
-    let available = available_from.is_some_and(|time| time <= cx.now())
-        && !pod.metadata.is_terminating()
-        && pod.condition("Ready").is_none_or(|it| it.status == "True");
-    Some(OwnedPod {
-        name,
-        pod,
-        available,
-    })
+/// Those of the named pods that are the workload's.
+pub(super) fn owned_among(
+    id: WorkloadId,
+    names: impl Iterator<Item = Sym>,
+    cx: &dyn Context,
+) -> Vec<OwnedPod> {
+    let min_ready = min_ready(workload(id, cx).as_deref());
+    let owned = |name| {
+        let pod = cx.cluster().pod(name)?.pod.clone();
+        Some(OwnedPod {
+            name,
+            available: is_ready_for(min_ready, &pod, cx),
+            pod,
+        })
+    };
+    let record = cx.memory().workloads.get(id);
+    let own = names.filter(|name| record.is_some_and(|it| it.pods.contains(name)));
+    own.filter_map(owned).collect()
 }
 
 /// Oldest first.
 pub(super) fn owned_pods(id: WorkloadId, cx: &mut dyn Context) -> Vec<OwnedPod> {
-    let names = (cx.memory().workloads.get(id).into_iter()).flat_map(|it| it.pods.keys());
-    let pods: Vec<_> = names.filter_map(|&name| owned_pod(id, name, cx)).collect();
+    let names = (cx.memory().workloads.get(id).into_iter()).flat_map(|it| &it.pods);
+    let pods = owned_among(id, names.copied(), cx);
     cx.memory_mut().workloads.steps += pods.len() + 1;
     pods
 }

@@ -2,42 +2,16 @@
 
 use std::rc::Rc;
 
-use serde_json::Value as Json;
-
-use super::Context;
 use super::ownership::{OwnedPod, is_bound};
+use super::workload_state::scalable_owner;
 use super::workloads::{WorkloadId, record};
-use crate::api::{Kind, Object, ObjectMeta, OwnerReference, Pod, Timestamp, Workload, hash_fields};
+use super::{Context, unmanaged_pods};
+use crate::api::*;
 use crate::base::limits::MAX_MADE_PODS;
-use crate::base::{Code, Diagnostic, Sym, sym};
+use crate::base::{Sym, sym};
+use crate::framework::Random;
 use crate::scheduler::Cause;
 use crate::sym;
-
-pub(super) fn revision_label() -> Sym {
-    sym!("controller-revision-hash")
-}
-
-/// FNV-1a of the fields that are set, so that names stay the same as schedlab learns new fields.
-/// It has the look of upstream's hash, but not its value.
-pub(super) fn template_hash(template: &Pod) -> Sym {
-    fn set_fields(json: &Json, path: &str, found: &mut Vec<String>) {
-        match json {
-            Json::Object(fields) => (fields.iter())
-                .for_each(|(key, value)| set_fields(value, &format!("{path}.{key}"), found)),
-            Json::Array(items) => (items.iter().enumerate())
-                .for_each(|(index, item)| set_fields(item, &format!("{path}.{index}"), found)),
-            _ if json.is_null() || json == "" || json == 0 || json == false => {}
-            _ => found.push(format!("{path}={json}")),
-        }
-    }
-    let mut fields = Vec::new();
-    let mut json = serde_json::to_value(template).unwrap_or_default();
-    json["metadata"]["annotations"].take();
-    set_fields(&json, "", &mut fields);
-    let hash = hash_fields(template.metadata.annotations_digest(), fields);
-    let letter = |digit: u8| char::from(b"456789bcdf"[usize::from(digit - b'0')]);
-    sym(&hash.to_string().bytes().map(letter).collect::<String>())
-}
 
 /// The metadata of something that `owner` makes from its template.
 pub(super) fn owned_by(kind: Kind, owner: &Workload) -> ObjectMeta {
@@ -73,20 +47,6 @@ pub(super) fn from_template(kind: Kind, workload: &Workload) -> Pod {
     }
 }
 
-/// The `controller-revision-hash` of the pods that `workload` makes.
-pub(super) fn revision(id: WorkloadId, workload: &Workload, cx: &mut dyn Context) -> Sym {
-    let (first_hash, label) = record(id, cx).first_revision;
-    let hash = template_hash(&workload.spec.template);
-    if hash == first_hash { label } else { hash }
-}
-
-/// A pod with no label is taken to come from the first template.
-pub(super) fn revision_of(id: WorkloadId, owned: &OwnedPod, cx: &dyn Context) -> Sym {
-    let first = || Some(cx.memory().workloads.get(id)?.first_revision.1);
-    let label = owned.pod.metadata.label(revision_label());
-    label.or_else(first).unwrap_or_default()
-}
-
 /// Where upstream has five random characters, this counts up, so that events can name a pod.
 pub(super) fn generate_name(id: WorkloadId, prefix: &str, cx: &mut dyn Context) -> Sym {
     loop {
@@ -100,7 +60,7 @@ pub(super) fn generate_name(id: WorkloadId, prefix: &str, cx: &mut dyn Context) 
 }
 
 /// What is made at time 0 is part of the starting state, and not news.
-pub(super) fn made_by_controller(cx: &dyn Context) -> Cause {
+fn made_by_controller(cx: &dyn Context) -> Cause {
     const VERB: &str = "created by its controller";
     if cx.memory().workloads.started {
         Cause::Consequence(VERB)
@@ -110,25 +70,29 @@ pub(super) fn made_by_controller(cx: &dyn Context) -> Cause {
 }
 
 /// Whether the API server took the pod.
-pub(super) fn make_pod(id: WorkloadId, pod: Pod, cx: &mut dyn Context) -> bool {
+pub(super) fn make_pod(id: WorkloadId, mut pod: Pod, cx: &mut dyn Context) -> bool {
     if cx.memory().workloads.pods_made >= MAX_MADE_PODS {
         cx.cut_short(format!("the workloads made {MAX_MADE_PODS} pods"));
         return false;
     }
-    let (span, cause) = (pod.metadata.span, made_by_controller(cx));
-    let refusal = cx.create(Object::Pod(Rc::new(pod)), cause).err();
-    let (made, (kind, (namespace, name))) = (refusal.is_none(), id);
-    let earlier = std::mem::replace(&mut record(id, cx).failed_create, refusal.clone());
-    if let Some(why) = refusal.filter(|why| earlier.as_ref() != Some(why)) {
-        let title = format!("{} {namespace}/{name}", kind.name());
-        let warning = Diagnostic::warning(format!("{title} cannot make its pods: {why}")).at(span);
-        cx.warn(warning.code(Code::CannotMakePods(why)).about(title));
+    if (cx.memory().never_preempts).is_some_and(|it| Some(it) == scalable_owner(&pod, cx)) {
+        pod.spec.preemption_policy = Some(PreemptionPolicy::Never);
     }
-    cx.memory_mut().workloads.pods_made += usize::from(made);
-    made
+    let is_made = make(id, Object::Pod(Rc::new(pod)), cx);
+    cx.memory_mut().workloads.pods_made += usize::from(is_made);
+    is_made
 }
 
-/// A pod on a node keeps its place for its grace period. Any other goes at once.
+/// Whether the API server took the object. If not, the workload remembers why.
+pub(super) fn make(id: WorkloadId, object: Object, cx: &mut dyn Context) -> bool {
+    let Err(refusal) = cx.create(object, made_by_controller(cx)) else {
+        return true;
+    };
+    record(id, cx).failed_create = Some(refusal);
+    cx.memory_mut().workloads.refused.insert(id);
+    false
+}
+
 pub(super) fn delete_pod(owned: &OwnedPod, cx: &mut dyn Context) {
     let Some(pod) = cx.cluster().pod(owned.name).map(|info| info.pod.clone()) else {
         return;
@@ -144,4 +108,21 @@ pub(super) fn delete_pod(owned: &OwnedPod, cx: &mut dyn Context) {
         let cause = Cause::Consequence("deleted by its controller, and terminating");
         cx.update(Object::Pod(pod), Object::Pod(Rc::new(marked)), cause);
     }
+}
+
+/// `reason` goes into the pod's DisruptionTarget condition, and `words` into the timeline.
+pub(super) fn evict(pod: &Rc<Pod>, reason: Sym, words: &'static str, cx: &mut dyn Context) {
+    unmanaged_pods::note_eviction(pod, cx);
+    let evicted = Object::Pod(Rc::new(pod.disrupted(reason)));
+    cx.update(Object::Pod(pod.clone()), evicted, Cause::Consequence(words));
+}
+
+/// For what a real cluster does in no fixed order. The scenario's seed decides it here.
+pub(super) fn shuffle<T>(items: &mut [T], name: impl Fn(&T) -> Sym, cx: &dyn Context) {
+    items.sort_by_cached_key(|item| draw(name(item), u32::MAX as usize, cx));
+}
+
+/// A number below `bound` that depends only on the seed, the name and the time.
+pub(super) fn draw(name: Sym, bound: usize, cx: &dyn Context) -> usize {
+    Random::for_attempt(cx.seed(), &name, cx.now().0 as u32).below(bound)
 }

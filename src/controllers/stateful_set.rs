@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::ownership::{OwnedPod, owned_pods};
-use super::pods::*;
-use super::workloads::{Stall, WorkloadId, record, sync_workload};
+use super::ownership::{OwnedPod, owned_pods, wanted_owner};
+use super::pods::{delete_pod, from_template, make, make_pod};
+use super::revisions::{revision, revision_label, revision_of};
+use super::workloads::{Stall, WorkloadId, record, sync_workload, workload};
 use super::{Context, Controller};
 use crate::api::*;
 use crate::base::{Sym, sym};
+use crate::cluster::Change;
+use crate::scheduler::Cause;
 use crate::sym;
 
 pub(super) fn ordinal(set: &Workload, pod: &Pod) -> Option<usize> {
@@ -23,8 +26,47 @@ impl Controller for StatefulSetController {
         Some(Kind::StatefulSet)
     }
 
+    fn observe(&self, change: &Change, cx: &mut dyn Context) {
+        if let (Some(gone), None) = change.pods()
+            && let Some(id @ (Kind::StatefulSet, _)) = wanted_owner(gone)
+            && let Some(set) = workload(id, cx)
+            && set
+                .spec
+                .persistent_volume_claim_retention_policy
+                .when_scaled
+                == "Delete"
+            && ordinal(&set, gone).is_some_and(|it| !set.ordinals().contains(&it))
+        {
+            delete_claims(&set, &gone.metadata.name, cx);
+        }
+        if let (Some(Object::StatefulSet(set)), None) = (&change.old, &change.new)
+            && set
+                .spec
+                .persistent_volume_claim_retention_policy
+                .when_deleted
+                == "Delete"
+        {
+            set.ordinals()
+                .for_each(|it| delete_claims(set, &set.pod_name(it), cx));
+        }
+    }
+
     fn sync(&self, key: Key, cx: &mut dyn Context) {
         sync_workload((Kind::StatefulSet, key), cx, reconcile);
+    }
+}
+
+fn delete_claims(set: &Workload, pod: &str, cx: &mut dyn Context) {
+    for (_, claim) in set.claims_of(pod) {
+        if let Some(claim) = cx
+            .cluster()
+            .get(Kind::PersistentVolumeClaim, claim.metadata.key())
+        {
+            cx.delete(
+                claim,
+                Cause::Consequence("deleted, as its StatefulSet's retention policy says"),
+            );
+        }
     }
 }
 
@@ -42,8 +84,25 @@ fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
         .unwrap_or_else(|| set.clone());
     let [revision, revision_before] = [set, &before].map(|it| revision(id, it, cx));
 
+    // With no `rollingUpdate`, upstream goes by how many old pods its last sync counted.
+    let is_old = |it: &&OwnedPod| it.is_active() && revision_of(id, it, cx) == revision_before;
+    let old_pods = pods.values().filter(is_old).count();
+    let counted_before = std::mem::replace(&mut record(id, cx).current_replicas, old_pods);
+    let strategy = &set.spec.update_strategy;
+    let first_new = match strategy.r#type {
+        UpdateType::RollingUpdate if strategy.lacks_rolling_update => partition + counted_before,
+        _ => partition,
+    };
+
+    let waiting_for = |number, cx: &dyn Context| {
+        let is_rolling = strategy.r#type != UpdateType::OnDelete
+            && pods.values().any(|it| revision_of(id, it, cx) != revision);
+        is_rolling
+            .then(|| Stall::Rollout(format!("waiting for {} to be ready", set.pod_name(number))))
+    };
+
     for number in set.ordinals() {
-        let (source, revision) = if number < partition {
+        let (source, revision) = if number < first_new {
             (&before, revision_before)
         } else {
             (set, revision)
@@ -60,6 +119,8 @@ fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
                      since its podManagementPolicy is OrderedReady",
                     set.pod_name(number)
                 )));
+            } else if record(id, cx).is_edited {
+                record(id, cx).stalled = waiting_for(number, cx);
             }
             return;
         }
@@ -87,12 +148,7 @@ fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
             }
             Some(owned) if owned.available => {}
             _ => {
-                let outdated = pods
-                    .values()
-                    .any(|owned| revision_of(id, owned, cx) != revision);
-                record(id, cx).stalled = outdated.then(|| {
-                    Stall::Rollout(format!("waiting for {} to be ready", set.pod_name(number)))
-                });
+                record(id, cx).stalled = waiting_for(number, cx);
                 return;
             }
         }
@@ -128,10 +184,13 @@ fn make_numbered_pod(
             ..Volume::default()
         });
         // A claim outlives its pod, and the next pod of that name takes it as it is.
-        _ = cx.create(
-            Object::PersistentVolumeClaim(Rc::new(claim)),
-            made_by_controller(cx),
-        );
+        let is_there = (cx
+            .cluster()
+            .get(Kind::PersistentVolumeClaim, claim.metadata.key()))
+        .is_some();
+        if !is_there && !make(id, Object::PersistentVolumeClaim(Rc::new(claim)), cx) {
+            return false;
+        }
     }
     make_pod(id, pod, cx)
 }

@@ -3,16 +3,18 @@
 //! Until an event changes a workload, its controller only makes what is missing, so a dump keeps
 //! all of its pods.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::daemon_nodes::DaemonNodes;
-use super::{CONTROLLERS, Context, Controller, job};
+use super::pods::{draw, shuffle};
+use super::{Context, Controller, job};
 use crate::api::{Key, Kind, Workload};
 use crate::base::limits::MAX_CONTROLLER_STEPS;
-use crate::base::{Code, Diagnostic, Order, Problem, SimTime, Sym};
+use crate::base::{Order, SimTime, Sym};
 
 pub(super) type WorkloadId = (Kind, Key);
 
@@ -21,6 +23,8 @@ pub(super) struct Workloads {
     records: IndexMap<WorkloadId, Record, FxBuildHasher>,
     /// The syncs that have been asked for, so that each is asked for once.
     due: FxHashSet<(SimTime, WorkloadId)>,
+    /// Those that have a `failed_create`.
+    pub refused: BTreeSet<WorkloadId>,
     /// The pods of time 0 have been made.
     pub started: bool,
     pub pods_made: usize,
@@ -31,8 +35,8 @@ pub(super) struct Workloads {
 /// What a controller remembers about one workload.
 #[derive(Clone, Default)]
 pub(super) struct Record {
-    /// By `namespace/name` and oldest first, with the time from which each is available.
-    pub pods: IndexMap<Sym, Option<SimTime>, FxBuildHasher>,
+    /// By `namespace/name`, oldest first.
+    pub pods: IndexSet<Sym, FxBuildHasher>,
     /// A Deployment's, oldest first.
     pub replica_sets: Vec<Sym>,
     /// An event has changed it, so it may remove pods and roll out.
@@ -41,11 +45,17 @@ pub(super) struct Record {
     pub first_revision: (Sym, Sym),
     /// A StatefulSet as it was when its last rollout ended.
     pub rolled_out: Option<Rc<Workload>>,
+    /// How many of a StatefulSet's pods came from that, at its last sync.
+    pub current_replicas: usize,
+    /// A Deployment's replicas at its last sync, and those with its surge.
+    pub last_scale: Option<(usize, usize)>,
+    /// How many pods a dump's ReplicaSet had when it was refused more, for no reason that is here.
+    pub refused_beyond: Option<usize>,
     pub daemon_nodes: Option<DaemonNodes>,
     pub job: job::Progress,
     /// The number in the name of its newest pod.
     pub serial: usize,
-    /// Why the API server refused its latest pod.
+    /// Why the API server refused a pod at its last sync.
     pub failed_create: Option<String>,
     /// What it is waiting for, if it cannot reach its spec.
     pub stalled: Option<Stall>,
@@ -61,6 +71,10 @@ pub(super) enum Stall {
 impl Workloads {
     pub fn get(&self, id: WorkloadId) -> Option<&Record> {
         self.records.get(&id)
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = (WorkloadId, &Record)> {
+        self.records.iter().map(|(&id, record)| (id, record))
     }
 
     pub fn contains(&self, id: WorkloadId) -> bool {
@@ -80,15 +94,15 @@ pub(super) fn workload((kind, key): WorkloadId, cx: &dyn Context) -> Option<Rc<W
     cx.cluster().get(kind, key)?.workload().cloned()
 }
 
-fn controller_of(kind: Kind) -> Option<&'static dyn Controller> {
-    let mut controllers = CONTROLLERS.iter().copied();
+fn controller_of(kind: Kind, cx: &dyn Context) -> Option<&'static dyn Controller> {
+    let mut controllers = cx.memory().controllers().iter().copied();
     controllers.find(|it| it.workload_kind() == Some(kind))
 }
 
 /// Asks for a sync of the workload by its controller.
 pub(super) fn enqueue(time: SimTime, id: WorkloadId, cx: &mut dyn Context) {
-    let workloads = &mut cx.memory_mut().workloads;
-    if let Some(controller) = controller_of(id.0)
+    if let Some(controller) = controller_of(id.0, cx)
+        && let workloads = &mut cx.memory_mut().workloads
         && workloads.started
         && workloads.due.insert((time, id))
     {
@@ -107,6 +121,19 @@ pub(super) fn enqueue_each(
     }
 }
 
+/// A real controller retries a refused pod for ever. Here it does once the answer may differ.
+pub(super) fn retry_refused(time: SimTime, namespace: Option<Sym>, cx: &mut dyn Context) {
+    let refused = cx.memory().workloads.refused.iter().copied();
+    let mut refused: Vec<_> = refused
+        .filter(|(_, key)| namespace.is_none_or(|it| it == key.0))
+        .collect();
+    shuffle(&mut refused, |(_, key)| key.1, cx);
+    for id in refused {
+        let is_early = cx.memory().picks_at_random && draw(id.1.1, 2, cx) == 0;
+        enqueue(if is_early { cx.now() } else { time }, id, cx);
+    }
+}
+
 /// The workloads of time 0. DaemonSets go first, as they do on a new node. The rest go as written.
 pub(super) fn initial_workloads(cx: &dyn Context) -> Vec<WorkloadId> {
     let before_nodes = (cx.initial_objects().iter()).take_while(|it| it.kind() < Kind::Node);
@@ -120,7 +147,7 @@ pub(super) fn initial_workloads(cx: &dyn Context) -> Vec<WorkloadId> {
 
 pub(super) fn sync_all(cx: &mut dyn Context) {
     for (kind, key) in initial_workloads(cx) {
-        controller_of(kind).inspect(|controller| controller.sync(key, cx));
+        controller_of(kind, cx).inspect(|controller| controller.sync(key, cx));
     }
     cx.memory_mut().workloads.started = true;
 }
@@ -134,7 +161,9 @@ pub(super) fn sync_workload(
     let now = cx.now();
     cx.memory_mut().workloads.due.remove(&(now, id));
     if let Some(workload) = workload(id, cx).filter(|it| it.makes_pods() && !cx.is_cut_short()) {
-        record(id, cx).stalled = None;
+        cx.memory_mut().workloads.refused.remove(&id);
+        let record = record(id, cx);
+        (record.stalled, record.failed_create) = (None, None);
         reconcile(id, &workload, cx);
         if cx.memory().workloads.steps > MAX_CONTROLLER_STEPS {
             cx.cut_short(format!(
@@ -142,27 +171,4 @@ pub(super) fn sync_workload(
             ));
         }
     }
-}
-
-/// Pods that were never made are in no list, so their absence needs saying.
-pub(crate) fn stalled_workloads(cx: &dyn Context) -> Vec<Problem> {
-    let warning = |(&(kind, key), record): (&WorkloadId, &Record)| {
-        let why = match record.stalled.as_ref()? {
-            Stall::Other(why) => why.clone(),
-            Stall::Rollout(state) if cx.is_cut_short() => {
-                format!("was still rolling out when the run was cut short, {state}")
-            }
-            Stall::Rollout(state) => format!("is stuck in its rollout, {state}"),
-        };
-        let object = cx.cluster().get(kind, key)?;
-        let warning = Diagnostic::warning(format!("{} {why}", object.title()));
-        let warning = warning.at(object.metadata().span);
-        Some(
-            warning
-                .code(Code::WorkloadStalled(why))
-                .about(object.title()),
-        )
-    };
-    let records = cx.memory().workloads.records.iter();
-    records.filter_map(warning).collect()
 }

@@ -207,4 +207,10 @@ behaviours! {
     /// InterPodAffinity wakes a pod for a relabelled node only if its domain changed for the
     /// better.
     AffinityHintComparesDomains: 33..,
+
+    // Admission plugins that are off by default, which a Scenario's `admission` turns on
+    /// A pod that asks for an extended resource tolerates the taint of that name.
+    ExtendedResourceToleration: ..1,
+    /// A namespace's node selector is added to its pods.
+    PodNodeSelector: ..1,
 }

@@ -18,12 +18,9 @@ pub fn unbound_immediate(
     events: &[Event],
 ) -> Option<Diagnostic> {
     let is_stuck = |claim: &PersistentVolumeClaim| {
-        let class = claim
-            .class_name()
-            .and_then(|name| store.storage_classes.named(name));
-        let waits = class
-            .is_some_and(|class| class.volume_binding_mode == BindingMode::WaitForFirstConsumer);
-        !(claim.is_bound() || waits && claim.spec.volume_name.is_empty())
+        !claim.is_bound()
+            && !store.waits_for_consumer(claim)
+            && store.volume_to_bind(claim).is_none()
     };
     let mut stuck: Vec<_> = store
         .claims

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::api::{Node, Object, ObjectMeta, Pod, hostname_label};
-use crate::base::{Code, Diagnostic, Problem, Sym, nearest};
-use crate::config::Config;
+use crate::api::{Node, Object, ObjectMeta, Pod, Taint, hostname_label};
+use crate::base::{Code, Diagnostic, Point, Problem, Sym, nearest};
+use crate::config::{Config, Profile};
 use crate::sym;
 
 type PodLint<'a> = &'a dyn Fn(&Pod) -> Option<String>;
@@ -44,6 +44,27 @@ pub fn check(objects: &[Object], config: &Config) -> Vec<Problem> {
     for (lint, check) in pod_lints {
         let warn = |&(metadata, pod)| Some(warn(lint, "pod", metadata, check(pod)?));
         warnings.extend(pods.iter().filter_map(warn));
+    }
+    let is_unfiltered = |profile: &Profile| {
+        (profile.plugins.at(Point::Filter).iter()).all(|it| it.plugin != "NodeUnschedulable")
+    };
+    let cordoned = nodes
+        .iter()
+        .filter(|it| it.spec.unschedulable && !it.has_taint(Taint::unschedulable().key));
+    if cordoned.clone().next().is_some()
+        && (config.profiles.iter().any(is_unfiltered)
+            || pods
+                .iter()
+                .any(|(_, pod)| !pod.is_assigned() && pod.spec.spreads_by_taints()))
+    {
+        let what = format!(
+            "is cordoned without the taint {}, which a real one has and this one gets after \
+             the first attempts",
+            Taint::unschedulable()
+        );
+        warnings.extend(
+            cordoned.map(|node| warn("no cordon taint", "node", &node.metadata, what.clone())),
+        );
     }
     warnings
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::documents::Documents;
 use super::loader::{Loader, Options};
 use super::objects::{generate_name, refusal};
-use super::{dump, fields};
+use super::{dump, fields, other_workloads};
 use crate::api::{Kind, Object, Store, admit};
 use crate::base::limits::MAX_MADE_PODS;
 use crate::base::{Diagnostic, Order, Problem, SourceFile, uncoded};
@@ -13,7 +13,7 @@ use crate::config::{CONFIG_KIND, Catalog, Written};
 use crate::features::Release;
 use crate::lint::spelling::{Misspellings, quote_bare_words};
 use crate::lint::upgrade::Upgrade;
-use crate::lint::{self, claims, kubelets};
+use crate::lint::{self, admission, claims, kubelets};
 use crate::scenario::{Scenario, ScenarioDocument};
 use crate::yaml::Value;
 
@@ -72,7 +72,7 @@ impl Documents {
             .map(|(document, _)| Misspellings::of(CONFIG_KIND, document))
             .unwrap_or_default();
         self.extensions.registered.clone_from(&loader.plugins);
-        let scenario = self.resolve(header, options);
+        let scenario = self.resolve(header, options, (loader, files));
         misspellings.correct_values(&mut self.problems);
         if let Some(upgrade) = upgrade {
             upgrade.offer(&mut self.problems);
@@ -80,8 +80,16 @@ impl Documents {
         scenario
     }
 
-    fn resolve(&mut self, header: ScenarioDocument, options: Options) -> Option<Scenario> {
-        let (mut objects, store) = self.admit_all(header.release);
+    fn resolve(
+        &mut self,
+        mut header: ScenarioDocument,
+        options: Options,
+        sources: (&Loader, &[SourceFile]),
+    ) -> Option<Scenario> {
+        let (files, is_admission_given) = (sources.1, self.admission.is_some());
+        let release = self.with_admission_plugins(header.release);
+        let (mut objects, store) = self.admit_all(release);
+        let applied = self.apply_manifests((&objects, &store), sources, release);
         let extensions = std::mem::take(&mut self.extensions);
         let (config, catalog, registry) = extensions.resolve(
             self.config.as_ref(),
@@ -89,15 +97,27 @@ impl Documents {
             options.stand_ins,
             &mut self.problems,
         )?;
-        self.problems
-            .extend(lint::objects::check(&objects, &config));
-        self.problems
+        header.release = release;
+        let (problems, all) = (&mut self.problems, objects.iter().chain(&applied));
+        problems.extend(lint::objects::check(&objects, &config));
+        problems.extend(lint::refusals::check(&objects, &store, release, files));
+        if !is_admission_given {
+            let turn_on = |list: &str| fields::set(files, "Scenario", "admission", list);
+            problems.extend(
+                admission::hints(all.clone(), &store, release, turn_on)
+                    .into_iter()
+                    .map(Problem::from),
+            );
+        }
+        problems.extend(all.filter_map(other_workloads::caveat));
+        problems
             .extend(claims::unbound_immediate(&objects, &store, &header.events).map(Problem::from));
-        self.problems
-            .extend(too_many_pods(&objects).map(Problem::from));
-        self.note_ignored(&store);
-        if let Some(what_if) = &self.what_if {
-            uncoded(&mut self.problems, |it| what_if.apply(&mut objects, it));
+        problems.extend(too_many_pods(&objects).map(Problem::from));
+        self.note_ignored();
+        if let Some(what_if) = &mut self.what_if {
+            uncoded(&mut self.problems, |it| {
+                what_if.prepare(&mut objects, &store, it)
+            });
         }
         Some(Scenario {
             header,
@@ -110,6 +130,18 @@ impl Documents {
         })
     }
 
+    /// Those that the Scenario lists, or else those that a dump shows at work.
+    fn with_admission_plugins(&mut self, release: Release) -> Release {
+        let plugins = self.admission.take().unwrap_or_else(|| {
+            let (plugins, notes): (_, Vec<_>) = admission::infer(&self.objects).into_iter().unzip();
+            self.problems.extend(notes.into_iter().map(Problem::from));
+            plugins
+        });
+        plugins
+            .into_iter()
+            .fold(release, |release, plugin| release.with(plugin, true))
+    }
+
     fn admit_all(&mut self, release: Release) -> (Vec<Object>, Store) {
         let mut objects = std::mem::take(&mut self.objects);
         objects.order_by_key(Object::kind);
@@ -117,11 +149,11 @@ impl Documents {
         seen.reserve(objects.len());
         for object in &mut objects {
             if !seen.insert((object.kind(), object.metadata().key())) {
-                self.problems.push(
-                    Diagnostic::error(format!("{} already exists", object.title()))
-                        .at(object.metadata().span)
-                        .into(),
-                );
+                let error = Diagnostic::error(format!("{} already exists", object.title()));
+                let hint =
+                    "to change a cluster with a manifest, apply it: --apply, or an Apply document";
+                self.problems
+                    .push(error.at(object.metadata().span).hint(hint).into());
             }
             match admit(object, &store, release) {
                 Ok(()) => store.insert(object.clone()),
@@ -133,23 +165,7 @@ impl Documents {
         (objects, store)
     }
 
-    fn note_ignored(&mut self, store: &Store) {
-        let cron_job = self
-            .ignored
-            .remove("CronJob")
-            .map(|(_, span)| ("CronJob", Some(span), "Job"));
-        let controller = (store.replication_controllers.iter().next())
-            .map(|first| ("ReplicationController", first.metadata.span, "ReplicaSet"));
-        for (kind, span, instead) in cron_job.into_iter().chain(controller) {
-            let message =
-                format!("the {kind} controller is not simulated, so it makes and replaces no pods");
-            self.problems.push(
-                Diagnostic::warning(message)
-                    .at(span)
-                    .hint(format!("a {instead} is simulated"))
-                    .into(),
-            );
-        }
+    fn note_ignored(&mut self) {
         if !self.ignored.is_empty() {
             let counts: Vec<_> = self
                 .ignored

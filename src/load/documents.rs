@@ -1,14 +1,21 @@
 //! Sorts the documents that are no API objects by what they are for.
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::apply::{self, with_kind};
 use super::dump::{self, Reference};
 use super::extensions::Extensions;
 use super::kinds::{Ignored, OWN_KINDS, ignore};
-use super::node_template;
-use super::objects::identify;
+use super::objects::{decode_object, identify};
+use super::own_documents::decode_strictly;
+use super::scenario_document::read_admission;
 use super::wrappers::{embedded_configs, printed_config};
-use crate::api::Object;
+use super::{node_template, other_workloads};
+use crate::api::{Kind, Object};
 use crate::base::{Diagnostic, Problem, uncoded};
 use crate::config::CONFIG_KIND;
+use crate::features::Behaviour;
 use crate::scenario::{OtherSide, ScenarioDocument, WhatIf};
 use crate::yaml::{Value, is_json};
 
@@ -19,6 +26,10 @@ pub(crate) struct Documents {
     pub config: Option<(Value<'static>, bool)>,
     pub other_side: Option<OtherSide>,
     pub what_if: Option<WhatIf>,
+    /// The Scenario's `admission`, if it has one.
+    pub admission: Option<Vec<Behaviour>>,
+    /// Those that are to be applied.
+    pub manifests: Vec<Value<'static>>,
     pub extensions: Extensions,
     pub objects: Vec<Object>,
     pub template_nodes: usize,
@@ -58,6 +69,7 @@ impl Documents {
                 self.problems.push(second("Scenario", document))
             }
             Some("Scenario") if ours => {
+                self.admission = read_admission(document, &mut self.problems);
                 self.header = Some(ScenarioDocument::from_document(
                     document,
                     source,
@@ -78,6 +90,20 @@ impl Documents {
                     self.problems.push(second("WhatIf", document));
                 }
             }
+            Some(apply::KIND) if ours => {
+                uncoded(&mut self.problems, |it| {
+                    decode_strictly::<ApplyShape>(document, it)
+                });
+                let manifests = document
+                    .get("manifests")
+                    .map_or(&[][..], Value::items)
+                    .iter();
+                (self.manifests).extend(
+                    manifests
+                        .filter(|it| !it.is_null())
+                        .map(|it| it.clone().into_owned()),
+                );
+            }
             Some(dump::KIND) if ours => self.dumps.extend(uncoded(&mut self.problems, |it| {
                 Reference::read(document, it)
             })),
@@ -89,8 +115,19 @@ impl Documents {
                     node_template::expand(document, &mut self.template_nodes, &mut self.problems);
                 self.objects.extend(nodes);
             }
-            Some(other) => match embedded_configs(document, source) {
-                Ok(configs) if configs.is_empty() => self.ignore(other, document),
+            Some(_) => match embedded_configs(document, source) {
+                Ok(configs) if configs.is_empty() => {
+                    for (kind, workload) in
+                        self.other_kind(&with_kind(document.clone(), name), false)
+                    {
+                        self.objects.extend(decode_object(
+                            kind,
+                            &workload,
+                            true,
+                            &mut self.problems,
+                        ));
+                    }
+                }
                 Ok(configs) => configs
                     .into_iter()
                     .for_each(|config| self.set_config(config, true)),
@@ -115,11 +152,35 @@ impl Documents {
             .or(of_a)
     }
 
-    fn ignore(&mut self, kind: &str, document: &Value) {
-        self.problems.extend(
-            ignore(&mut self.ignored, kind, document, document.span_of("kind")).map(Problem::from),
+    /// The workloads that stand for a document of a kind that is not read. With none, it is
+    /// counted. If it `has_children` already, there is no telling what it would do to them.
+    pub(super) fn other_kind(
+        &mut self,
+        document: &Value,
+        has_children: bool,
+    ) -> Vec<(Kind, Value<'static>)> {
+        let (kind, span) = (
+            document.text_at("kind").unwrap_or_default(),
+            document.span_of("kind"),
         );
+        let refusal = ignore(&mut Ignored::new(), kind, document, span);
+        match other_workloads::workloads_of(document) {
+            workloads if workloads.is_empty() || refusal.is_some() => {
+                (self.problems)
+                    .extend(ignore(&mut self.ignored, kind, document, span).map(Problem::from));
+                Vec::new()
+            }
+            _ if has_children => other_workloads::not_played(document),
+            workloads => workloads,
+        }
     }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ApplyShape {
+    #[serde(rename = "manifests")]
+    _manifests: Vec<IgnoredAny>,
 }
 
 fn second(kind: &str, document: &Value) -> Problem {

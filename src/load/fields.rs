@@ -46,6 +46,12 @@ pub fn remove(files: &[SourceFile], wanted: &str) -> Option<Edit> {
     span_of(files, wanted).map(removal)
 }
 
+/// Edits that remove every document of these kinds.
+pub fn remove_all(files: &[SourceFile], kinds: &[&str]) -> Vec<Edit> {
+    let spans = kinds.iter().flat_map(|wanted| spans_of(files, wanted));
+    spans.map(removal).collect()
+}
+
 /// The first document of this kind, with its file and its offset there.
 pub fn find<'a>(files: &'a [SourceFile], wanted: &str) -> Option<(u32, usize, &'a str)> {
     let span = span_of(files, wanted)?;
@@ -54,13 +60,17 @@ pub fn find<'a>(files: &'a [SourceFile], wanted: &str) -> Option<(u32, usize, &'
 }
 
 fn span_of(files: &[SourceFile], wanted: &str) -> Option<Span> {
-    let mut mentions = (0..)
+    spans_of(files, wanted).next()
+}
+
+fn spans_of(files: &[SourceFile], wanted: &str) -> impl Iterator<Item = Span> {
+    let mentions = (0..)
         .zip(files)
-        .filter(|(_, file)| file.text.contains(wanted));
-    mentions.find_map(|(index, file)| {
-        let mut documents = documents(&file.text).into_iter();
-        let (range, _) = documents.find(|(_, text)| kind(text) == Some(wanted))?;
-        Some(Span::new(index, range))
+        .filter(move |(_, file)| file.text.contains(wanted));
+    mentions.flat_map(move |(index, file)| {
+        let documents = documents(&file.text).into_iter();
+        let of_kind = documents.filter(move |(_, text)| kind(text) == Some(wanted));
+        of_kind.map(move |(range, _)| Span::new(index, range))
     })
 }
 

@@ -1,10 +1,12 @@
 //! From some files to a scenario that is ready to run, or to the reasons why not.
 
+use super::apply::with_kind;
 use super::documents::Documents;
 use super::loader::{Item, Loader, Options};
 use super::pasted;
-use crate::base::{Diagnostic, Diagnostics, Order, SourceFile, counted};
+use crate::base::{Diagnostic, Diagnostics, Order, Problem, SourceFile, counted};
 use crate::scenario::Scenario;
+use crate::yaml::read;
 
 /// Beyond this many, problems are only counted.
 const MAX_DIAGNOSTICS: usize = 200;
@@ -85,6 +87,13 @@ fn load_documents(
         if shared == Some(index) {
             shared_config = documents.take_config_of_side_b();
         }
+        if loader.applied.contains(&index) {
+            let mut add =
+                |item, kind: Option<&str>| documents.manifests.push(with_kind(item, kind));
+            let error = read(&file.text, index as u32, &mut add).err();
+            documents.problems.extend(error.map(Problem::from));
+            continue;
+        }
         loader.read(&file.text, index, &mut |item| {
             is_empty = false;
             match item {
@@ -96,7 +105,7 @@ fn load_documents(
             }
         });
     }
-    if is_empty && documents.problems.is_empty() {
+    if is_empty && documents.manifests.is_empty() && documents.problems.is_empty() {
         documents
             .problems
             .push(Diagnostic::warning("the input holds no objects").into());

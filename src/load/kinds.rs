@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use super::other_workloads;
 use super::wrappers::{embedded_configs, printed_config};
 use crate::api::Kind;
 use crate::base::{Diagnostic, Span, nearest};
 use crate::config::{CONFIG_KIND, Catalog, Written};
 use crate::yaml::Value;
 
-pub(crate) const OWN_KINDS: [&str; 8] = [
+pub(crate) const OWN_KINDS: [&str; 9] = [
+    "Apply",
     "Dump",
     CONFIG_KIND,
     "Scenario",
@@ -86,6 +88,7 @@ pub(super) fn is_for_schedlab(document: &Value, source: &str) -> bool {
                 .text_at("apiVersion")
                 .map_or(OWN_KINDS.contains(&kind), is_ours)
                 || embedded_configs(document, source).map_or(true, |configs| !configs.is_empty())
+                || !other_workloads::workloads_of(document).is_empty()
         }
     }
 }

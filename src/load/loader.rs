@@ -1,6 +1,7 @@
 //! Loads one scenario after another, without reading again what has not changed.
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::dump::Dump;
@@ -26,6 +27,8 @@ pub struct Loader {
     /// What a `Dump` document can name.
     pub dumps: Vec<Rc<Dump>>,
     pub(super) plugins: Vec<Descriptor>,
+    /// The indexes of the files that are manifests to apply.
+    pub(super) applied: Range<usize>,
     /// By the index of the file.
     memory: Rc<RefCell<Vec<Option<Rc<Parsed>>>>>,
     remembers: bool,
@@ -58,6 +61,14 @@ impl Loader {
     pub fn with_plugin(mut self, plugin: Descriptor) -> Self {
         self.plugins.push(plugin.provenance(Provenance::Scripted));
         self
+    }
+
+    /// The files with these indexes are applied to the cluster that the others describe.
+    pub fn applying(self, files: Range<usize>) -> Self {
+        Self {
+            applied: files,
+            ..self
+        }
     }
 
     /// For texts that are only tried out: it uses what is remembered, and adds nothing.

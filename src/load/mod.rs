@@ -1,5 +1,6 @@
 //! From text, large files and pasted forms to a scenario that is ready to run.
 
+pub mod apply;
 mod assemble;
 pub(crate) mod documents;
 pub mod dump;
@@ -8,12 +9,15 @@ pub mod fields;
 mod files;
 pub(crate) mod kinds;
 mod loader;
+mod manifests;
 pub(crate) mod node_template;
 pub(crate) mod objects;
+pub(crate) mod other_workloads;
 pub(crate) mod own_documents;
 pub mod panes;
 pub(crate) mod pasted;
 mod scenario_document;
+mod strategic_merge;
 pub(crate) mod wrappers;
 
 pub use files::{load, load_other_side};

@@ -1,6 +1,6 @@
 //! From one document to one API object.
 
-use crate::api::{FieldError, Kind, Object, validate};
+use crate::api::{FieldError, Kind, Object, Refusal, validate};
 use crate::base::{Diagnostic, Problem, Span, sym};
 use crate::lint::spelling::{Misspellings, ignored_field, quote_bare_words};
 use crate::sym;
@@ -141,12 +141,9 @@ pub fn generate_name(object: &mut Object, series: &str, generated: &mut usize) {
 
 /// In the shape of the API server's own message.
 pub fn refusal(object: &Object, error: FieldError, span: Option<Span>) -> Diagnostic {
-    let mut diagnostic = Diagnostic::error(format!(
-        "{} {:?} is invalid: {error}",
-        object.kind().name(),
-        object.metadata().name.as_str()
-    ))
-    .at(span);
+    let (kind, name) = (object.kind(), object.metadata().name);
+    let mut diagnostic =
+        Diagnostic::error(Refusal::message(&[error.clone().into()], kind, &name)).at(span);
     diagnostic.hints.extend(error.hint);
     diagnostic
 }

@@ -28,7 +28,7 @@ impl Pane {
 
     fn of(document: &str) -> Pane {
         match kind(document) {
-            Some("Scenario" | "WhatIf") => Pane::Scenario,
+            Some("Scenario" | "WhatIf" | "Apply") => Pane::Scenario,
             Some(
                 "KubeSchedulerConfiguration"
                 | "SchedulerConfiguration"

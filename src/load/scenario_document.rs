@@ -5,10 +5,15 @@ use serde::de::IgnoredAny;
 
 use super::node_template;
 use super::objects::{decode_object, generate_name, identify};
+use super::other_workloads::{caveat, workloads_of};
 use super::own_documents::{decode_strictly, read_release};
 use crate::api::{Kind, Object};
 use crate::base::limits::MAX_EVENTS;
-use crate::base::{Diagnostic, Order, Problem, SimTime, parse_go_duration, sym, uncoded};
+use crate::base::{
+    Diagnostic, Order, Problem, SimTime, listed, nearest, parse_go_duration, sym, uncoded,
+};
+use crate::features::Behaviour;
+use crate::lint::admission::PLUGINS;
 use crate::scenario::{Event, Expectation, Operation, ScenarioDocument, full_pod_name};
 use crate::yaml::{Data, Value};
 
@@ -24,6 +29,7 @@ struct Shape {
     kubernetes: IgnoredAny,
     seed: i64,
     until: IgnoredAny,
+    admission: Vec<String>,
     events: Vec<EventShape>,
     expect: Vec<ExpectationShape>,
 }
@@ -86,6 +92,40 @@ impl ScenarioDocument {
             .collect();
         header
     }
+}
+
+/// The admission plugins that a Scenario turns on.
+pub(super) fn read_admission(
+    document: &Value,
+    problems: &mut Vec<Problem>,
+) -> Option<Vec<Behaviour>> {
+    let plugin = |value: &Value| {
+        let name = value.text()?;
+        let known = PLUGINS.iter().find(|it| it.0 == name);
+        if known.is_none() {
+            let names = PLUGINS.map(|it| it.0);
+            let message = format!(
+                "the admission plugins that can be turned on are {}",
+                listed(names)
+            );
+            let error = Diagnostic::error(message).at(value.span);
+            problems.push(
+                nearest(name, names)
+                    .into_iter()
+                    .fold(error, Diagnostic::correct_to)
+                    .into(),
+            );
+        }
+        known.map(|it| it.1)
+    };
+    Some(
+        document
+            .get("admission")?
+            .items()
+            .iter()
+            .filter_map(plugin)
+            .collect(),
+    )
 }
 
 /// A new volume becomes Available at once, unless the scenario plays that part with a later patch.
@@ -185,6 +225,17 @@ fn read_event(
     }
     let kind = match identify(target) {
         Ok(Some(kind)) => kind,
+        Ok(None)
+            if verb == "create"
+                && let workloads @ [_, ..] = &workloads_of(target)[..] =>
+        {
+            let objects = workloads
+                .iter()
+                .filter_map(|(kind, it)| decode_object(*kind, it, true, problems));
+            let objects: Vec<_> = objects.collect();
+            problems.extend(objects.iter().filter_map(caveat));
+            return Some((at, objects.into_iter().map(Operation::Create).collect()));
+        }
         Ok(None) => {
             let name = target.text_at("kind").unwrap_or_default();
             problems.push(

@@ -29,6 +29,7 @@ pub use extender_stub::ExtenderStub;
 pub use node_resources::fit::fits;
 pub use registry::Registry;
 pub use scripted::{Script, stand_in_document};
+pub(crate) use volumes::limits::csi_driver_of;
 
 use crate::config::Descriptor;
 use crate::features::Release;

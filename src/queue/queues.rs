@@ -296,6 +296,10 @@ impl Queue {
             .collect()
     }
 
+    pub(crate) fn has_pods_backing_off(&self) -> bool {
+        !self.backoff.is_empty()
+    }
+
     /// Whether the pod's next backoff would be longer than its last.
     pub fn backoff_is_growing(&self, pod: &QueuedPod, now: Now) -> bool {
         pod.errors_in_a_row > 0 && self.backoff_of(pod, now) < self.max_backoff
@@ -328,7 +332,12 @@ impl Queue {
             self.park(pod);
             return false;
         }
-        let ends = pod.entry.timestamp.0 + self.backoff_of(&pod, now);
+        let mut ends = pod.entry.timestamp.0 + self.backoff_of(&pod, now);
+        // Such a queue holds a pod through the whole second in which its backoff ends. A rejected
+        // pod is popped before then.
+        if pod.errors_in_a_row > 0 && now.has(Behaviour::PopFromBackoff) {
+            ends = ends + SimTime(1);
+        }
         if after_backoff && ends > now.time {
             self.note(&pod, Stage::Backoff);
             self.backoff.insert(

@@ -6,7 +6,7 @@ use crate::analysis::{ExpectationView, check_expectations};
 use crate::base::{Point, SimTime};
 use crate::config::{Entry, Profile};
 use crate::scenario::Scenario;
-use crate::sim::{Scored, Sim};
+use crate::sim::{NodeDrain, Scored, Sim};
 use crate::trace::{Attempt, Ending, Held, PodEvent, PodTrace};
 
 pub fn config(scenario: &Scenario) -> Value {
@@ -39,13 +39,30 @@ pub fn run_summary(scenario: &Scenario, sim: &Sim) -> Value {
     let trace = sim.trace();
     let expectations = check_expectations(&scenario.header.expectations, sim);
     let expectation = |it: &ExpectationView| json!({"pod": it.pod, "met": it.met});
-    let event = |it: &PodEvent| json!({"time": seconds(it.time), "pod": it.pod, "reason": it.reason, "message": it.message});
+    let event = |it: &PodEvent| {
+        let time = seconds(it.time);
+        json!({"time": time, "pod": it.pod, "reason": it.reason, "message": it.message})
+    };
     let limit = match &trace.ending {
         Ending::Settled => None,
         Ending::Limit(limit) => Some(limit),
     };
+    let drain = |it: &NodeDrain| {
+        let budgets = it
+            .refused_by
+            .iter()
+            .map(|(namespace, name)| format!("{namespace}/{name}"));
+        json!({
+            "node": it.node,
+            "finishedAt": it.finished_at.map(seconds),
+            "evicted": it.evicted,
+            "budgets": budgets.collect::<Value>(),
+        })
+    };
     json!({
         "kubernetes": scenario.header.release.patch_version(),
+        "findings": sim.findings().iter().map(|it| it.message.as_str()).collect::<Value>(),
+        "drains": sim.drained_nodes().map(drain).collect::<Value>(),
         "standIns": scenario.catalog.stand_ins().collect::<Vec<_>>(),
         "endedAt": seconds(trace.ended_at),
         "limit": limit,

@@ -10,5 +10,5 @@ mod view;
 
 pub use profile::profile_views;
 pub use text::objection_lines;
-pub use verdict::{comparison, pod_verdict, run_verdict};
+pub use verdict::{comparison, pod_verdict, run_verdict, whole_verdict};
 pub use view::*;

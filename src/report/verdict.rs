@@ -3,10 +3,33 @@
 use indexmap::IndexMap;
 
 use crate::analysis::destination;
-use crate::base::{Order, Point, Sym, counted, listed};
+use crate::base::{Order, Point, Severity, Sym, counted, listed};
+use crate::sim::Sim;
 use crate::trace::{
     Attempt, AttemptDetail, Ending, Held, NodeDetail, NodeVerdict, Outcome, PodTrace, Trace,
 };
+
+/// [`run_verdict`], after what no list of pods shows, such as a blocked drain or a stuck rollout.
+pub fn whole_verdict(sim: &Sim) -> String {
+    let (trace, findings) = (sim.trace(), sim.findings());
+    let Some(first) = findings.first() else {
+        return run_verdict(trace);
+    };
+    // A finding starts with a word of schedlab's own, never with a name.
+    let mut lead = first.message.clone();
+    lead.get_mut(..1).map(str::make_ascii_uppercase);
+    let others = findings[1..]
+        .iter()
+        .filter(|it| it.severity == Severity::Warning);
+    let more = match others.count() {
+        0 => String::new(),
+        count => format!(" See also {}.", counted(count, "other warning")),
+    };
+    match trace.pods.is_empty() && trace.ending == Ending::Settled {
+        true => format!("{lead}.{more}"),
+        false => format!("{lead}. {}{more}", run_verdict(trace)),
+    }
+}
 
 pub fn run_verdict(trace: &Trace) -> String {
     let count = |test: fn(&PodTrace) -> bool| trace.pods.iter().filter(|pod| test(pod)).count();

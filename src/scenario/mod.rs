@@ -1,10 +1,12 @@
 //! The model of a scenario: its objects, config and events, its side B and its what-if.
 
+mod command;
 mod document;
 mod other_side;
 mod profile_change;
 mod what_if;
 
+pub use command::Command;
 pub(crate) use document::full_pod_name;
 pub use document::{Event, Expectation, Operation, ScenarioDocument};
 pub use other_side::{DEFAULT_SEEDS, MAX_SEEDS, OtherSide};
@@ -23,7 +25,7 @@ pub struct Scenario {
     /// As the API server would store them: by kind, and then as written.
     pub objects: Vec<Object>,
     pub other_side: Option<OtherSide>,
-    /// Already applied to `objects`.
+    /// With the manifests to apply. What it does before time 0 is done to `objects` already.
     pub what_if: Option<WhatIf>,
 }
 

@@ -21,6 +21,9 @@ pub(crate) enum Cause {
     Minor(&'static str),
     /// Shown only if it woke a pod.
     Routine(&'static str),
+    /// A node gets the taint for a cordon that the pods have heard of already. It wakes only those
+    /// whose spreading counts by taints, since it can help no other.
+    CordonTaint,
 }
 
 impl KubeScheduler {
@@ -165,7 +168,9 @@ impl KubeScheduler {
     /// A lasting change that every waiting pod hears of.
     fn announce(&mut self, change: &Change, cause: Cause) {
         self.retries.record_change(self.now);
-        self.offer(change, cause, |_| true);
+        self.offer(change, cause, |queued| {
+            !matches!(cause, Cause::CordonTaint) || queued.entry.info.pod.spec.spreads_by_taints()
+        });
     }
 
     /// Asks each waiting pod that `concerns` accepts whether the change is worth another attempt.
@@ -191,6 +196,7 @@ impl KubeScheduler {
             Cause::Event(span, verb) => (Some(span), verb, false),
             Cause::Consequence(verb) => (None, verb, false),
             Cause::Minor(verb) => (None, verb, true),
+            Cause::CordonTaint => (None, "tainted for its cordon", true),
             Cause::Routine(verb) => {
                 decisions.retain(|(_, woken, _)| *woken);
                 (None, verb, true)

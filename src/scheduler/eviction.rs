@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Cause, KubeScheduler};
-use crate::api::{Condition, Object, Pod, Timestamp};
+use crate::api::Object;
 use crate::base::Sym;
 use crate::cluster::PodInfo;
 use crate::sym;
@@ -26,7 +26,7 @@ impl KubeScheduler {
             if !self.reject_waiting(victim.name, sym!("DefaultPreemption"), "preempted") {
                 self.update(
                     Object::Pod(victim.pod.clone()),
-                    Object::Pod(Rc::new(evicted(&victim.pod))),
+                    Object::Pod(Rc::new(victim.pod.disrupted(sym!("PreemptionByScheduler")))),
                     Cause::Consequence("preempted, and terminating"),
                 );
             }
@@ -39,18 +39,4 @@ impl KubeScheduler {
             }
         }
     }
-}
-
-fn evicted(victim: &Pod) -> Pod {
-    let mut pod = victim.clone();
-    (pod.metadata.deletion_timestamp).get_or_insert(Timestamp::default());
-    let conditions = &mut pod.status.conditions;
-    conditions.retain(|condition| condition.r#type != "DisruptionTarget");
-    conditions.push(Condition {
-        r#type: sym!("DisruptionTarget"),
-        status: sym!("True"),
-        reason: sym!("PreemptionByScheduler"),
-        message: String::new(),
-    });
-    pod
 }

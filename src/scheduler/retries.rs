@@ -9,6 +9,7 @@ use crate::queue::{Now, QueuedPod};
 
 /// Pods that keep failing in new ways are followed for this long after the last lasting change.
 const PATIENCE: SimTime = SimTime::from_seconds(20 * 60);
+const SETTLING_TIME: SimTime = SimTime::from_seconds(60);
 
 #[derive(Clone, Default)]
 pub(super) struct Retries {
@@ -58,6 +59,15 @@ impl KubeScheduler {
                 || self.queue.backoff_is_growing(pod, Now { cluster, time })
         };
         !self.assumed.is_empty() || self.queue.pods().filter(can_leave).any(may_differ)
+    }
+
+    /// The latest time to which it is worth waiting for the pods that are backing off or being
+    /// bound. Some never stop.
+    pub fn busy_until(&self) -> SimTime {
+        match self.assumed.is_empty() && !self.queue.has_pods_backing_off() {
+            true => SimTime::ZERO,
+            false => self.retries.last_change + SETTLING_TIME,
+        }
     }
 
     /// The limit that going on until `time` would pass, if any.

@@ -26,14 +26,15 @@ mod run;
 pub use run::Run;
 
 pub use crate::analysis::Input;
-use crate::analysis::{Fixes, Trials, Variations, check_expectations};
+use crate::analysis::{Fixes, Trials, Variations, check_expectations, worse_outage};
 use crate::api::{Key, Kind};
 use crate::base::{Fix, Order, Pace, SimTime, SourceFile, Span, Sym, at_once};
 use crate::framework::Descriptor;
+use crate::lint::suspended::offer_to_resume;
 use crate::load::{Loader, Options};
 use crate::report::{
     Analysis, ClusterView, Inspection, Report, cluster, effective, pod_verdict, profile,
-    profile_views, run_verdict, verdict,
+    profile_views, verdict, whole_verdict,
 };
 use crate::scenario::{ProfileChange, Scenario};
 use crate::sim::Sim;
@@ -79,7 +80,10 @@ impl Session {
         if let Some(scenario) = &scenario {
             let mut sim = Sim::new(scenario);
             sim.run_paced(pace).await;
-            diagnostics.extend_from_slice(sim.warnings());
+            let mut warnings = sim.warnings().to_vec();
+            offer_to_resume(&mut warnings, &scenario.objects, &input.files);
+            diagnostics.extend(warnings);
+            diagnostics.extend(worse_outage(scenario, &sim, pace).await);
             let variations = Variations::of(scenario, sim.trace(), &input, &mut diagnostics, pace);
             let report = result.insert(report(scenario, &sim, variations.await));
             if let Some(pod) = scenario.what_if.as_ref().and_then(|it| it.pod_to_copy()) {
@@ -200,7 +204,7 @@ fn report(scenario: &Scenario, sim: &Sim, variations: Variations) -> Report {
         description: header.description.clone(),
         kubernetes: header.release.patch_version(),
         node_count: sim.cluster().order().len() as u32,
-        verdict: run_verdict(trace),
+        verdict: whole_verdict(sim),
         pod_verdicts: trace.pods.iter().map(pod_verdict).collect(),
         profiles: profile_views(scenario),
         plugins: profile::known_plugins(scenario),

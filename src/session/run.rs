@@ -1,7 +1,7 @@
 //! A run with no report, for a program that needs only where the pods went.
 
-use crate::analysis::check_expectations;
-use crate::base::Diagnostic;
+use crate::analysis::{check_expectations, worse_outage};
+use crate::base::{Diagnostic, Pace, at_once};
 use crate::scenario::Scenario;
 use crate::sim::Sim;
 
@@ -23,9 +23,15 @@ impl<'a> Run<'a> {
         Self { scenario, sim }
     }
 
-    /// Has the trace, the warnings, and the cluster as it ended.
+    /// Has the trace, and the cluster as it ended.
     pub fn sim(&self) -> &Sim<'a> {
         &self.sim
+    }
+
+    /// The run's warnings. Where the what-if loses a zone, this takes another run.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let outage = at_once(worse_outage(self.scenario, &self.sim, &Pace::default()));
+        self.sim.warnings().iter().cloned().chain(outage).collect()
     }
 
     /// An error for each of the Scenario's `expect` entries that is not met.

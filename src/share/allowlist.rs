@@ -3,21 +3,22 @@
 //! The decoders that load a scenario also decide what is kept, so a field that schedlab does not
 //! read is never shared. What they refuse is not understood, and is an error here too.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value as Json, json};
 
 use super::annotations::{self, Annotations, OF_OBJECT, OF_TEMPLATE};
 use super::expressions::Expressions;
 use super::left_out::{LeftOut, Omission};
-use crate::api::{ANNOTATIONS_DIGEST, Kind, Object};
+use crate::api::{ANNOTATIONS_DIGEST, Key, Kind, Object};
 use crate::base::Diagnostic;
 use crate::config::{Args, CONFIG_KIND, Catalog, Provenance, check_args_schema, check_schema};
 use crate::features::Release;
 use crate::load::documents::Documents;
+use crate::load::dump::key_of;
 use crate::load::kinds::OWN_KINDS;
 use crate::load::wrappers::{embedded_configs, printed_config};
-use crate::load::{node_template, objects, own_documents};
-use crate::yaml::{Entry, Oddity, Value};
+use crate::load::{apply, node_template, objects, other_workloads, own_documents};
+use crate::yaml::{Entry, Oddity, Value, merge_patch};
 
 /// The fields of a config's parts that can change a result. Other parts are kept whole.
 const CONFIG_FIELDS: [(&str, &[&str]); 3] = [
@@ -40,6 +41,9 @@ pub(super) struct Allowlist {
     pub expressions: Expressions,
     pub annotations: Annotations,
     pub left_out: LeftOut,
+    /// The objects that manifests are applied to, with whether what is left out restarts their
+    /// pods.
+    pub applied: FxHashMap<(Kind, Key), bool>,
 }
 
 impl Allowlist {
@@ -69,7 +73,7 @@ impl Allowlist {
         }])
     }
 
-    /// Only the config inside a wrapper is kept.
+    /// Only the config inside a wrapper is kept, or the workloads that stand for the object.
     fn other_kind(
         &mut self,
         kind: &str,
@@ -78,24 +82,60 @@ impl Allowlist {
     ) -> Result<Vec<Json>, Diagnostic> {
         let configs = embedded_configs(document, source)?;
         if configs.is_empty() {
-            self.count_unread_object(kind);
-        } else {
-            let unread = unread_fields_of_wrapper(document, "");
-            self.left_out.add(Omission::Field, unread);
+            return self.stand_ins(kind, document);
         }
-        if kind == "CronJob" {
-            // Enough for the warning that it is not simulated.
-            return Ok(vec![json!({"apiVersion": "batch/v1", "kind": kind})]);
-        }
+        let unread = unread_fields_of_wrapper(document, "");
+        self.left_out.add(Omission::Field, unread);
         configs.iter().map(|config| self.config(config)).collect()
     }
 
-    fn count_unread_object(&mut self, kind: &str) {
+    fn stand_ins(&mut self, kind: &str, document: &Value) -> Result<Vec<Json>, Diagnostic> {
         let what = match kind {
             "Secret" => Omission::Secret,
             _ => Omission::Object,
         };
         self.left_out.add(what, 1);
+        let workloads = other_workloads::workloads_of(document);
+        (workloads
+            .iter()
+            .map(|(kind, it)| self.object(*kind, it, false)))
+        .collect()
+    }
+
+    fn manifests(&mut self, manifests: &Value) -> Result<Json, Diagnostic> {
+        let mut kept = Vec::new();
+        for manifest in manifests.items().iter().filter(|it| !it.is_null()) {
+            let Some(kind) = objects::identify(manifest)? else {
+                kept.extend(
+                    self.stand_ins(manifest.text_at("kind").unwrap_or_default(), manifest)?,
+                );
+                continue;
+            };
+            let mut json = self.object(kind, manifest, false)?;
+            let restarts = self.applied.get(&(kind, key_of(kind, manifest)));
+            let has_lost_some = json["spec"]["template"] != manifest.to_json()["spec"]["template"];
+            if (has_lost_some || restarts == Some(&true)) && json["metadata"].is_object() {
+                self.left_out.add(Omission::Elsewhere, 1);
+                let told = restarts.map_or("unknown".to_owned(), bool::to_string);
+                merge_patch(
+                    &mut json["metadata"],
+                    &json!({"annotations": {apply::RESTARTS_PODS: told}}),
+                );
+            }
+            kept.push(json);
+        }
+        Ok(kept.into())
+    }
+
+    /// It says which fields a manifest removes, so it stays where one is applied, less the rest.
+    fn last_applied(&mut self, kind: Kind, object: &Value) -> Option<Json> {
+        self.applied.get(&(kind, key_of(kind, object)))?;
+        let text = object
+            .at("metadata.annotations")?
+            .text_at(apply::LAST_APPLIED)?;
+        let json: Json = serde_json::from_str(text).ok()?;
+        let kept = self.object(kind, &Value::from_json(&json, object.span), false);
+        Some(kept.ok()?.to_string().into())
     }
 
     fn object(&mut self, kind: Kind, object: &Value, is_patch: bool) -> Result<Json, Diagnostic> {
@@ -138,6 +178,9 @@ impl Allowlist {
             {
                 kept[ANNOTATIONS_DIGEST] = digest;
             }
+        }
+        if let Some(kept) = self.last_applied(kind, object) {
+            json["metadata"]["annotations"][apply::LAST_APPLIED] = kept;
         }
         Ok(json)
     }
@@ -223,6 +266,7 @@ impl Allowlist {
                 }
                 (_, "urlPrefix") => self.drop_url_password(value),
                 (Some("Scenario"), "events") => *value = self.events(written)?,
+                (Some(apply::KIND), "manifests") => *value = self.manifests(written)?,
                 (Some("Comparison"), "config") => {
                     *value = self.config(&own_documents::read_config(written, source)?)?
                 }
@@ -239,17 +283,23 @@ impl Allowlist {
             let Some((verb, target)) = verbs.find_map(|verb| Some((verb, event.get(verb)?))) else {
                 continue;
             };
-            let target = match objects::identify(target)? {
-                Some(kind) => self.object(kind, target, verb == "patch")?,
+            let targets = match objects::identify(target)? {
+                Some(kind) => vec![self.object(kind, target, verb == "patch")?],
                 None if verb == "create" && node_template::is_one(target) => {
-                    self.node_template(target)?
+                    vec![self.node_template(target)?]
                 }
                 None => {
-                    self.count_unread_object(target.text_at("kind").unwrap_or_default());
-                    continue;
+                    let stand_ins =
+                        self.stand_ins(target.text_at("kind").unwrap_or_default(), target)?;
+                    stand_ins.into_iter().filter(|_| verb == "create").collect()
                 }
             };
-            kept.push(json!({"at": event.get("at").map(Value::to_json), verb: target}));
+            let at = event.get("at").map(Value::to_json);
+            kept.extend(
+                targets
+                    .into_iter()
+                    .map(|target| json!({"at": at, verb: target})),
+            );
         }
         Ok(kept.into())
     }

@@ -9,15 +9,17 @@ use serde_json::Value as Json;
 use super::expressions::Expressions;
 use super::left_out::{LeftOut, Omission};
 use crate::api::{ANNOTATIONS_DIGEST, ObjectMeta};
+use crate::load::apply::RESTARTS_PODS;
 use crate::yaml::{Value, merge_patch};
 
 /// Those that the scheduler, the API server or a controller reads, and two that are harmless.
-const READ: [&str; 12] = [
+const READ: [&str; 14] = [
     "batch.kubernetes.io/job-completion-index",
     "controller.kubernetes.io/pod-deletion-cost",
     "deployment.kubernetes.io/revision",
     "kubernetes.io/config.mirror",
     "pv.kubernetes.io/bind-completed",
+    "scheduler.alpha.kubernetes.io/node-selector",
     "storage.alpha.kubernetes.io/migrated-plugins",
     "storageclass.beta.kubernetes.io/is-default-class",
     "storageclass.kubernetes.io/is-default-class",
@@ -25,6 +27,7 @@ const READ: [&str; 12] = [
     "volume.kubernetes.io/selected-node",
     "kubectl.kubernetes.io/restartedAt",
     ANNOTATIONS_DIGEST,
+    RESTARTS_PODS,
 ];
 
 pub(super) const OF_OBJECT: &str = "metadata.annotations";

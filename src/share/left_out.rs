@@ -17,11 +17,13 @@ pub(super) enum Omission {
     Comment,
     PastedLine,
     StrayText,
+    /// Nothing of this document, which must still be written anew to stand for what others lose.
+    Elsewhere,
 }
 
 impl Omission {
-    fn noun(self) -> &'static str {
-        match self {
+    fn noun(self) -> Option<&'static str> {
+        Some(match self {
             Self::Secret => "Secret",
             Self::EnvValue => "env value",
             Self::TlsKey => "TLS key",
@@ -32,7 +34,8 @@ impl Omission {
             Self::Comment => "comment",
             Self::PastedLine => "log or prompt line",
             Self::StrayText => "stray value",
-        }
+            Self::Elsewhere => return None,
+        })
     }
 }
 
@@ -56,7 +59,10 @@ impl LeftOut {
 
     /// Such as "1 Secret, 4 env values", unless nothing was left out.
     pub fn summary(&self) -> Option<String> {
-        let counts = self.0.iter().map(|(what, &n)| counted(n, what.noun()));
+        let counts = self
+            .0
+            .iter()
+            .filter_map(|(what, &n)| Some(counted(n, what.noun()?)));
         Some(counts.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
     }
 }

@@ -7,12 +7,12 @@ use serde_json::Value as Json;
 
 use super::allowlist::Allowlist;
 use super::left_out::{LeftOut, Omission};
-use super::same_result::have_same_result;
+use super::same_result::{have_same_result, load_with_stand_ins};
 use super::typed_text::{Vocabulary, folded_value};
 use crate::base::{Diagnostic, SourceFile, Span};
 use crate::load::kinds::keep_own_words;
 use crate::load::wrappers::{embedded_configs, printed_config};
-use crate::load::{dump, pasted};
+use crate::load::{apply, dump, pasted};
 use crate::yaml::{Value, append, documents, read, read_as_written, to_yaml};
 
 #[derive(Debug, Default)]
@@ -31,6 +31,11 @@ impl Redacted {
 /// Refuses text that is not understood, and a scenario whose result rests on what is left out.
 pub fn redact(files: &[SourceFile]) -> Result<Redacted, Diagnostic> {
     let mut allowlist = Allowlist::default();
+    if files.iter().any(|file| file.text.contains(apply::KIND))
+        && let Some(what_if) = load_with_stand_ins(files).and_then(|it| it.what_if)
+    {
+        allowlist.applied = what_if.restarts;
+    }
     let texts: Vec<_> = files
         .iter()
         .map(|file| survey(&file.text, &mut allowlist))

@@ -11,21 +11,26 @@ pub(super) fn have_same_result(original: &[SourceFile], shared: &[SourceFile]) -
     results(original) == results(shared)
 }
 
+const OPTIONS: Options = Options {
+    release: None,
+    stand_ins: true,
+};
+
+pub(super) fn load_with_stand_ins(files: &[SourceFile]) -> Option<Scenario> {
+    load(files, OPTIONS).0
+}
+
 /// Side A's and side B's, each of which may be refused or absent.
 fn results(files: &[SourceFile]) -> [Option<Vec<String>>; 2] {
-    let options = Options {
-        stand_ins: true,
-        ..Options::default()
-    };
-    let side_a = load(files, options).0;
+    let side_a = load_with_stand_ins(files);
     let side_b = side_a.as_ref().and_then(|side_a| {
         let release = (side_a.other_side.as_ref()?.release).or(Some(side_a.header.release));
-        load_other_side(files, files.len(), Options { release, ..options }).0
+        load_other_side(files, files.len(), Options { release, ..OPTIONS }).0
     });
     [side_a, side_b].map(|side| side.as_ref().map(attempts))
 }
 
-/// Every attempt of every pod, as `run -o json` prints it.
+/// Every attempt of every pod, as `run -o json` prints it, and how each drain went.
 fn attempts(scenario: &Scenario) -> Vec<String> {
     // Scores take much memory, and only an expression can score by what a link leaves out.
     let sim = match scenario.registry.scripts.is_empty() && scenario.registry.stubs.is_empty() {
@@ -40,5 +45,14 @@ fn attempts(scenario: &Scenario) -> Vec<String> {
         let text = json::pod(&sim, index, pod).to_string();
         (renamed.iter()).fold(text, |text, (url, safe)| text.replace(url.as_str(), safe))
     };
-    sim.trace().pods.iter().enumerate().map(printed).collect()
+    let drains = sim
+        .drained_nodes()
+        .map(|it| format!("{:?}", (it.finished_at, &it.refused_by)));
+    sim.trace()
+        .pods
+        .iter()
+        .enumerate()
+        .map(printed)
+        .chain(drains)
+        .collect()
 }

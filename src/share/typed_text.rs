@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
 use crate::config::CONFIG_KIND;
+use crate::load::apply::LAST_APPLIED;
 use crate::yaml::{Data, Value, comments};
 
 /// Words that a document needs, and that are no value of it.
@@ -126,6 +127,7 @@ pub(super) fn folded_value<'a>(kept: &'a Json, source: &str) -> Option<&'a str> 
             let has_expressions = kept["kind"] == "Plugin" || kept["kind"] == "ExtenderStub";
             let may_be_long = |key: &str, value: &Json| {
                 LONG_TEXTS.contains(&key)
+                    || key == LAST_APPLIED
                     || has_expressions && value.is_string() && key != "name" && key != "urlPrefix"
             };
             let mut short = fields

@@ -2,10 +2,13 @@
 
 use super::Sim;
 use super::timers::Timer;
-use crate::api::{Key, Kind, Object, admit, set_defaults};
+use crate::api::{
+    FieldError, Key, Kind, Object, Refusal, Timestamp, admit, refusals, set_defaults,
+};
 use crate::base::{Code, Diagnostic, Problem, SimTime, Span, Sym};
 use crate::cluster::{Change, Cluster};
 use crate::controllers::{self, Context, Controller, Memory};
+use crate::features::Behaviour;
 use crate::load::read_object;
 use crate::scenario::{Event, Operation};
 use crate::scheduler::{Cause, Output};
@@ -13,10 +16,21 @@ use crate::trace::Ending;
 use crate::yaml::{Value, merge_patch};
 
 impl Sim<'_> {
-    pub(super) fn apply_event(&mut self, event: &Event) {
+    /// The API server refuses an object that `is_applied`. Any other is taken as it is written.
+    pub(super) fn apply_event(&mut self, event: &Event, is_applied: bool) {
         let span = event.span;
         let result = match &event.operation {
-            Operation::Create(object) => self.create(object.clone(), Cause::Event(span, "created")),
+            Operation::Create(object) => self.admit(object.clone()).and_then(|object| {
+                if let Some(refusal) = self.refusal(&object, true) {
+                    if is_applied {
+                        return Err(refusal);
+                    }
+                    let message = format!("a real API server would refuse this: {refusal}");
+                    self.warnings.push(Diagnostic::warning(message).at(span));
+                }
+                self.add(object, Cause::Event(span, "created"));
+                Ok(())
+            }),
             Operation::Patch(kind, key, patch) => self
                 .get(*kind, *key)
                 .and_then(|old| self.patch(old, patch, span)),
@@ -25,9 +39,70 @@ impl Sim<'_> {
                 .map(|old| self.delete(old, Cause::Event(span, "deleted"))),
         };
         if let Err(why) = result {
-            let message = format!("the event at {} has no effect: {why}", event.at);
+            let message = match is_applied {
+                true => format!("this manifest is not applied: {why}"),
+                false => format!("the event at {} has no effect: {why}", event.at),
+            };
             self.warnings.push(Diagnostic::warning(message).at(span));
         }
+    }
+
+    fn admit(&self, mut object: Object) -> Result<Object, String> {
+        let (cluster, kind, name) = (self.cluster(), object.kind(), object.metadata().name);
+        if cluster.get(kind, object.metadata().key()).is_some() {
+            return Err(format!("{} already exists", object.title()));
+        }
+        let forbidden = |error: FieldError| {
+            Refusal::message(
+                &[Refusal::forbidden(error.path, error.problem)],
+                kind,
+                &name,
+            )
+        };
+        admit(&mut object, &cluster.store, cluster.release).map_err(forbidden)?;
+        // Gangs queue by it.
+        if kind == Kind::PodGroup {
+            (object.metadata_mut().creation_timestamp).get_or_insert(Timestamp::in_run(self.now()));
+        }
+        Ok(object)
+    }
+
+    /// What a controller makes is not held to the faults of its template. A real API server would
+    /// have refused the workload, which has its warning.
+    fn refusal(&self, object: &Object, is_written: bool) -> Option<String> {
+        let Cluster { store, release, .. } = self.cluster();
+        let metadata = object.metadata();
+        let has_limits = store
+            .limit_ranges
+            .in_namespace(metadata.namespace)
+            .next()
+            .is_some();
+        let mut found = match is_written || has_limits || release.has(Behaviour::PodNodeSelector) {
+            true if !metadata.is_stored() => refusals(object, store, *release),
+            _ => Vec::new(),
+        };
+        found.retain(|it| {
+            is_written || it.is_forbidden || has_limits && it.error.path.contains(".resources.")
+        });
+        if found.is_empty() {
+            found.push(controllers::quota_refusal(object, self)?);
+        }
+        // PodNodeSelector speaks before a name is generated.
+        let is_unnamed = found[0].error.path == "spec.nodeSelector"
+            && !is_written
+            && metadata
+                .controller()
+                .is_some_and(|it| it.kind != "StatefulSet");
+        Some(Refusal::message(
+            &found,
+            object.kind(),
+            if is_unnamed { "" } else { &metadata.name },
+        ))
+    }
+
+    fn add(&mut self, object: Object, cause: Cause) {
+        self.scheduler.add(object, cause);
+        self.empty_outbox();
     }
 
     fn get(&self, kind: Kind, key @ (namespace, name): Key) -> Result<Object, String> {
@@ -91,7 +166,10 @@ fn not_rolled_out(workload: &Object, span: Span) -> Problem {
     let why = "the patch changes nothing that scheduling reads";
     Diagnostic::warning(format!("{title} is not rolled out: {why}"))
         .at(span)
-        .hint("to roll out a change to env or the like, also change an annotation of the template")
+        .hint(
+            "to roll out a change to env or the like, apply the manifest, or change an \
+         annotation of the template",
+        )
         .code(Code::NotRolledOut)
         .about(title)
 }
@@ -101,12 +179,16 @@ impl Context for Sim<'_> {
         self.scheduler.now
     }
 
+    fn seed(&self) -> u64 {
+        self.scheduler.seed
+    }
+
     fn cluster(&self) -> &Cluster {
         &self.scheduler.cluster
     }
 
     fn initial_objects(&self) -> &[Object] {
-        &self.scenario.objects
+        self.objects
     }
 
     fn is_assumed(&self, pod: Sym) -> bool {
@@ -121,15 +203,20 @@ impl Context for Sim<'_> {
         &mut self.controllers
     }
 
-    fn create(&mut self, mut object: Object, cause: Cause) -> Result<(), String> {
-        let cluster = self.cluster();
-        if (cluster.get(object.kind(), object.metadata().key())).is_some() {
-            return Err(format!("{} already exists", object.title()));
-        }
-        admit(&mut object, &cluster.store, cluster.release).map_err(|error| error.to_string())?;
-        self.scheduler.add(object, cause);
-        self.empty_outbox();
+    fn horizon(&self) -> SimTime {
+        self.scenario.header.until.max(self.last_event)
+    }
+
+    fn create(&mut self, object: Object, cause: Cause) -> Result<(), String> {
+        let object = self.admit(object)?;
+        self.refusal(&object, false).map_or(Ok(()), Err)?;
+        self.add(object, cause);
         Ok(())
+    }
+
+    fn would_create(&self, object: Object) -> bool {
+        self.admit(object)
+            .is_ok_and(|object| self.refusal(&object, false).is_none())
     }
 
     fn update(&mut self, old: Object, new: Object, cause: Cause) {
@@ -148,10 +235,6 @@ impl Context for Sim<'_> {
 
     fn sync_at(&mut self, time: SimTime, controller: &'static dyn Controller, key: Key) {
         self.timers.set(time, Timer::Sync(controller, key));
-    }
-
-    fn warn(&mut self, warning: Problem) {
-        self.warnings.push(warning);
     }
 
     fn cut_short(&mut self, limit: String) {

@@ -2,9 +2,11 @@
 //! a pure function of the scenario, the same natively and in wasm.
 
 mod api_server;
+mod commands;
 mod headroom;
 mod run;
 mod timers;
 
+pub use crate::controllers::{NodeDrain, WorkloadState};
 pub use crate::scheduler::Scored;
 pub use run::Sim;

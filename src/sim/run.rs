@@ -1,35 +1,71 @@
 //! The run loop: do all that is due, then jump the clock to what is due next.
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 
 use super::timers::{Timer, Timers};
+use crate::api::Object;
 use crate::base::{Diagnostic, Diagnostics, Pace, Progress, SimTime, Sym, at_once};
 use crate::cluster::Cluster;
-use crate::controllers::{self, Context, Memory};
-use crate::scenario::{Event, Scenario};
+use crate::controllers::{self, Context, Memory, NodeDrain, WorkloadState};
+use crate::scenario::{Command, Event, Scenario, WhatIf};
 use crate::scheduler::{KubeScheduler, Profiles, Scored};
-use crate::trace::{AttemptDetail, Trace};
+use crate::trace::{AttemptDetail, Ending, Trace};
 
 const STEPS_BETWEEN_PAUSES: usize = 8;
 
 pub struct Sim<'a> {
     pub(super) scenario: &'a Scenario,
+    /// Those of time 0.
+    pub(super) objects: &'a [Object],
     pub(super) scheduler: KubeScheduler,
     pub(super) controllers: Memory,
     pub(super) timers: Timers<'a>,
+    /// Those that are still to come.
+    pub(super) commands: VecDeque<Command>,
+    pub(super) last_event: SimTime,
     pub(super) is_cut_short: bool,
     /// Problems that show only during the run.
     pub(super) warnings: Diagnostics,
-    /// Once the run has ended: those, and the workloads that it left short of their spec.
-    final_warnings: Option<Diagnostics>,
+    /// Once the run has ended: those and then the findings, with where the findings start.
+    final_warnings: Option<(Diagnostics, usize)>,
 }
 
 impl<'a> Sim<'a> {
     /// The cluster at time 0, with its pending pods queued and none tried.
     pub fn new(scenario: &'a Scenario) -> Self {
+        Self::varied(scenario, &scenario.objects, scenario.what_if.as_ref())
+    }
+
+    /// With no controllers, as the recordings of kube-scheduler alone were made.
+    #[doc(hidden)]
+    pub fn without_controller_manager(scenario: &'a Scenario) -> Self {
+        Self::start(
+            scenario,
+            &scenario.objects,
+            Memory::without_controller_manager(),
+        )
+    }
+
+    /// With these in place of the scenario's own.
+    pub(crate) fn varied(
+        scenario: &'a Scenario,
+        objects: &'a [Object],
+        what_if: Option<&WhatIf>,
+    ) -> Self {
+        let mut sim = Self::start(scenario, objects, Memory::default());
+        sim.commands
+            .extend(what_if.into_iter().flat_map(WhatIf::commands));
+        sim
+    }
+
+    fn start(scenario: &'a Scenario, objects: &'a [Object], controllers: Memory) -> Self {
         let (config, header) = (&scenario.config, &scenario.header);
         let mut sim = Self {
             scenario,
+            objects,
+            commands: VecDeque::new(),
+            last_event: SimTime::ZERO,
             scheduler: KubeScheduler::new(
                 config,
                 &scenario.catalog,
@@ -37,7 +73,7 @@ impl<'a> Sim<'a> {
                 header.release,
                 header.seed,
             ),
-            controllers: Memory::default(),
+            controllers,
             timers: Timers::default(),
             is_cut_short: false,
             warnings: Diagnostics::default(),
@@ -46,7 +82,7 @@ impl<'a> Sim<'a> {
         for event in &header.events {
             sim.plan(Cow::Borrowed(event));
         }
-        sim.scheduler.populate(&scenario.objects);
+        sim.scheduler.populate(objects);
         controllers::start(&mut sim);
         sim.finish_step();
         sim
@@ -60,7 +96,10 @@ impl<'a> Sim<'a> {
         let scenario = self.scenario;
         let profiles = Profiles::start(&scenario.config, &scenario.catalog, &scenario.registry);
         Some(Self {
-            scenario: self.scenario,
+            scenario,
+            objects: self.objects,
+            commands: self.commands.clone(),
+            last_event: self.last_event,
             scheduler: self
                 .scheduler
                 .fork(profiles)
@@ -78,7 +117,13 @@ impl<'a> Sim<'a> {
         self.plan(Cow::Owned(event));
     }
 
+    /// One more command, after the what-if's.
+    pub fn add_command(&mut self, command: Command) {
+        self.commands.push_back(command);
+    }
+
     fn plan(&mut self, event: Cow<'a, Event>) {
+        self.last_event = self.last_event.max(event.at);
         self.controllers.expect(&event);
         self.timers
             .set(event.at.max(self.now()), Timer::Event(event));
@@ -109,6 +154,14 @@ impl<'a> Sim<'a> {
         self
     }
 
+    /// Lets the seed decide all that real controllers leave to chance, so that tests can find the
+    /// choices that those made.
+    #[doc(hidden)]
+    pub fn picking_at_random(mut self) -> Self {
+        self.controllers.picks_at_random = true;
+        self
+    }
+
     pub fn run(mut self) -> Self {
         at_once(self.run_paced(&Pace::default()));
         self
@@ -117,8 +170,13 @@ impl<'a> Sim<'a> {
     pub async fn run_paced(&mut self, pace: &Pace) {
         self.run_while(pace, &|_, _| true).await;
         let mut warnings = self.warnings.clone();
-        warnings.extend(controllers::stalled_workloads(self));
-        self.final_warnings = Some(warnings);
+        let first_finding = warnings.len();
+        warnings.extend(controllers::findings(self));
+        self.final_warnings = Some((warnings, first_finding));
+        if self.controllers.has_endless_loop() && !self.is_cut_short {
+            let limit = "pods are evicted and replaced without end".to_owned();
+            self.scheduler.journal.trace.ending = Ending::Limit(limit);
+        }
     }
 
     /// Stops once everything that is due at `time` has happened.
@@ -158,7 +216,22 @@ impl<'a> Sim<'a> {
     }
 
     pub fn warnings(&self) -> &[Diagnostic] {
-        self.final_warnings.as_ref().unwrap_or(&self.warnings)
+        (self.final_warnings.as_ref()).map_or(&self.warnings, |(all, _)| all)
+    }
+
+    /// The last of the warnings, once the run has ended: how a drain went, and what the controllers
+    /// could not finish. No list of pods shows these, so they are part of the result.
+    pub fn findings(&self) -> &[Diagnostic] {
+        (self.final_warnings.as_ref()).map_or(&[], |(all, first)| &all[*first..])
+    }
+
+    pub fn workloads(&self) -> Vec<WorkloadState> {
+        controllers::workload_states(self)
+    }
+
+    /// In the order in which they were named.
+    pub fn drained_nodes(&self) -> impl Iterator<Item = &NodeDrain> {
+        self.controllers.drained_nodes()
     }
 
     pub fn scores(&self, pod: usize, attempt: usize) -> Option<&Scored> {
@@ -186,10 +259,11 @@ impl<'a> Sim<'a> {
             return false;
         }
         match self.timers.pop_due(self.now()) {
-            Some(Timer::Event(event)) => self.apply_event(&event),
+            Some(Timer::Event(event)) => self.apply_event(&event, false),
             Some(Timer::Sync(controller, key)) => controller.sync(key, self),
             Some(Timer::Binding(timer)) => self.scheduler.fire(timer),
             None if self.scheduler.step() => {}
+            None if self.play_command() => {}
             None => match self.next_moment().filter(|&next| go_on(self, next)) {
                 Some(next) => self.scheduler.advance_to(next),
                 None => return false,
@@ -206,9 +280,18 @@ impl<'a> Sim<'a> {
 
     /// When something next happens, or `None` if the run is over.
     fn next_moment(&mut self) -> Option<SimTime> {
-        let due = [self.timers.next_time(), self.scheduler.next_flush()];
+        let for_command =
+            Some(self.rests_from()).filter(|&it| it > self.now() && !self.commands.is_empty());
+        let due = [
+            self.timers.next_time(),
+            self.scheduler.next_flush(),
+            for_command,
+        ];
         let next = (due.into_iter().flatten().min()).filter(|&next| next > self.now())?;
-        if next <= self.scenario.header.until || self.timers.has_changes_ahead() {
+        if next <= self.scenario.header.until
+            || self.timers.has_changes_ahead()
+            || for_command.is_some()
+        {
             return Some(next);
         }
         if !self.scheduler.may_progress() {

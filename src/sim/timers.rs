@@ -37,6 +37,10 @@ impl<'a> Timers<'a> {
         (first.key().0 <= now).then(|| first.remove())
     }
 
+    pub fn has_syncs_ahead(&self) -> bool {
+        (self.due.values()).any(|timer| matches!(timer, Timer::Sync(..)))
+    }
+
     /// Whether something is due that changes the cluster, and not only a pod's wait.
     pub fn has_changes_ahead(&self) -> bool {
         (self.due.values()).any(|timer| !matches!(timer, Timer::Binding(_)))

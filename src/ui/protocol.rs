@@ -84,6 +84,8 @@ pub struct Offer {
     pub relation: Relation,
     /// The editors, if it is accepted.
     pub merged: Vec<SourceFile>,
+    /// The editors, if the files are manifests and are applied to the work's cluster instead.
+    pub applied: Option<Vec<SourceFile>>,
     /// Names of the work's objects.
     pub kept: Vec<String>,
     pub replaced: Vec<String>,

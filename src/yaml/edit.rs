@@ -127,6 +127,15 @@ impl<'a> Editor<'a> {
             .try_fold(&self.root, |value, step| value.child(step))
     }
 
+    /// Where in its file a part of the object is.
+    pub fn placed(&self, span: Span) -> Span {
+        Span {
+            file: self.span.file,
+            start: self.span.start + span.start,
+            end: self.span.start + span.end,
+        }
+    }
+
     pub fn items(&self, path: &[String]) -> &[Value<'a>] {
         self.at(path).map_or(&[], Value::items)
     }

@@ -45,6 +45,45 @@ journey("a what-if is asked for and undone with the menus", async (page, { url }
   await page.locator(".compare .callout").waitFor({ state: "detached" });
 });
 
+const deployment = (cpu) => ({
+  apiVersion: "apps/v1",
+  kind: "Deployment",
+  metadata: { name: "web" },
+  spec: {
+    selector: { matchLabels: { app: "web" } },
+    template: { metadata: { labels: { app: "web" } }, spec: pod("web", cpu).spec },
+  },
+});
+
+journey("drains add up, and a blocked one names its budget", async (page, { url }) => {
+  const spec = { minAvailable: 1, selector: { matchLabels: { app: "web" } } };
+  const budget = { kind: "PodDisruptionBudget", metadata: { name: "web" }, spec };
+  await visit(page, url);
+  await openFile(page, documents([node("a"), node("b"), deployment("1"), budget]));
+  await press(page, "Compare");
+  for (const name of ["a", "b"]) {
+    await page.getByLabel("Drain a node").selectOption(name);
+    await sees(page, '[data-pane="Scenario"] .cm-line', `"${name}"]`);
+    await settled(page);
+  }
+  assert.match(await downloaded(page), /drain: \["a", "b"\]/);
+  await sees(page, ".summary .verdict", "is blocked: PodDisruptionBudget default/web");
+  await press(page, "Ignore budgets");
+  await sees(page, ".summary .verdict", "1 pod left Pending");
+});
+
+journey("a manifest is applied to the cluster, and that is undone", async (page, { url }) => {
+  await visit(page, url);
+  await openFile(page, documents([node("a"), deployment("1")]));
+  await sees(page, ".summary .verdict", "goes to node a");
+  await openFile(page, documents([deployment("9")]), "web.yaml");
+  await press(page, "Apply to this cluster");
+  await sees(page, ".summary .verdict", "Deployment default/web is stuck in its rollout");
+  await press(page, "Compare");
+  await press(page, "Undo the what-if");
+  await sees(page, ".summary .verdict", "goes to node a");
+});
+
 journey("side B's own config is overwritten only after a question", async (page, { url }) => {
   await visit(page, url);
   await paste(page, "Config", "kind: Comparison\nconfig:\n  parallelism: 3\n");

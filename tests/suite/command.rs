@@ -198,3 +198,36 @@ fn link_shows_what_it_holds_and_shares_other_text_only_as_it_is() {
     let (_, held, _) = schedlab("link --as-is --show -", &["PW: hunter2"]);
     assert!(held.contains("hunter2"));
 }
+
+#[test]
+fn a_folder_is_applied_and_a_drain_is_in_the_json() {
+    let folder = format!("{}/manifests", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::create_dir_all(format!("{folder}/inner")).unwrap();
+    let apply = |cpu: &str, verb: &str| {
+        let manifest = pod("web", cpu, "").replace("name: app", "name: app, image: app");
+        std::fs::write(
+            format!("{folder}/inner/web.yml"),
+            format!("# mine\n{manifest}"),
+        )
+        .unwrap();
+        std::fs::write(format!("{folder}/README.md"), "not: [yaml").unwrap();
+        schedlab(&format!("{verb} --apply {folder} -"), &[&nodes("a")])
+    };
+    assert_eq!(apply("1", "run -o tsv").1, "default/web\ta\n");
+    assert_eq!(apply("9", "run --fail-on-pending").0, 1);
+    assert!(apply("9", "explain web").1.contains("stays Pending"));
+    assert!(apply("1", "link --show").1.contains("kind: Apply"));
+    let (status, _, errors) = apply("-1", "run");
+    assert!(status == 2 && errors.contains("web.yml:2:"), "{errors}");
+
+    let world = [
+        &nodes("a b"),
+        &pod("web", "1", "nodeName: a"),
+        "{kind: WhatIf, drain: [a]}",
+    ];
+    let report: Value = serde_json::from_str(&schedlab("run -o json -", &world).1).unwrap();
+    assert_eq!(
+        report["drains"],
+        json!([{"node": "a", "finishedAt": 30, "evicted": 1, "budgets": []}])
+    );
+}

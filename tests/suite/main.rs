@@ -3,7 +3,10 @@
 mod replay;
 mod support;
 
+mod apply;
 mod binding_cycle;
+mod cluster_faults;
+mod clusters;
 mod command;
 mod compare;
 mod config;

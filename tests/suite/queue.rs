@@ -30,10 +30,12 @@ fn errors_back_off_exponentially_up_to_the_configured_cap() {
         ])
         .times("p")
     };
-    assert_eq!(failing(""), [0, 1, 3, 7, 15, 25, 35]);
+    // Since 1.33 a pod sits out the rest of the second too. kube-scheduler 1.34 was seen to retry
+    // after 1.2, 3, 5, 9, 11 and 11 s.
+    assert_eq!(failing(""), [0, 2, 5, 10, 19, 30]);
     assert_eq!(
         failing("podInitialBackoffSeconds: 3, podMaxBackoffSeconds: 15"),
-        [0, 3, 9, 21, 36]
+        [0, 4, 11, 24, 40]
     );
 }
 

@@ -17,14 +17,20 @@ const UNRECORDABLE: &[(Behaviour, &str)] = &[
     (Behaviour::AnyNodeUpdateWakesForCordon, "1.32"),
 ];
 
+/// The families that hold states which a controller ends, such as an untainted node that is not ready.
+const UNDONE_BY_CONTROLLERS: [&str; 3] = ["edges.", "release-rules", "timeline-wakeups"];
+
 /// `release-rules` comes first, since it is the likeliest to show a wrong range.
-fn recorded_on(release: Release) -> Vec<Case> {
+fn recorded_on(release: Release, setup: Setup) -> Vec<Case> {
     let own = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reference/cases");
     let folder = std::env::var("SCHEDLAB_CASES").unwrap_or(own.to_owned());
     let mut names: Vec<_> = std::fs::read_dir(&folder)
         .unwrap()
         .map(|entry| entry.unwrap().file_name().into_string().unwrap())
         .filter(|name| name.starts_with(&release.to_string()))
+        .filter(|name| {
+            !setup.with_controllers || !UNDONE_BY_CONTROLLERS.iter().any(|it| name.contains(it))
+        })
         .collect();
     names.sort_by_key(|name| (!name.contains("release-rules"), name.clone()));
     let read = |name| replay::cases(&std::fs::read(format!("{folder}/{name}")).unwrap());
@@ -34,7 +40,8 @@ fn recorded_on(release: Release) -> Vec<Case> {
 /// The number of answers on each release. Panics unless all agree.
 fn replay_all(setup: Setup) -> Vec<usize> {
     let (counts, faults): (Vec<_>, Vec<_>) = std::thread::scope(|scope| {
-        let start = |release| scope.spawn(move || replay::replay(&recorded_on(release), setup));
+        let start =
+            |release| scope.spawn(move || replay::replay(&recorded_on(release, setup), setup));
         let threads = Release::ALL.map(start);
         threads.into_iter().map(|it| it.join().unwrap()).unzip()
     });
@@ -61,12 +68,20 @@ fn the_answers_also_agree_with_the_fast_paths_off() {
     });
 }
 
+#[test]
+fn the_controllers_change_none_of_the_other_answers() {
+    replay_all(Setup {
+        with_controllers: true,
+        ..Setup::default()
+    });
+}
+
 /// On each side of an edge, a recording must disagree once the behaviour is switched the other way.
 #[test]
 fn recordings_fix_both_sides_of_each_edge_of_a_range() {
     let mut unfixed = Vec::new();
     for (index, release) in Release::ALL.into_iter().enumerate() {
-        let cases = recorded_on(release);
+        let cases = recorded_on(release, Setup::default());
         let neighbours = &Release::ALL[index.saturating_sub(1)..Release::ALL.len().min(index + 2)];
         for &behaviour in Behaviour::ALL {
             let other_way = !release.has(behaviour);

@@ -22,7 +22,12 @@ fn the_docs_list_every_behaviour_with_its_releases() {
         };
         format!("| {range} | {} |\n", behaviour.about())
     };
-    let mut rows: Vec<_> = Behaviour::ALL.iter().map(row).collect();
+    let is_a_default = |it: &&Behaviour| Release::ALL.iter().any(|release| release.has(**it));
+    let mut rows: Vec<_> = Behaviour::ALL
+        .iter()
+        .filter(is_a_default)
+        .map(row)
+        .collect();
     rows.sort();
     let table = rows.concat();
     assert!(

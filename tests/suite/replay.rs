@@ -21,20 +21,31 @@ pub struct Setup {
     /// Takes the place of the release on which the case was recorded.
     pub release: Option<Release>,
     pub fast_paths_off: bool,
+    /// As the command runs a case, though no controller ran when it was recorded.
+    pub with_controllers: bool,
 }
 
 fn start(scenario: &Scenario, setup: Setup) -> Sim<'_> {
-    let sim = Sim::new(scenario).keeping_scores();
+    let sim = match setup.with_controllers {
+        true => Sim::new(scenario).keeping_scores(),
+        false => Sim::without_controller_manager(scenario).keeping_scores(),
+    };
     match setup.fast_paths_off {
         true => sim.without_fast_paths(),
         false => sim,
     }
 }
 
-pub fn cases(gzipped: &[u8]) -> Vec<Case> {
+pub fn json_lines(gzipped: &[u8]) -> Vec<Value> {
     let lines = std::io::read_to_string(flate2::read::GzDecoder::new(gzipped)).unwrap();
-    let case = |line| Case(serde_json::from_str(line).unwrap());
-    lines.lines().map(case).collect()
+    lines
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
+pub fn cases(gzipped: &[u8]) -> Vec<Case> {
+    json_lines(gzipped).into_iter().map(Case).collect()
 }
 
 impl Case {
@@ -63,7 +74,7 @@ pub fn replay(cases: &[Case], setup: Setup) -> (usize, Vec<String>) {
     )
 }
 
-fn list(value: &Value) -> &[Value] {
+pub fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 

@@ -408,12 +408,11 @@ fn a_job_backs_off_after_losing_a_pod_and_fails_past_its_limit() {
 #[test]
 fn pods_that_admission_refuses_are_made_once_it_can_take_them() {
     let class = "{at: 7s, create: {kind: PriorityClass, metadata: {name: high}, value: 5}}";
-    let run = open(&[
-        &nodes("a"),
-        &workload("ReplicaSet", "", "priorityClassName: high"),
-        &events(&[class]),
-    ]);
-    run.diagnostic("cannot make its pods: spec.priorityClassName");
+    let set = workload("ReplicaSet", "", "priorityClassName: high");
+    open(&[&nodes("a"), &set])
+        .diagnostic("is forbidden: no PriorityClass with name high was found");
+    let run = open(&[&nodes("a"), &set, &events(&[class])]);
+    assert_eq!(run.diagnostics(), []);
     let made = &run.report().trace.pods[0];
     assert_eq!(
         (made.priority, made.lane[0].0),

@@ -1,19 +1,19 @@
-//! Arguments, files and exit statuses.
+//! Arguments and exit statuses.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, ValueEnum};
-use schedlab::base::limits::MAX_FILE_BYTES;
-use schedlab::base::{SourceFile, into_text};
+use schedlab::base::{Pace, SourceFile, at_once};
 use schedlab::features::Release;
-use schedlab::load::Options;
+use schedlab::load::{Loader, Options, apply};
 use schedlab::report::json;
 use schedlab::scenario::Scenario;
 use schedlab::session::{self, Run, Session};
 use schedlab::trace::{Ending, PodTrace};
 
+use crate::files::{Manifests, read_files};
 use crate::streams::{self, report};
 use crate::{explain, link, print};
 
@@ -75,6 +75,8 @@ enum Command {
         /// Print the text that the link would hold, in place of the link
         #[arg(long)]
         show: bool,
+        #[command(flatten)]
+        manifests: Manifests,
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
     },
@@ -99,6 +101,8 @@ struct Input {
     /// Give each unknown plugin a stand-in that lets every pod through
     #[arg(long)]
     stand_ins: bool,
+    #[command(flatten)]
+    manifests: Manifests,
     /// YAML or JSON files that together make one scenario; - is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -133,9 +137,12 @@ impl Command {
                 base,
                 as_is,
                 show,
+                manifests,
                 files,
             } => {
-                let Some(files) = link::shared(read_files(&files)?, as_is) else {
+                let mut files = read_files(&files)?;
+                files.extend(manifests.read()?.iter().map(apply::as_document));
+                let Some(files) = link::shared(files, as_is) else {
                     return Ok(REFUSED);
                 };
                 match show {
@@ -145,8 +152,9 @@ impl Command {
                 Ok(0)
             }
             Self::Explain { pod, node, input } => {
-                let files = read_files(&input.files)?;
-                let session = Session::open_with(files.clone(), input.options());
+                let input = input.read()?;
+                let files = input.files.clone();
+                let session = at_once(Session::open_paced(input, &Pace::default()));
                 print::diagnostics(&session.analysis().diagnostics, &files);
                 match &session.analysis().report {
                     Some(report) => {
@@ -210,11 +218,11 @@ fn run(
         _ => Run::of(scenario),
     };
     let sim = run.sim();
-    print::diagnostics(sim.warnings(), files);
+    print::diagnostics(&run.warnings(), files);
     match format {
         Some(RunFormat::Json) => print::run_json(out, scenario, sim)?,
         Some(RunFormat::Tsv) => print::run_tsv(out, sim.trace())?,
-        None => print::run_table(out, sim.trace())?,
+        None => print::run_table(out, sim)?,
     }
     out.flush()?;
     if let Some(answer) = schedlab::analysis::headroom(scenario) {
@@ -238,18 +246,18 @@ fn run(
 }
 
 impl Input {
-    fn options(&self) -> Options {
-        Options {
-            release: self.kubernetes,
-            stand_ins: self.stand_ins,
-        }
-    }
-
     fn read(&self) -> io::Result<session::Input> {
-        Ok(session::Input::new(
-            read_files(&self.files)?,
-            self.options(),
-        ))
+        let mut files = read_files(&self.files)?;
+        let first_manifest = files.len();
+        files.extend(self.manifests.read()?);
+        Ok(session::Input {
+            loader: Loader::default().applying(first_manifest..files.len()),
+            options: Options {
+                release: self.kubernetes,
+                stand_ins: self.stand_ins,
+            },
+            files,
+        })
     }
 
     /// Prints the diagnostics. `None` if the input is refused.
@@ -259,42 +267,4 @@ impl Input {
         print::diagnostics(&diagnostics, &input.files);
         Ok(scenario.map(|scenario| (scenario, input.files)))
     }
-}
-
-pub fn read_files(paths: &[PathBuf]) -> io::Result<Vec<SourceFile>> {
-    let read = |path: &PathBuf| {
-        let (name, mut bytes) = (path.display().to_string(), Vec::new());
-        let read = if name == "-" {
-            read_bounded(io::stdin(), 0, &mut bytes)
-        } else {
-            std::fs::File::open(path)
-                .and_then(|file| read_bounded(&file, file.metadata()?.len(), &mut bytes))
-        };
-        let text = read
-            .map_err(|error| error.to_string())
-            .and_then(|_| into_text(bytes));
-        let name = if name == "-" {
-            "<stdin>".to_owned()
-        } else {
-            name
-        };
-        text.map_err(|why| io::Error::other(format!("{name}: {why}")))
-            .map(|text| SourceFile::new(name, text))
-    };
-    paths.iter().map(read).collect()
-}
-
-/// `size` is 0 where it is not known beforehand, as for a pipe.
-fn read_bounded(source: impl Read, size: u64, bytes: &mut Vec<u8>) -> io::Result<()> {
-    let limit = MAX_FILE_BYTES as u64;
-    if size <= limit {
-        bytes.reserve(size as usize);
-        if source.take(limit + 1).read_to_end(bytes)? <= MAX_FILE_BYTES {
-            return Ok(());
-        }
-    }
-    Err(io::Error::other(format!(
-        "a file holds at most {} MiB",
-        limit >> 20
-    )))
 }

@@ -10,7 +10,8 @@ use schedlab::features::Release;
 use schedlab::scenario::{DEFAULT_SEEDS, MAX_SEEDS};
 use schedlab::session::Input;
 
-use crate::command::{parse_release, read_files};
+use crate::command::parse_release;
+use crate::files::read_files;
 use crate::print::{diagnostics, plain};
 
 /// Each flag takes the place of a field of the scenario's Comparison.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use schedlab::base::{Diagnostic, Point, Severity, SourceFile};
-use schedlab::report::{json, run_verdict};
+use schedlab::report::{json, whole_verdict};
 use schedlab::scenario::Scenario;
 use schedlab::sim::Sim;
 use schedlab::trace::{Ending, Held, PodTrace, Trace};
@@ -82,7 +82,8 @@ pub fn config_table(out: &mut impl Write, scenario: &Scenario) -> io::Result<()>
     Ok(())
 }
 
-pub fn run_table(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
+pub fn run_table(out: &mut impl Write, sim: &Sim) -> io::Result<()> {
+    let trace = sim.trace();
     let row = |pod: &PodTrace| {
         let node = pod.final_node().map_or(
             if pod.is_deleted() {
@@ -137,7 +138,7 @@ pub fn run_table(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
         out,
         "{}{}{settled}",
         if rows.is_empty() { "" } else { "\n" },
-        plain(&run_verdict(trace))
+        plain(&whole_verdict(sim))
     )
 }
 

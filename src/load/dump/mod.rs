@@ -185,7 +185,7 @@ pub(crate) fn parsable(text: String) -> String {
     }
 }
 
-fn key_of(kind: Kind, document: &Value) -> Key {
+pub(crate) fn key_of(kind: Kind, document: &Value) -> Key {
     let field = |name| document.get("metadata").and_then(|it| it.text_at(name));
     let namespace = match kind.is_namespaced() {
         true => field("namespace")

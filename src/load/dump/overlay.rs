@@ -114,10 +114,30 @@ pub fn lay_over(
     base.retain_mut(|object| match places.get(&id(object)) {
         Some(&at) => own[at]
             .take()
-            .map(|replacement| *object = replacement)
+            .map(|replacement| {
+                problems.extend(not_rolled_out(object, &replacement));
+                *object = replacement
+            })
             .is_some(),
         None => true,
     });
     base.extend(own.into_iter().flatten());
     Some(base)
+}
+
+/// A Deployment sees the change against its ReplicaSets, and rolls out. These have no such record.
+fn not_rolled_out(original: &Object, replacement: &Object) -> Option<Problem> {
+    let is_changed = matches!(original, Object::StatefulSet(_) | Object::DaemonSet(_))
+        && original.pod_or_template() != replacement.pod_or_template();
+    is_changed.then(|| {
+        let message = format!(
+            "{} has a new template, but keeps the pods that it has",
+            original.title()
+        );
+        let hint = "to roll it out, apply it: --apply, or an Apply document";
+        Diagnostic::warning(message)
+            .at(replacement.metadata().span)
+            .hint(hint)
+            .into()
+    })
 }

@@ -156,18 +156,17 @@ impl Coscheduling {
         });
     }
 
-    /// A group stands in the queue by its creation, before the run, or else by its last failure.
+    /// A group stands in the queue by its creation, or else by its last failure.
     fn queue_time(&self, cluster: &Cluster, entry: &QueueEntry) -> (Option<SimTime>, i64) {
         let Some(group) = group_of(cluster, &entry.info.pod) else {
             return (Some(entry.first_queued), entry.timestamp.1 as i64);
         };
-        let created = (
-            None,
-            group
-                .metadata
-                .creation_timestamp
-                .map_or(i64::MAX, |time| time.0),
-        );
+        let created = match group.metadata.creation_timestamp {
+            Some(time) => time
+                .time_in_run()
+                .map_or((None, time.0), |at| (Some(at), 0)),
+            None => (None, i64::MAX),
+        };
         self.history(group, |history| history.last_failure)
             .map_or(created, |failed| (Some(failed), i64::MAX))
     }

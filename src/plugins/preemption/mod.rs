@@ -6,7 +6,7 @@
 mod choice;
 mod victims;
 
-use victims::{Budgets, Victims};
+use victims::Victims;
 
 use crate::api::PreemptionPolicy;
 use crate::base::counted;
@@ -130,7 +130,6 @@ impl DefaultPreemption {
         let enough = share.max(self.0.min_candidate_nodes_absolute as usize);
         let offset = failed.random.below(potential.len());
         potential.rotate_left(offset);
-        let budgets = Budgets::new(cx.cluster);
         let (mut candidates, mut harmless, mut error) = (Vec::new(), false, None);
         let by = crate::sym!("DefaultPreemption");
         let not_helpful = Rejection {
@@ -142,7 +141,7 @@ impl DefaultPreemption {
             ..Diagnosis::default()
         };
         for node in potential {
-            match victims::select(cx, failed.cycle, cx.cluster.node(node), &budgets) {
+            match victims::select(cx, failed.cycle, cx.cluster.node(node)) {
                 Ok(victims) => {
                     harmless |= victims.budget_violations == 0;
                     candidates.push(victims);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use crate::api::{PodDisruptionBudget, Timestamp};
+use crate::api::Timestamp;
 use crate::base::Order;
 use crate::cluster::{Cluster, NodeId, PodInfo};
 use crate::plugins::prelude::*;
@@ -27,12 +27,7 @@ fn importance(pod: &Rc<PodInfo>) -> (Reverse<i32>, Timestamp) {
 
 /// Upstream's `SelectVictimsOnNode`: removes every pod of lower priority, then lets back in as
 /// many as still leave room, starting with those that a budget protects.
-pub fn select(
-    cx: &Cx,
-    cycle: &Cycle,
-    node: &NodeInfo,
-    budgets: &Budgets,
-) -> Result<Victims, Failure> {
+pub fn select(cx: &Cx, cycle: &Cycle, node: &NodeInfo) -> Result<Victims, Failure> {
     let is_lower = |pod: &PodInfo| pod.priority < cx.info.priority;
     let mut removed: Vec<_> = node
         .pods
@@ -57,7 +52,7 @@ pub fn select(
     )?;
     removed.order_by_key(importance);
     let mut order: Vec<_> = removed.iter().map(|pod| (pod.clone(), false)).collect();
-    budgets.mark_protected(&mut order);
+    mark_protected(&mut order, cx.cluster);
     order.order_by_key(|&(_, protected)| !protected);
     let mut victims = Victims {
         node: node.id,
@@ -97,77 +92,24 @@ pub fn select(
     Ok(victims)
 }
 
-/// The disruption budgets, each with how many evictions it allows.
-pub struct Budgets<'a>(
-    Vec<(&'a PodDisruptionBudget, std::cell::OnceCell<i32>)>,
-    &'a Cluster,
-);
-
-impl<'a> Budgets<'a> {
-    pub fn new(cluster: &'a Cluster) -> Self {
-        Self(
-            cluster
-                .store
-                .budgets
-                .iter()
-                .map(|budget| (&**budget, Default::default()))
-                .collect(),
-            cluster,
-        )
-    }
-
-    /// Marks each pod whose eviction, after those before it, would break a budget.
-    fn mark_protected(&self, pods: &mut [(Rc<PodInfo>, bool)]) {
-        for (budget, allowed) in &self.0 {
-            let mut spent = 0;
-            for (pod, protected) in &mut *pods {
-                let metadata = &pod.pod.metadata;
-                if !covers(budget, pod) {
-                    continue;
-                }
-                let counted_already = (budget.status.as_ref())
-                    .is_some_and(|status| status.disrupted_pods.contains(metadata.name));
-                // To the scheduler an empty selector matches nothing, and neither does a bare pod.
-                let guarded = !metadata.labels.is_empty()
-                    && budget
-                        .spec
-                        .selector
-                        .as_ref()
-                        .is_some_and(|selector| !selector.is_empty());
-                if guarded && !counted_already {
-                    spent += 1;
-                    *protected |=
-                        spent > *allowed.get_or_init(|| disruptions_allowed(budget, self.1));
-                }
+/// Marks each pod whose eviction, after those before it, would break a PodDisruptionBudget.
+fn mark_protected(pods: &mut [(Rc<PodInfo>, bool)], cluster: &Cluster) {
+    for budget in cluster.store.budgets.iter() {
+        let status = budget.status.as_ref();
+        let mut allowed = status.map_or(0, |it| it.disruptions_allowed);
+        // To the scheduler an empty selector matches nothing, and none matches a pod with no
+        // labels.
+        let has_rules = (budget.spec.selector.as_ref()).is_some_and(|it| !it.is_empty());
+        for (pod, protected) in &mut *pods {
+            let metadata = &pod.pod.metadata;
+            if has_rules
+                && budget.covers(metadata)
+                && !metadata.labels.is_empty()
+                && !status.is_some_and(|it| it.disrupted_pods.contains(metadata.name))
+            {
+                allowed = allowed.saturating_sub(1);
+                *protected |= allowed < 0;
             }
         }
     }
-}
-
-fn covers(budget: &PodDisruptionBudget, pod: &PodInfo) -> bool {
-    let metadata = &pod.pod.metadata;
-    metadata.namespace == budget.metadata.namespace
-        && budget
-            .spec
-            .selector
-            .as_ref()
-            .is_some_and(|selector| selector.matches(&metadata.labels))
-}
-
-/// The status if one is given. Otherwise what the disruption controller would work out, taking
-/// every pod on a node as healthy unless it is terminating.
-fn disruptions_allowed(budget: &PodDisruptionBudget, cluster: &Cluster) -> i32 {
-    if let Some(status) = &budget.status {
-        return status.disruptions_allowed;
-    }
-    let covered: Vec<_> = cluster.pods().filter(|pod| covers(budget, pod)).collect();
-    let healthy = covered
-        .iter()
-        .filter(|info| info.pod.is_assigned() && !info.pod.metadata.is_terminating())
-        .count();
-    let desired = match (budget.spec.max_unavailable, budget.spec.min_available) {
-        (Some(most), _) => covered.len().saturating_sub(most.rounded_up(covered.len())),
-        (None, least) => least.map_or(healthy, |least| least.rounded_up(covered.len())),
-    };
-    healthy.saturating_sub(desired) as i32
 }

@@ -32,6 +32,13 @@ pub const MIGRATED: [(&str, &str); 5] = [
     ("kubernetes.io/portworx-volume", "pxd.portworx.com"),
 ];
 
+/// The driver that makes a StorageClass's volumes, which for an in-tree provisioner is another
+/// name.
+pub(crate) fn csi_driver_of(provisioner: Sym) -> Sym {
+    let migrated = MIGRATED.iter().find(|(plugin, _)| provisioner == *plugin);
+    migrated.map_or(provisioner, |(_, driver)| sym(driver))
+}
+
 type InTree<'a> = [&'a Option<Box<Disk>>; 5];
 
 pub fn inline_disks(volume: &Volume) -> InTree<'_> {

@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use super::claims::{Claim, class_of};
 use crate::api::{Node, PersistentVolume, Quantity, selected_node_annotation};
-use crate::base::Order;
 use crate::plugins::prelude::*;
 
 /// A claim that waits for its first consumer.
@@ -35,40 +34,9 @@ pub fn reaches(volume: &PersistentVolume, node: &Node) -> bool {
 
 impl Unbound {
     pub fn new(cx: &Cx, claim: &Claim) -> Self {
-        let spec = &claim.spec;
-        let usable = cx.cluster.store.volumes.iter().filter(|volume| {
-            Some(volume.class_name()) == claim.class_name()
-                && volume.size() >= claim.size().unwrap_or_default()
-                && (
-                    volume.spec.volume_mode,
-                    volume.spec.volume_attributes_class_name,
-                ) == (spec.volume_mode, spec.volume_attributes_class_name)
-                && !volume.metadata.is_terminating()
-        });
-        let mut candidates: Vec<_> = usable.cloned().collect();
-        if let Some(reserved) = candidates
-            .iter()
-            .find(|volume| volume.is_reserved_for(claim))
-        {
-            candidates = vec![reserved.clone()];
-        } else {
-            candidates.retain(|volume| {
-                volume.spec.claim_ref.is_none()
-                    && volume.status.phase == "Available"
-                    && spec
-                        .selector
-                        .as_ref()
-                        .is_none_or(|selector| selector.matches(&volume.metadata.labels))
-                    && spec
-                        .access_modes
-                        .iter()
-                        .all(|mode| volume.spec.access_modes.contains(mode))
-            });
-            candidates.order_by_key(|volume| volume.size());
-        }
         Self {
             claim: claim.clone(),
-            candidates,
+            candidates: cx.cluster.store.volumes_for(claim),
         }
     }
 

@@ -13,11 +13,7 @@ use crate::ui::widgets::{button, remark};
 /// The command that gathers every built-in kind that scheduling reads.
 fn gather_command() -> String {
     let is_wanted = |kind: &&Kind| **kind != Kind::Node && !kind.group().ends_with(".x-k8s.io");
-    let resource = |kind: &Kind| match kind.name().to_lowercase() {
-        name if name.ends_with('s') => format!(",{name}es"),
-        name if name.ends_with("ty") => format!(",{}ies", name.trim_end_matches('y')),
-        name => format!(",{name}s"),
-    };
+    let resource = |kind: &Kind| format!(",{}", kind.plural());
     let others: String = Kind::ALL.iter().filter(is_wanted).map(resource).collect();
     format!("kubectl get -A -o json nodes{others} > cluster.json")
 }

@@ -22,6 +22,10 @@ pub fn Question() -> AnyView {
 fn dialog(workspace: Workspace, picked: Picked, offer: Offer) -> AnyView {
     let files = listed(&picked.names);
     let (heading, accept) = match offer.relation {
+        Relation::Addition if offer.applied.is_some() => (
+            format!("Apply {files} to this cluster?"),
+            "Add to this work",
+        ),
         Relation::Addition => (format!("Add {files} to this work?"), "Add to this work"),
         Relation::FreshCopy => (
             format!("The same cluster is in {files}. Keep your edits?"),
@@ -38,7 +42,14 @@ fn dialog(workspace: Workspace, picked: Picked, offer: Offer) -> AnyView {
         _ => format!("Replaced, with any changes that you made to them: {replaced}."),
     });
     let kept = (!offer.kept.is_empty()).then(|| format!("Kept: {}.", listed(&offer.kept)));
-    let lines = kept.into_iter().chain(replaced);
+    let can_apply = offer.applied.is_some();
+    let applying = can_apply.then(|| {
+        "Applying does what kubectl apply does, rollouts included. Adding makes the objects \
+         part of the \
+         cluster as it starts."
+            .to_owned()
+    });
+    let lines = applying.into_iter().chain(kept).chain(replaced);
     let element = NodeRef::<Dialog>::new();
     Effect::new(move || _ = element.get().map(|dialog| dialog.show_modal()));
     let answer = move || workspace.question.write().take();
@@ -47,6 +58,17 @@ fn dialog(workspace: Workspace, picked: Picked, offer: Offer) -> AnyView {
             spawn_local(workspace.accept(picked, offer));
         }
     };
+    let apply = move |_| {
+        if let Some((picked, mut offer)) = answer()
+            && let Some(applied) = offer.applied.take()
+        {
+            offer.merged = applied;
+            spawn_local(workspace.accept(picked, offer));
+        }
+    };
+    let apply = can_apply.then(
+        || view! { <button class="button primary" on:click=apply>"Apply to this cluster"</button> },
+    );
     let start_anew = move || {
         if let Some((picked, _)) = answer() {
             spawn_local(async move { _ = workspace.start_anew(picked).await });
@@ -64,7 +86,10 @@ fn dialog(workspace: Workspace, picked: Picked, offer: Offer) -> AnyView {
             {lines.map(|line| view! { <p>{line}</p> }).collect_view()}
             {remark("Either way, nothing that you have saved leaves My work.")}
             <div class="answers">
-                <button class="button primary" on:click=move |_| add()>{accept}</button>
+                {apply}
+                <button class="button" class:primary=!can_apply on:click=move |_| add()>
+                    {accept}
+                </button>
                 {button("Start anew", start_anew)}
                 {button("Cancel", cancel)}
             </div>

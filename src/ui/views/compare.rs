@@ -23,7 +23,7 @@ pub fn compare(variations: &Variations) -> AnyView {
             remark("Side B is refused; the problem above says why.")
         }
         None if variations.has_what_if => remark(
-            "The what-if applies to the whole run: Nodes lists the pods that it moved, and where \
+            "The result above is that of the what-if. Nodes lists the pods that it made, and where \
                 each went. Give side B another release or config to compare the two.",
         ),
         None => remark("Give side B another release or another config, to see what would move."),

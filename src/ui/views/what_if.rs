@@ -111,14 +111,17 @@ fn set_config_of_side_b(files: &[SourceFile], config: &str) -> Option<Edit> {
         .then(|| fields::set(files, "Comparison", "config", config))
 }
 
-/// A menu that sets one field of the WhatIf to the chosen name.
+/// A menu that sets one field of the WhatIf to the chosen name, or adds the name to its list.
 fn what_if(label: &'static str, key: &'static str, as_list: bool, names: &[Sym]) -> AnyView {
     let act = move |files: &[SourceFile], name: &str| {
-        let quoted = serde_json::Value::from(name).to_string();
-        let value = if as_list {
-            format!("[{quoted}]")
-        } else {
-            quoted
+        let written = written_field(files, "WhatIf", key).unwrap_or_default();
+        let mut list: Vec<serde_json::Value> = serde_json::from_str(&written).unwrap_or_default();
+        list.retain(|it| it != name);
+        list.push(name.into());
+        let quoted: Vec<_> = list.iter().map(ToString::to_string).collect();
+        let value = match as_list {
+            true => format!("[{}]", quoted.join(", ")),
+            false => serde_json::Value::from(name).to_string(),
         };
         fields::set(files, "WhatIf", key, &value)
     };
@@ -126,10 +129,13 @@ fn what_if(label: &'static str, key: &'static str, as_list: bool, names: &[Sym])
     menu(label, options.collect(), None, Box::new(act))
 }
 
-fn button(label: &'static str, make: fn(&[SourceFile], Workspace) -> Option<Edit>) -> AnyView {
+fn button<E: IntoIterator<Item = Edit> + 'static>(
+    label: &'static str,
+    make: fn(&[SourceFile], Workspace) -> E,
+) -> AnyView {
     let workspace = Workspace::get();
     let editors = workspace.editors;
-    let click = move |_| editors.apply(make(&editors.read(), workspace).as_slice());
+    let click = move |_| editors.apply(&Vec::from_iter(make(&editors.read(), workspace)));
     view! { <button on:click=click>{label}</button> }.into_any()
 }
 
@@ -158,11 +164,27 @@ pub fn controls(variations: &Variations) -> AnyView {
         .as_ref()
         .map(|comparison| comparison.kubernetes[1].as_str());
     let stop = || button("Stop comparing", |it, _| fields::remove(it, "Comparison"));
-    let undo = || button("Undo the what-if", |it, _| fields::remove(it, "WhatIf"));
+    let undo = || {
+        button("Undo the what-if", |it, _| {
+            fields::remove_all(it, &["WhatIf", "Apply"])
+        })
+    };
     let reschedule = button("Reschedule everything", |files, _| {
         Some(fields::set(files, "WhatIf", "reschedule", "true"))
     });
-    let zones = || what_if("Lose a zone", "loseZones", true, &variations.zones);
+    let zones = |label, key| {
+        (!variations.zones.is_empty()).then(|| what_if(label, key, true, &variations.zones))
+    };
+    let files = Workspace::get().editors.last_read();
+    let written = |key| written_field(&files, "WhatIf", key);
+    let budgets = written("drain").map(|_| match written("ignoreBudgets").as_deref() {
+        Some("true") => button("Respect budgets", |it, _| {
+            [fields::set(it, "WhatIf", "ignoreBudgets", "false")]
+        }),
+        _ => button("Ignore budgets", |it, _| {
+            [fields::set(it, "WhatIf", "ignoreBudgets", "true")]
+        }),
+    });
     view! {
         <div class="variations" role="group" aria-label="Side B">
             <b>"Side B"</b>
@@ -173,9 +195,11 @@ pub fn controls(variations: &Variations) -> AnyView {
         </div>
         <div class="variations" role="group" aria-label="What if">
             <b>"What if"</b>
-            {reschedule}
+            {zones("A zone fails", "failZones")}
             {what_if("Drain a node", "drain", true, &variations.nodes)}
-            {(!variations.zones.is_empty()).then(zones)}
+            {budgets}
+            {zones("Remove a zone's nodes", "loseZones")}
+            {reschedule}
             {what_if("How many more fit", "howManyMore", false, &variations.pods)}
             {variations.has_what_if.then(undo)}
         </div>

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::merge::{Object, Objects, name_of};
 use crate::api::{self, Kind};
 use crate::base::SourceFile;
+use crate::load::apply;
 use crate::load::dump::{self, Dump, DumpReader, names_in, reference_to};
 use crate::load::panes::{self, Pane};
 use crate::ui::protocol::{Advice, Examined, Fingerprint, Offer, Opening, Relation};
@@ -92,6 +93,7 @@ pub fn examine(opening: Opening, dumps: &[Rc<Dump>]) -> Examined {
                 work: Objects::read(&opening.work),
                 as_opened: Objects::read(&opening.as_opened),
                 files: Objects::read(&alone),
+                manifests: &alone[Pane::Cluster as usize],
                 dumps,
             };
             let of_files = Fingerprint::of_all(&alone, fingerprints.iter());
@@ -110,6 +112,8 @@ struct Sides<'a> {
     work: Objects<'a>,
     as_opened: Objects<'a>,
     files: Objects<'a>,
+    /// The part of the files that belongs in the Cluster editor.
+    manifests: &'a SourceFile,
     dumps: &'a [Rc<Dump>],
 }
 
@@ -127,7 +131,8 @@ impl Sides<'_> {
                 is_verified: is_same,
             }
         } else if !is_cluster || !has_cluster {
-            self.add(is_cluster)
+            let applied = (has_cluster && !of_files.has_nodes()).then(|| self.applied());
+            self.add(is_cluster, applied.flatten())
         } else if is_same {
             self.keep_edits(Relation::FreshCopy)
         } else if is_unknown {
@@ -150,7 +155,24 @@ impl Sides<'_> {
         uids.is_empty() || self.dumped().any(|it| uids.contains(&*it.metadata().uid))
     }
 
-    fn add(&self, brings_the_cluster: bool) -> Advice {
+    /// The editors with the files' manifests in an Apply document. `None` if they have none, or if
+    /// all of their objects come from a cluster and are new to the work.
+    fn applied(&self) -> Option<Vec<SourceFile>> {
+        let is_manifest = |object: &Object| object.pane == Pane::Cluster && !object.json.is_null();
+        let is_change = |it: &Object| it.uid().is_none() || it.json["spec"]["template"].is_object();
+        if !self.dumps.is_empty() || !self.files.iter().any(|it| is_manifest(it) && is_change(it)) {
+            return None;
+        }
+        let mut editors = self
+            .work
+            .under(&self.files, |it| it.pane != Pane::Cluster, |_| false);
+        let applied = apply::as_document(self.manifests).text;
+        let scenario = &mut editors[Pane::Scenario as usize].text;
+        *scenario += &panes::continuation(scenario, &applied);
+        Some(editors)
+    }
+
+    fn add(&self, brings_the_cluster: bool, applied: Option<Vec<SourceFile>>) -> Advice {
         let dumped = self.dumped().map(|object| {
             let (namespace, name) = object.metadata().key();
             name_of(object.kind().name(), &namespace, &name)
@@ -167,6 +189,7 @@ impl Sides<'_> {
         Advice::Ask(Offer {
             relation: Relation::Addition,
             merged: (self.work).under(&self.files, |_| true, |id| dumped.contains(id)),
+            applied,
             kept: Vec::new(),
             replaced: names(self.work.iter().filter(is_replaced)),
             brings_the_cluster,
@@ -206,6 +229,7 @@ impl Sides<'_> {
         Advice::Ask(Offer {
             relation,
             merged: self.files.under(&self.work, is_kept, is_deleted),
+            applied: None,
             kept,
             replaced: names(self.work.iter().filter(is_outdated).filter(is_pasted)),
             brings_the_cluster: true,
