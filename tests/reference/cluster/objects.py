@@ -61,7 +61,9 @@ def is_active(pod: Json) -> bool:
 
 
 def waits_for_scheduler(pod: Json) -> bool:
-    return is_active(pod) and not node_of(pod) and not pod["spec"].get("schedulingGates")
+    spec = pod["spec"]
+    is_held = spec.get("schedulingGates") or spec["schedulerName"] != "default-scheduler"
+    return is_active(pod) and not node_of(pod) and not is_held
 
 
 def has_generated_name(pod: Json) -> bool:

@@ -1,0 +1,28 @@
+# More replicas than nodes, one to a node.
+apiVersion: v1
+kind: Node
+metadata:
+  name: a
+  labels: {kubernetes.io/hostname: a}
+status:
+  allocatable: {cpu: '4', memory: 8Gi, pods: '20'}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      containers:
+      - {name: app, image: 'app:1'}
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+          - topologyKey: kubernetes.io/hostname
+            labelSelector:
+              matchLabels: {app: web}

@@ -1,0 +1,23 @@
+# The only node is cordoned.
+apiVersion: v1
+kind: Node
+metadata:
+  name: a
+  labels: {kubernetes.io/hostname: a}
+spec: {unschedulable: true}
+status:
+  allocatable: {cpu: '4', memory: 8Gi, pods: '20'}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: 1
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      containers:
+      - {name: app, image: 'app:1'}

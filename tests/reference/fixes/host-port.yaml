@@ -1,0 +1,26 @@
+# Two replicas want one host port.
+apiVersion: v1
+kind: Node
+metadata:
+  name: a
+  labels: {kubernetes.io/hostname: a}
+status:
+  allocatable: {cpu: '4', memory: 8Gi, pods: '20'}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      containers:
+      - name: app
+        image: app:1
+        ports:
+        - {containerPort: 9090}
+        - {containerPort: 80, hostPort: 8080}
