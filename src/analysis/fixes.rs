@@ -1,31 +1,34 @@
-//! Tries changes that might schedule a Pending pod, each by running the edited scenario.
+//! Tries changes that might mend a workload, each by playing it on a copy of the finished run.
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 
-use super::causes;
+use super::census::Census;
 use super::destination::destination;
+use super::growth::Growth;
 use super::input::Input;
-use super::object_texts::ObjectTexts;
-use super::remedies::Subjects;
-use crate::base::{Fix, Order, Pace, Sym, counted, listed, nearest};
+use super::pools::{Model, pool_label};
+use super::remedies::{self, Disturbance, Remedy, Subject};
+use super::triage::diagnosis::{Diagnosis, obstacles};
+use super::writes::{Write, play};
+use super::{edits, kubectl};
+use crate::base::{Fix, Order, Pace, Sym, counted, listed};
+use crate::load::pools::DeclaredPools;
 use crate::scenario::Scenario;
-use crate::sim::Sim;
-use crate::trace::{PodTrace, Trace};
-use crate::yaml::apply;
+use crate::sim::{Sandbox, Sim};
+use crate::trace::{Ending, Obstacle, Storage};
 
 const MAX_OFFERED: usize = 5;
-/// Each trial reads the whole input again, so a large one gets fewer.
-const BYTES_FOR_TRIALS: usize = 16 << 20;
-/// What an object of a dump, which is not read again, counts as.
-const BYTES_PER_OBJECT: usize = 20;
-const TRIALS: std::ops::RangeInclusive<usize> = 3..=16;
+const MAX_TRIALS: usize = 16;
+/// A StatefulSet or a rollout shows its next pod only once the last has a node.
+const MAX_ROUNDS_OF_GROWTH: usize = 30;
+const MAX_POOLS_TO_GROW: usize = 3;
 
 /// What came of trying to get a Pending pod scheduled.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Fixes {
     pub tried: u32,
-    /// Those with the fewest edits first.
+    /// The least disturbing first.
     pub working: Vec<TriedFix>,
 }
 
@@ -43,117 +46,274 @@ impl Fixes {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TriedFix {
     pub fix: Fix,
-    /// Where the pod went, and any other pod that this left Pending.
+    /// How many pods it schedules, or where the only one goes, and whom it preempts.
     pub outcome: String,
 }
 
-struct Candidate {
-    fix: Fix,
-    /// It is the first choice for the nodes that share some cause.
-    leads_a_cause: bool,
+/// A change after which the workload is healthy, and no other has more Pending pods.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TestedFix {
+    /// Its label, and the edits that make it in the scenario's text.
+    pub fix: Fix,
+    /// How many of the workload's Pending pods run afterwards.
+    pub schedules: usize,
+    pub preempts: Vec<Sym>,
+    pub outcome: String,
+    /// For a POSIX shell.
+    pub command: String,
+    pub diff: String,
+    /// The Scenario's events that were played, each as JSON.
+    pub events: Vec<String>,
 }
 
 pub(crate) struct Trials<'a> {
     pub input: &'a Input,
-    pub pace: &'a Pace,
     pub scenario: &'a Scenario,
-    pub trace: &'a Trace,
-    /// The pod's index in `trace`.
-    pub pod: usize,
+    pub sim: &'a Sim<'a>,
+    pub census: Census,
+    pub pools: DeclaredPools,
+    /// Whether fixes may edit objects where they are written, which takes one more run for each.
+    pub edits_in_place: bool,
+    pub pace: &'a Pace,
 }
 
-impl Trials<'_> {
-    pub async fn run(&self) -> Option<Fixes> {
-        let pod = self
-            .trace
-            .pods
-            .get(self.pod)
-            .filter(|pod| pod.is_pending())?;
-        let written: usize = self.input.files.iter().map(|file| file.text.len()).sum();
-        let size = written.max(self.scenario.objects.len() * BYTES_PER_OBJECT);
-        let budget = (BYTES_FOR_TRIALS / size.max(1)).clamp(*TRIALS.start(), *TRIALS.end());
-        let mut fixes = Fixes::default();
-        let texts = ObjectTexts::new(self.input);
-        let candidates = self.candidates(&texts, pod, budget / 2).await;
-        let mut candidates: Vec<_> = candidates.into_iter().enumerate().collect();
-        // Every cause gets its best fix before any gets a second.
-        candidates.order_by_key(|(_, candidate)| !candidate.leads_a_cause);
-        let mut working = Vec::new();
-        for (place, Candidate { fix, leads_a_cause }) in candidates {
-            if fixes.tried as usize == budget || working.len() >= MAX_OFFERED && !leads_a_cause {
-                break;
-            }
-            let Some(fix) = texts.settle(fix) else {
-                continue;
-            };
-            fixes.tried += 1;
-            let outcome = self.outcome(&fix).await;
-            working.extend(outcome.map(|outcome| (place, TriedFix { fix, outcome })));
-        }
-        working.order_by_key(|&(place, _)| place);
-        fixes.working = working.into_iter().map(|(_, fix)| fix).collect();
-        Some(fixes)
-    }
+/// A remedy, and the run in which it has been played.
+struct Played<'a> {
+    remedy: Remedy,
+    sim: Sim<'a>,
+    events: Vec<Json>,
+}
 
-    /// For the nearest miss of each of the first `cause_count` causes.
-    async fn candidates(
-        &self,
-        texts: &ObjectTexts<'_>,
-        pod: &PodTrace,
-        cause_count: usize,
-    ) -> Vec<Candidate> {
-        let plain = |fix| Candidate {
-            fix,
-            leads_a_cause: false,
+impl<'a> Trials<'a> {
+    /// The fixes that work, and how many were tried.
+    pub async fn run(&self, workload: &str, diagnoses: &[Diagnosis]) -> (Vec<TestedFix>, usize) {
+        let Some(subject) = Subject::new(self.census.get(workload), self.sim) else {
+            return Default::default();
         };
-        let written = pod.span.and_then(|span| texts.object(span));
-        let subjects = Subjects {
-            texts,
-            pod: written.as_ref(),
-            node: None,
-        };
-        if let Some(held) = &pod.held {
-            let profiles =
-                || (self.scenario.config.profiles.iter()).map(|it| it.scheduler_name.as_str());
-            let meant = nearest(&pod.scheduler_name, profiles()).or(profiles().next());
-            let fix = subjects.release(held, meant.unwrap_or_default().into());
-            return Vec::from_iter(fix.map(plain));
-        }
-        let mut sim = Sim::new(self.scenario);
-        let last = pod.attempts.len().saturating_sub(1);
-        let detail = sim
-            .inspect_paced(self.pod as u32, last as u32, self.pace)
-            .await
-            .unwrap_or_default();
-        let (mut changes, mut additions) = (Vec::<Candidate>::new(), Vec::new());
-        for cause in causes(&detail).iter().take(cause_count) {
-            let (refusal, cluster) = (cause[0], sim.cluster());
-            let span = cluster
-                .node_named(refusal.node)
-                .and_then(|it| it.node.metadata.span);
-            let node = span.and_then(|span| texts.object(span));
-            let subjects = Subjects {
-                node: node.as_ref(),
-                ..subjects
-            };
-            for (rank, fix) in subjects.fixes(refusal).into_iter().enumerate() {
-                if changes.iter().all(|known| known.fix.label != fix.label) {
-                    let leads_a_cause = rank == 0;
-                    changes.push(Candidate { fix, leads_a_cause });
+        let (mut working, mut tried) = (Vec::<(Remedy, TestedFix)>::new(), 0);
+        for remedy in remedies::candidates(&subject, diagnoses, self.scenario) {
+            let is_far_fetched = remedy.disturbance > Disturbance::DRASTIC && !working.is_empty();
+            let has_enough = working.len() >= MAX_OFFERED || tried >= MAX_TRIALS || is_far_fetched;
+            if has_enough && !remedy.leads_a_cause
+                || working.iter().any(|it| it.0.family == remedy.family)
+            {
+                continue;
+            }
+            for remedy in [Some(remedy.clone()), subject.with_room_to_roll(remedy)]
+                .into_iter()
+                .flatten()
+            {
+                let Some(mut sim) = self.sim.fork() else {
+                    break;
+                };
+                tried += 1;
+                let Some(events) =
+                    play(&mut sim, &subject.with_restarts(&remedy.writes), self.pace).await
+                else {
+                    break;
+                };
+                if let Some(fix) = self
+                    .judge(
+                        workload,
+                        &subject,
+                        Played {
+                            remedy,
+                            sim,
+                            events,
+                        },
+                    )
+                    .await
+                {
+                    working.push(fix);
+                    break;
                 }
             }
-            let is_taken = |name| cluster.node_named(name).is_some();
-            let mut names = (2..).map(|copy| Sym::from(&format!("{}-{copy}", refusal.node)));
-            let name = names.find(|&name| !is_taken(name));
-            additions.extend(name.and_then(|name| subjects.another_node(refusal, name, &is_taken)));
         }
-        changes.order_by_key(|candidate| candidate.fix.edits.len());
-        changes.extend(additions.into_iter().map(plain));
-        changes
+        let models = self.models(diagnoses);
+        let mut grown = 0;
+        for pool in indexmap::IndexSet::<_>::from_iter(models.iter().map(|it| &it.pool)) {
+            let models: Vec<_> = models.iter().filter(|it| it.pool == *pool).collect();
+            if grown < MAX_POOLS_TO_GROW
+                && let Some(played) = self.grow(workload, &models).await
+            {
+                (tried, grown) = (tried + 1, grown + 1);
+                working.extend(self.judge(workload, &subject, played).await);
+            }
+        }
+        working.order_by_key(|it| it.0.disturbance);
+        (working.into_iter().map(|it| it.1).collect(), tried)
     }
 
-    /// What happens with the fix, if the pod is then scheduled.
-    async fn outcome(&self, fix: &Fix) -> Option<String> {
+    /// Those of the pools, and copies of them where the pods' volumes are.
+    fn models(&self, diagnoses: &[Diagnosis]) -> Vec<Model> {
+        let mut models = Model::all(self.sim.cluster(), &self.pools);
+        let nearest = diagnoses.iter().filter_map(|it| it.aimed.first());
+        for refusal in nearest {
+            let wanted = obstacles(refusal).filter_map(|it| match it {
+                Obstacle::Storage(Storage::Elsewhere(labels)) => Some(labels),
+                _ => None,
+            });
+            let moved: Vec<_> = wanted.flatten().copied().collect();
+            let like = self
+                .sim
+                .cluster()
+                .node_named(refusal.node)
+                .filter(|_| !moved.is_empty());
+            models.extend(like.map(|it| Model {
+                moved,
+                ..Model::of(&it.node)
+            }));
+        }
+        models
+    }
+
+    /// Adds nodes of one pool for as long as they take the workload's Pending pods.
+    async fn grow(&self, workload: &str, models: &[&Model]) -> Option<Played<'a>> {
+        let (mut sim, mut added) = (self.sim.fork()?, Vec::new());
+        let (mut writes, mut events) = (Vec::new(), Vec::new());
+        for _ in 0..MAX_ROUNDS_OF_GROWTH {
+            let (census, cluster) = (Census::of(&sim), sim.cluster());
+            let pending = census.get(workload).pending.iter();
+            let pods: Vec<_> = pending.filter_map(|&it| cluster.pod(it).cloned()).collect();
+            let mut growth = Growth::new(Sandbox::of(&sim)?);
+            growth.place(&pods, models);
+            if growth.added.is_empty() {
+                break;
+            }
+            let objects = growth
+                .added
+                .iter()
+                .flat_map(|(model, name)| model.objects(*name, cluster));
+            let round: Vec<_> = objects.map(|it| Write::create(&it)).collect();
+            events.extend(play(&mut sim, &round, self.pace).await?);
+            writes.extend(round);
+            added.extend(growth.added);
+        }
+        let (first, nodes) = (&added.first()?.0, counted(added.len(), "node"));
+        let mut label = match pool_label(&first.node).is_some() || !first.is_real {
+            true => format!("Add {nodes} to pool {}", first.pool),
+            false => format!("Add {nodes} like {}", first.node.metadata.name),
+        };
+        let moved = added
+            .iter()
+            .flat_map(|it| &it.0.moved)
+            .map(|(key, value)| format!("{key}={value}"));
+        let moved = listed(indexmap::IndexSet::<_>::from_iter(moved));
+        if !moved.is_empty() {
+            label += &format!(", with {moved}");
+        }
+        let remedy = Remedy::new(label, Disturbance::MORE_NODES, writes);
+        Some(Played {
+            remedy,
+            sim,
+            events,
+        })
+    }
+
+    /// Whether the run ends with the workload healthy, and no other with more pods Pending or
+    /// stalled.
+    fn is_mended(&self, workload: &str, sim: &Sim) -> bool {
+        let after = Census::of(sim);
+        let is_no_worse = |(name, now): (&String, &super::census::Standing)| {
+            let before = self.census.get(name);
+            now.pending.len() <= before.pending.len()
+                && (now.stall.is_none() || before.stall.is_some())
+        };
+        sim.trace().ending == Ending::Settled
+            && after.get(workload).is_healthy()
+            && after.0.iter().all(is_no_worse)
+    }
+
+    async fn judge(
+        &self,
+        workload: &str,
+        subject: &Subject<'_>,
+        played: Played<'_>,
+    ) -> Option<(Remedy, TestedFix)> {
+        let Played {
+            remedy,
+            sim,
+            events,
+        } = played;
+        if !self.is_mended(workload, &sim) {
+            return None;
+        }
+        let (before, after) = (self.census.get(workload), Census::of(&sim));
+        let running = &after.get(workload).running;
+        let news = &sim.trace().pod_events[self.sim.trace().pod_events.len()..];
+        let victims = news
+            .iter()
+            .filter(|it| it.reason == "Preempted")
+            .map(|it| it.pod);
+        let preempts = Vec::from_iter(indexmap::IndexSet::<_>::from_iter(victims));
+        let (of, scales_down) = (
+            before.pending.len(),
+            remedy.disturbance == Disturbance::FEWER_REPLICAS,
+        );
+        let only = match running[..] {
+            [(pod, node)] if of == 1 => sim
+                .trace()
+                .pods
+                .iter()
+                .rfind(|it| it.name == pod)
+                .zip(Some(node)),
+            _ => None,
+        };
+        let mut outcome = match only {
+            _ if scales_down => format!(
+                "nothing is left Pending, with {} running",
+                counted(running.len(), "pod")
+            ),
+            Some((pod, node)) if preempts.is_empty() => {
+                format!("{} {}", pod.name, destination(pod, node))
+            }
+            _ => format!("schedules {of} of {of}"),
+        };
+        if !preempts.is_empty() {
+            outcome += &format!(", by preempting {}", listed(&preempts));
+        }
+        if subject.lacks_its_owner() && remedy.changes_pods() {
+            outcome += "; its owner is not in the scenario, so the rollout is not played";
+        }
+        let writes = subject.with_restarts(&remedy.writes);
+        let commands =
+            indexmap::IndexSet::<_>::from_iter(writes.iter().filter_map(kubectl::command));
+        let command = match Vec::from_iter(commands).join(" && ") {
+            none if none.is_empty() => "# kubectl adds no machines: grow the pool where it is \
+             managed"
+                .to_owned(),
+            command => command,
+        };
+        let edits = match self.edits_that_work(workload, &remedy.writes).await {
+            Some(edits) => edits,
+            None => vec![edits::as_events(&self.input.files, &events)],
+        };
+        let shown = remedy.writes.iter().take(3);
+        let fix = TestedFix {
+            fix: Fix {
+                label: remedy.label.clone(),
+                edits,
+            },
+            schedules: if scales_down { 0 } else { of },
+            preempts,
+            outcome: outcome + ".",
+            command,
+            diff: shown.map(kubectl::diff).collect(),
+            events: events.iter().map(Json::to_string).collect(),
+        };
+        Some((remedy, fix))
+    }
+
+    /// Where nothing happens over time, the objects can as well be written so from the start.
+    async fn edits_that_work(
+        &self,
+        workload: &str,
+        writes: &[Write],
+    ) -> Option<Vec<crate::base::Edit>> {
+        let is_timeless = self.scenario.header.events.is_empty() && self.scenario.what_if.is_none();
+        let edits =
+            (self.edits_in_place && is_timeless).then(|| edits::in_place(self.input, writes))??;
         let Input {
             files,
             options,
@@ -161,35 +321,10 @@ impl Trials<'_> {
         } = self.input;
         let scenario = loader
             .for_trials()
-            .load(&apply(files, &fix.edits)?, *options)
+            .load(&crate::yaml::apply(files, &edits)?, *options)
             .0?;
         let mut sim = Sim::new(&scenario);
         sim.run_paced(self.pace).await;
-        let (before, after) = (self.trace, sim.trace());
-        let by_name: FxHashMap<Sym, &PodTrace> =
-            after.pods.iter().map(|pod| (pod.name, pod)).collect();
-        // A workload's pods may be renamed by a change to its template.
-        let afterwards = |index: usize| {
-            let renamed = || {
-                after
-                    .pods
-                    .get(index)
-                    .filter(|_| after.pods.len() == before.pods.len())
-            };
-            by_name
-                .get(&before.pods[index].name)
-                .copied()
-                .or_else(renamed)
-        };
-        let pod = afterwards(self.pod)?;
-        let mut outcome = format!("{} {}", pod.name, destination(pod, pod.final_node()?));
-        let stranded = (0..before.pods.len())
-            .filter(|&index| !before.pods[index].is_pending())
-            .filter_map(|index| Some(afterwards(index).filter(|pod| pod.is_pending())?.name));
-        let stranded = listed(stranded);
-        if !stranded.is_empty() {
-            outcome += &format!(", but that leaves {stranded} Pending");
-        }
-        Some(outcome + ".")
+        self.is_mended(workload, &sim).then_some(edits)
     }
 }

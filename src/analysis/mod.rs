@@ -1,22 +1,45 @@
-//! Questions that take a run, or several: why nodes were rejected, what would schedule a pod, and
-//! what differs between two sides. Decides nothing about scheduling.
+//! Questions that take a run, or several: why pods are Pending and what would mend that, what
+//! maintenance would do, what capacity is needed, and what differs between two sides. Decides
+//! nothing about scheduling.
 
+mod capacity;
 mod causes;
+mod census;
 pub mod compare;
 mod destination;
+mod edits;
 mod expectations;
 mod fixes;
+mod growth;
+mod impact;
 mod input;
+mod kubectl;
+mod maintenance;
+mod node_selection;
 mod object_texts;
 mod outage;
+mod pools;
+mod questions;
 mod remedies;
+mod review;
+mod sweep;
+mod triage;
 mod variations;
+mod writes;
 
+pub use capacity::{Capacity, Pinned, Pool, Unhelped};
 pub use causes::causes;
+pub use census::Stranded;
+pub(crate) use census::short_name;
 pub(crate) use destination::destination;
 pub use expectations::{ExpectationView, check_expectations};
-pub(crate) use fixes::Trials;
-pub use fixes::{Fixes, TriedFix};
+pub use fixes::{Fixes, TestedFix, TriedFix};
+pub use impact::{Impact, WorkloadChange};
 pub use input::Input;
+pub use maintenance::{Maintenance, Step, StepResult};
 pub(crate) use outage::worse_outage;
+pub use questions::{Answer, AnswerBody, Inquiry, Question};
+pub use review::{Gate, Review};
+pub use sweep::{Sweep, SweepPoint};
+pub use triage::{Group, Triage};
 pub use variations::{Variations, headroom, of_side_b};

@@ -4,7 +4,7 @@
 use std::cell::OnceCell;
 
 use super::input::Input;
-use crate::base::{Edit, Fix, SourceFile, Span};
+use crate::base::{Edit, SourceFile, Span};
 use crate::yaml::{Editor, apply};
 
 const MAX_COPIES: usize = 32;
@@ -34,8 +34,8 @@ impl<'a> ObjectTexts<'a> {
         Editor::document(text, Span::new((files.len() + slot) as u32, 0..text.len()))
     }
 
-    /// The fix, with its edits to copies turned into the edited copies.
-    pub fn settle(&self, Fix { label, edits }: Fix) -> Option<Fix> {
+    /// The edits, with those to copies turned into the edited copies.
+    pub fn settle(&self, edits: Vec<Edit>) -> Option<Vec<Edit>> {
         let first_copy = self.input.files.len();
         let (of_copies, mut edits): (Vec<_>, Vec<_>) = edits.into_iter().partition(
             |edit| matches!(edit, Edit::Replace { span, .. } if span.file as usize >= first_copy),
@@ -48,6 +48,6 @@ impl<'a> ObjectTexts<'a> {
                 edits.push(Edit::AddDocuments { text: after.text });
             }
         }
-        Some(Fix { label, edits })
+        Some(edits)
     }
 }

@@ -31,9 +31,34 @@ pub struct Volume {
     pub iscsi: Option<Box<Disk>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rbd: Option<Box<Disk>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub empty_dir: Option<EmptyDir>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host_path: Option<HostPath>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct EmptyDir {
+    pub medium: Sym,
+}
+
+/// Only whether there is one matters.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct HostPath {}
+
 impl Volume {
+    /// Whether its data is lost with the node.
+    pub(crate) fn is_local(&self) -> bool {
+        self.host_path.is_some()
+            || self
+                .empty_dir
+                .as_ref()
+                .is_some_and(|it| it.medium != "Memory")
+    }
+
     /// The claim that backs this volume. A generic ephemeral volume's is named after the pod.
     pub fn claim_name(&self, pod: &Pod) -> Option<Sym> {
         let generated = || sym(&format!("{}-{}", pod.metadata.name, self.name));

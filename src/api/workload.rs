@@ -185,6 +185,7 @@ pub struct UpdateStrategy {
     pub r#type: UpdateType,
     pub rolling_update: RollingUpdate,
     /// `type` is written and `rollingUpdate` is not. A StatefulSet then gets no default partition.
+    #[serde(skip)]
     pub lacks_rolling_update: bool,
 }
 

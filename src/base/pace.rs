@@ -20,19 +20,27 @@ pub enum Progress {
 pub struct Pace {
     is_due: Option<Box<dyn Fn() -> bool>>,
     progress: Cell<Option<Progress>>,
+    /// Of work that takes many runs, whose own progress would say little.
+    overall: Cell<Option<Progress>>,
 }
 
 impl Pace {
     pub fn pausing_when(is_due: impl Fn() -> bool + 'static) -> Self {
         Self {
             is_due: Some(Box::new(is_due)),
-            progress: Cell::default(),
+            ..Self::default()
         }
     }
 
     /// As of the latest pause.
     pub fn progress(&self) -> Option<Progress> {
-        self.progress.get()
+        self.overall.get().or(self.progress.get())
+    }
+
+    /// Notes that `done` of some `steps` are done. With no steps, each run speaks for itself again.
+    pub(crate) fn reach(&self, done: usize, steps: usize) {
+        self.overall
+            .set((steps > 0).then_some(Progress::Scheduling(done as u32, steps as u32)));
     }
 
     pub async fn pause_if_due(&self, progress: Progress) {

@@ -71,6 +71,14 @@ fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
     for (node, verdict, pods) in examined {
         match verdict {
             Verdict::ShouldRun if pods.is_empty() && !make_daemon(id, &model, node, cx) => return,
+            Verdict::ShouldRun if rolls && !surge => {
+                // A node keeps one pod, which is not the one that a surge left Pending.
+                let mut pods = pods;
+                pods.order_by_key(|it| (!it.is_active(), !it.pod.is_assigned()));
+                let active = pods.iter().filter(|it| it.is_active()).count();
+                misplaced.extend(pods.drain(active.min(1)..active));
+                served.push((node, pods))
+            }
             Verdict::ShouldRun => served.push((node, pods)),
             // A rollout deletes an old pod even from a node on which it will make no new one.
             Verdict::MayStay if !surge && !pods.is_empty() => served.push((node, pods)),

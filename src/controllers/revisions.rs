@@ -40,6 +40,7 @@ pub(super) fn name_hash(template: &Pod) -> Sym {
     let mut template = template.clone();
     template.spec.active_deadline_seconds = None;
     (template.spec.tolerations.iter_mut()).for_each(|it| it.toleration_seconds = None);
+    (template.spec.volumes.iter_mut()).for_each(|it| it.empty_dir = None);
     template_hash(&template)
 }
 

@@ -63,6 +63,8 @@ pub struct WorkloadState {
     pub updated: usize,
     /// The API server's refusal of a pod that it still lacks.
     pub failed_create: Option<String>,
+    /// Why its controller cannot finish, such as "is stuck in its rollout, …".
+    pub stalled: Option<String>,
 }
 
 pub(crate) fn workload_states(cx: &dyn Context) -> Vec<WorkloadState> {
@@ -70,6 +72,7 @@ pub(crate) fn workload_states(cx: &dyn Context) -> Vec<WorkloadState> {
     for (id, record) in cx.memory().workloads.records() {
         let state = states.entry(topmost(id, cx)).or_default();
         state.failed_create = state.failed_create.take().or(record.failed_create.clone());
+        state.stalled = state.stalled.take().or(stall(record, cx));
     }
     for info in cx.cluster().pods() {
         let state = states.entry(workload_name(&info.pod, cx)).or_default();
@@ -99,15 +102,7 @@ fn is_updated(pod: &Pod, cx: &dyn Context) -> bool {
 /// Pods that were never made are in no list, so their absence needs saying.
 pub(super) fn stalled_workloads(cx: &dyn Context) -> Vec<Problem> {
     let warning = |(id, record): (WorkloadId, &Record)| {
-        let why = match (&record.failed_create, &record.stalled) {
-            (Some(refusal), _) => format!("cannot make its pods (FailedCreate): {refusal}"),
-            (_, Some(Stall::Other(why))) => why.clone(),
-            (_, Some(Stall::Rollout(state))) if cx.is_cut_short() => {
-                format!("was still rolling out when the run was cut short, {state}")
-            }
-            (_, Some(Stall::Rollout(state))) => format!("is stuck in its rollout, {state}"),
-            (None, None) => return None,
-        };
+        let why = stall(record, cx)?;
         let (span, name) = (workload(id, cx)?.metadata.span, topmost(id, cx));
         let warning = Diagnostic::warning(format!("{name} {why}")).at(span);
         // The refusal names the pod, which would keep like ones apart.
@@ -125,4 +120,16 @@ pub(super) fn stalled_workloads(cx: &dyn Context) -> Vec<Problem> {
         .chain(others)
         .filter_map(warning)
         .collect()
+}
+
+fn stall(record: &Record, cx: &dyn Context) -> Option<String> {
+    Some(match (&record.failed_create, &record.stalled) {
+        (Some(refusal), _) => format!("cannot make its pods (FailedCreate): {refusal}"),
+        (_, Some(Stall::Other(why))) => why.clone(),
+        (_, Some(Stall::Rollout(state))) if cx.is_cut_short() => {
+            format!("was still rolling out when the run was cut short, {state}")
+        }
+        (_, Some(Stall::Rollout(state))) => format!("is stuck in its rollout, {state}"),
+        (None, None) => return None,
+    })
 }

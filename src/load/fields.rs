@@ -3,21 +3,40 @@
 
 use super::pasted;
 use crate::base::{Edit, SourceFile, Span};
-use crate::yaml::{Change, Editor, documents, kind};
+use crate::yaml::{Change, Editor, block, documents, kind};
 
 /// An edit that gives the first document of this kind `key: value`, adding the document if there
 /// is none. A `value` of several lines must be indented. If that document does not parse, the edit
 /// changes nothing.
 pub fn set(files: &[SourceFile], wanted: &str, key: &str, value: &str) -> Edit {
+    let space = if value.starts_with('\n') { "" } else { " " };
+    let field = format!("{key}:{space}{value}\n");
+    change(
+        files,
+        (wanted, key),
+        Change::Write(value.to_owned()),
+        &field,
+    )
+}
+
+/// As [`set`], but adds to the list that the field is.
+pub(crate) fn append(
+    files: &[SourceFile],
+    wanted: &str,
+    key: &str,
+    items: &[serde_json::Value],
+) -> Edit {
+    let field = block(key, &items.into()).trim_matches('\n').to_owned() + "\n";
+    change(files, (wanted, key), Change::Append(items.to_vec()), &field)
+}
+
+/// `field` is what a new document gets.
+fn change(files: &[SourceFile], (wanted, key): (&str, &str), change: Change, field: &str) -> Edit {
     let Some(span) = span_of(files, wanted) else {
-        let space = if value.starts_with('\n') { "" } else { " " };
-        let text = format!("apiVersion: schedlab/v1\nkind: {wanted}\n{key}:{space}{value}\n");
+        let text = format!("apiVersion: schedlab/v1\nkind: {wanted}\n{field}");
         return Edit::AddDocuments { text };
     };
-    let (text, change) = (
-        &files[span.file as usize].text,
-        Change::Write(value.to_owned()),
-    );
+    let text = &files[span.file as usize].text;
     let edit = |text: &str, span| Editor::document(text, span)?.edit(&[key.to_owned()], &change);
     let without_pasted_lines = || {
         let cleared = [SourceFile::new("", pasted::clear(text).text)];

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::other_workloads;
+use super::pools::NodePool;
 use super::wrappers::{embedded_configs, printed_config};
 use crate::api::Kind;
 use crate::base::{Diagnostic, Span, nearest};
@@ -89,6 +90,7 @@ pub(super) fn is_for_schedlab(document: &Value, source: &str) -> bool {
                 .map_or(OWN_KINDS.contains(&kind), is_ours)
                 || embedded_configs(document, source).map_or(true, |configs| !configs.is_empty())
                 || !other_workloads::workloads_of(document).is_empty()
+                || NodePool::read(document).is_some()
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::base::{
 };
 use crate::features::Behaviour;
 use crate::lint::admission::PLUGINS;
-use crate::scenario::{Event, Expectation, Operation, ScenarioDocument, full_pod_name};
+use crate::scenario::{ANY_NODE, Event, Expectation, Operation, ScenarioDocument, full_pod_name};
 use crate::yaml::{Data, Value};
 
 /// The document's shape. What is ignored here is read from the tree, which has the positions.
@@ -47,6 +47,7 @@ struct EventShape {
 #[serde(default)]
 struct ExpectationShape {
     pod: IgnoredAny,
+    workload: IgnoredAny,
     node: IgnoredAny,
 }
 
@@ -171,6 +172,19 @@ fn read_time(value: &Value) -> Result<SimTime, Diagnostic> {
         })
 }
 
+/// As they would be read in a Scenario. `None` if it would be refused.
+pub(crate) fn events_of(written: &[serde_json::Value]) -> Option<Vec<Event>> {
+    let values = written
+        .iter()
+        .map(|it| Value::from_json(it, Default::default()));
+    let mut problems = Vec::new();
+    let events = read_events(&Vec::from_iter(values), &mut problems);
+    (problems
+        .into_iter()
+        .all(|it| !Diagnostic::from(it).is_error()))
+    .then_some(events)
+}
+
 fn read_events(written: &[Value], problems: &mut Vec<Problem>) -> Vec<Event> {
     if let Some(extra) = written.get(MAX_EVENTS) {
         problems.push(
@@ -264,17 +278,28 @@ fn read_event(
 
 fn read_expectation(entry: &Value) -> Result<Expectation, Diagnostic> {
     let malformed = || {
-        Diagnostic::error("an expectation needs `pod` and `node`")
+        Diagnostic::error("an expectation needs `pod` and `node`, or `workload`")
             .at(entry.span)
             .hint(
                 "node is a name, a list of names of which any will do, \
                  or null for a pod that ends Pending",
             )
     };
-    let (pod, node) = entry
-        .text_at("pod")
-        .zip(entry.entry("node"))
-        .ok_or_else(malformed)?;
+    let workload = entry.text_at("workload");
+    if workload.is_some_and(|it| it.split('/').count() != 3) {
+        let error = Diagnostic::error("a workload is written Kind/namespace/name");
+        return Err(error
+            .at(entry.span_of("workload"))
+            .hint("such as Deployment/shop/web"));
+    }
+    let span = entry.span_of(workload.map_or("pod", |_| "workload"));
+    let pod = workload.or(entry.text_at("pod")).ok_or_else(malformed)?;
+    let Some(node) = entry.entry("node") else {
+        let (pod, nodes) = (sym(pod), vec![sym(ANY_NODE)]);
+        return workload
+            .map(|_| Expectation { pod, nodes, span })
+            .ok_or_else(malformed);
+    };
     let names = match &node.value.data {
         Data::Null => &[],
         Data::List(names) => names.as_slice(),
@@ -287,6 +312,6 @@ fn read_expectation(entry: &Value) -> Result<Expectation, Diagnostic> {
             .map(|name| name.text().map(sym))
             .collect::<Option<_>>()
             .ok_or_else(malformed)?,
-        span: entry.span_of("pod"),
+        span,
     })
 }

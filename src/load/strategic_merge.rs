@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json};
 
 /// The field by which the items of a list are matched. Any other list is replaced whole.
-fn merge_key(list: &str) -> Option<&'static str> {
+pub(crate) fn merge_key(list: &str) -> Option<&'static str> {
     Some(match list {
         "containers" | "initContainers" | "volumes" | "env" | "imagePullSecrets"
         | "schedulingGates" | "resourceClaims" => "name",
@@ -63,7 +63,7 @@ pub(super) fn three_way(field: &str, live: &Json, manifest: &Json, last_applied:
 }
 
 /// The JSON merge patch that turns `old` into `new`.
-pub(super) fn difference(old: &Json, new: &Json) -> Json {
+pub(crate) fn difference(old: &Json, new: &Json) -> Json {
     let (Json::Object(before), Json::Object(after)) = (old, new) else {
         return new.clone();
     };

@@ -30,6 +30,7 @@ pub use node_resources::fit::fits;
 pub use registry::Registry;
 pub use scripted::{Script, stand_in_document};
 pub(crate) use volumes::limits::csi_driver_of;
+pub(crate) use wording::amount;
 
 use crate::config::Descriptor;
 use crate::features::Release;

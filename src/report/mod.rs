@@ -1,13 +1,16 @@
 //! From traces and analyses to sentences, the data of the page's pictures, and JSON.
 
+pub mod answer;
 pub(crate) mod cluster;
 pub(crate) mod effective;
 pub mod json;
+mod memo;
 pub(crate) mod profile;
 pub mod text;
 pub(crate) mod verdict;
 mod view;
 
+pub use memo::Memo;
 pub use profile::profile_views;
 pub use text::objection_lines;
 pub use verdict::{comparison, pod_verdict, run_verdict, whole_verdict};

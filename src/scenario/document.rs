@@ -40,9 +40,12 @@ pub enum Operation {
     Delete(Kind, Key),
 }
 
+/// In `Expectation::nodes`, for a workload that only has to be healthy.
+pub(crate) const ANY_NODE: &str = "*";
+
 #[derive(Debug)]
 pub struct Expectation {
-    /// `namespace/name`.
+    /// `namespace/name`, or a workload's `Kind/namespace/name`.
     pub pod: Sym,
     /// Any of these will do. Empty means that the pod ends on no node.
     pub nodes: Vec<Sym>,

@@ -7,7 +7,7 @@ mod profile_change;
 mod what_if;
 
 pub use command::Command;
-pub(crate) use document::full_pod_name;
+pub(crate) use document::{ANY_NODE, full_pod_name};
 pub use document::{Event, Expectation, Operation, ScenarioDocument};
 pub use other_side::{DEFAULT_SEEDS, MAX_SEEDS, OtherSide};
 pub use profile_change::ProfileChange;

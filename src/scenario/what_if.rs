@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::document::full_pod_name;
 use super::{Command, Event};
 use crate::api::{Key, Kind, Object, Pod, Store};
-use crate::base::{Diagnostic, Span, Sym, counted};
+use crate::base::{Diagnostic, Span, Sym, counted, listed};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -35,6 +35,9 @@ pub struct WhatIf {
     /// The objects as they would be if the lost zones' nodes stayed.
     #[serde(skip)]
     with_lost_zones: Vec<Object>,
+    /// The objects as they were, if `prepare` changed them.
+    #[serde(skip)]
+    unprepared: Option<Vec<Object>>,
 }
 
 /// No scheduler would place a DaemonSet's pod or a static pod anywhere else.
@@ -52,6 +55,45 @@ impl WhatIf {
     /// `namespace/name`.
     pub fn pod_to_copy(&self) -> Option<Sym> {
         self.how_many_more.map(|pod| full_pod_name(&pod))
+    }
+
+    /// `prepared` are the scenario's.
+    pub(crate) fn objects_before<'a>(&'a self, prepared: &'a [Object]) -> &'a [Object] {
+        self.unprepared.as_deref().unwrap_or(prepared)
+    }
+
+    /// What it does, to start a sentence.
+    pub(crate) fn in_words(&self) -> String {
+        let budgets = if self.ignore_budgets {
+            " whatever the budgets"
+        } else {
+            ""
+        };
+        let deeds = [
+            (self.reschedule, "placing every pod again".to_owned()),
+            (
+                !self.lose_zones.is_empty(),
+                format!("removing the nodes of {}", listed(&self.lose_zones)),
+            ),
+            (
+                !self.applied.is_empty(),
+                format!("applying {}", counted(self.applied.len(), "manifest")),
+            ),
+            (
+                !self.fail_zones.is_empty(),
+                format!("an outage of {}", listed(&self.fail_zones)),
+            ),
+            (
+                !self.drain.is_empty(),
+                format!("draining {}{budgets}", listed(&self.drain)),
+            ),
+        ];
+        let deeds: Vec<_> = deeds.into_iter().filter(|it| it.0).map(|it| it.1).collect();
+        let mut words = Some(deeds.join(", then "))
+            .filter(|it| !it.is_empty())
+            .unwrap_or("the what-if".to_owned());
+        words[..1].make_ascii_uppercase();
+        words
     }
 
     pub(crate) fn commands(&self) -> Vec<Command> {
@@ -100,6 +142,7 @@ impl WhatIf {
         if !self.reschedule && self.lose_zones.is_empty() {
             return;
         }
+        self.unprepared = Some(objects.clone());
         let lost = nodes().filter(|it| {
             it.zone()
                 .is_some_and(|zone| self.lose_zones.contains(&zone))

@@ -10,6 +10,7 @@ mod journal;
 mod known_bugs;
 mod kube_scheduler;
 mod own_writes;
+mod probe;
 mod retries;
 mod schedule_pod;
 mod search;

@@ -26,7 +26,7 @@ mod run;
 pub use run::Run;
 
 pub use crate::analysis::Input;
-use crate::analysis::{Fixes, Trials, Variations, check_expectations, worse_outage};
+use crate::analysis::{Fixes, Inquiry, Variations, check_expectations, worse_outage};
 use crate::api::{Key, Kind};
 use crate::base::{Fix, Order, Pace, SimTime, SourceFile, Span, Sym, at_once};
 use crate::framework::Descriptor;
@@ -139,20 +139,26 @@ impl Session {
         })
     }
 
-    /// `None` unless the pod ends Pending. Runs the scenario again for each change that it tries.
+    /// The changes that mend the pod's workload. `None` unless the pod ends Pending.
     pub fn fixes(&self, pod: usize) -> Option<Fixes> {
         at_once(self.fixes_paced(pod, &Pace::default()))
     }
 
     pub async fn fixes_paced(&self, pod: usize, pace: &Pace) -> Option<Fixes> {
-        let trials = Trials {
-            input: &self.input,
-            scenario: self.scenario.as_ref()?,
-            trace: &self.analysis.report.as_ref()?.trace,
-            pod,
-            pace,
-        };
-        trials.run().await
+        let pods = &self.analysis.report.as_ref()?.trace.pods;
+        let pod = pods.get(pod).filter(|it| it.is_pending())?;
+        Some(self.inquiry()?.fixes(pod.name, pace).await)
+    }
+
+    /// For triage, maintenance and capacity. `None` if the scenario is refused.
+    pub fn inquiry(&self) -> Option<Inquiry<'_>> {
+        let mut inquiry = Inquiry::new(
+            &self.input,
+            self.scenario.as_ref()?,
+            &self.analysis.diagnostics,
+        );
+        inquiry.edits_in_place = true;
+        Some(inquiry)
     }
 
     /// Where the object that the run used is written.

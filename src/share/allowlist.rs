@@ -16,6 +16,7 @@ use crate::features::Release;
 use crate::load::documents::Documents;
 use crate::load::dump::key_of;
 use crate::load::kinds::OWN_KINDS;
+use crate::load::pools::NodePool;
 use crate::load::wrappers::{embedded_configs, printed_config};
 use crate::load::{apply, node_template, objects, other_workloads, own_documents};
 use crate::yaml::{Entry, Oddity, Value, merge_patch};
@@ -80,6 +81,12 @@ impl Allowlist {
         document: &Value,
         source: &str,
     ) -> Result<Vec<Json>, Diagnostic> {
+        if let Some(pool) = NodePool::read(document) {
+            let kept = pool.to_json();
+            self.left_out
+                .add(Omission::Elsewhere, usize::from(kept != document.to_json()));
+            return Ok(vec![kept]);
+        }
         let configs = embedded_configs(document, source)?;
         if configs.is_empty() {
             return self.stand_ins(kind, document);

@@ -13,8 +13,11 @@ use crate::load::apply::RESTARTS_PODS;
 use crate::yaml::{Value, merge_patch};
 
 /// Those that the scheduler, the API server or a controller reads, and two that are harmless.
-const READ: [&str; 14] = [
+const READ: [&str; 17] = [
     "batch.kubernetes.io/job-completion-index",
+    "cluster-autoscaler.kubernetes.io/safe-to-evict",
+    "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes",
+    "cluster-autoscaler.kubernetes.io/scale-down-disabled",
     "controller.kubernetes.io/pod-deletion-cost",
     "deployment.kubernetes.io/revision",
     "kubernetes.io/config.mirror",

@@ -5,8 +5,10 @@ mod api_server;
 mod commands;
 mod headroom;
 mod run;
+mod sandbox;
 mod timers;
 
 pub use crate::controllers::{NodeDrain, WorkloadState};
 pub use crate::scheduler::Scored;
 pub use run::Sim;
+pub(crate) use sandbox::Sandbox;

@@ -8,6 +8,7 @@ use crate::api::Object;
 use crate::base::{Diagnostic, Diagnostics, Pace, Progress, SimTime, Sym, at_once};
 use crate::cluster::Cluster;
 use crate::controllers::{self, Context, Memory, NodeDrain, WorkloadState};
+use crate::features::Release;
 use crate::scenario::{Command, Event, Scenario, WhatIf};
 use crate::scheduler::{KubeScheduler, Profiles, Scored};
 use crate::trace::{AttemptDetail, Ending, Trace};
@@ -43,6 +44,7 @@ impl<'a> Sim<'a> {
         Self::start(
             scenario,
             &scenario.objects,
+            scenario.header.release,
             Memory::without_controller_manager(),
         )
     }
@@ -53,13 +55,33 @@ impl<'a> Sim<'a> {
         objects: &'a [Object],
         what_if: Option<&WhatIf>,
     ) -> Self {
-        let mut sim = Self::start(scenario, objects, Memory::default());
-        sim.commands
-            .extend(what_if.into_iter().flat_map(WhatIf::commands));
-        sim
+        Self::start(
+            scenario,
+            objects,
+            scenario.header.release,
+            Memory::default(),
+        )
+        .playing(what_if)
     }
 
-    fn start(scenario: &'a Scenario, objects: &'a [Object], controllers: Memory) -> Self {
+    /// The config stays as the scenario's own release expanded it.
+    pub(crate) fn on_release(scenario: &'a Scenario, release: Release) -> Self {
+        Self::start(scenario, &scenario.objects, release, Memory::default())
+            .playing(scenario.what_if.as_ref())
+    }
+
+    fn playing(mut self, what_if: Option<&WhatIf>) -> Self {
+        self.commands
+            .extend(what_if.into_iter().flat_map(WhatIf::commands));
+        self
+    }
+
+    fn start(
+        scenario: &'a Scenario,
+        objects: &'a [Object],
+        release: Release,
+        controllers: Memory,
+    ) -> Self {
         let (config, header) = (&scenario.config, &scenario.header);
         let mut sim = Self {
             scenario,
@@ -70,7 +92,7 @@ impl<'a> Sim<'a> {
                 config,
                 &scenario.catalog,
                 &scenario.registry,
-                header.release,
+                release,
                 header.seed,
             ),
             controllers,

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::File;
 
-use crate::analysis::Fixes;
+use crate::analysis::{Answer, Fixes, Question};
 use crate::base::{Fix, Progress, SimTime, SourceFile, Span, Sym};
 use crate::load::dump::Listed;
 use crate::report::{Analysis, ClusterView, Inspection};
@@ -23,6 +23,7 @@ pub enum Request {
     Cluster(SimTime),
     Redact(Vec<SourceFile>),
     Fixes { pod: usize },
+    Ask(Question),
     Configure(ProfileChange),
     Find(String),
     Open(Span),
@@ -123,6 +124,7 @@ pub enum Reply {
     /// The files and what was left out of them, or why they cannot be shared.
     Redacted(Result<(Vec<SourceFile>, Option<String>), String>),
     Fixes(usize, Fixes),
+    Answered(Question, Result<Box<Answer>, String>),
     Configured(Result<Fix, String>),
     Found(Found),
     Opened(Option<Opened>),

@@ -63,7 +63,7 @@ journey("drains add up, and a blocked one names its budget", async (page, { url 
   await press(page, "Compare");
   for (const name of ["a", "b"]) {
     await page.getByLabel("Drain a node").selectOption(name);
-    await sees(page, '[data-pane="Scenario"] .cm-line', `"${name}"]`);
+    await sees(page, ".answer .lead", new RegExp(`^Draining (a and )?${name} `));
     await settled(page);
   }
   assert.match(await downloaded(page), /drain: \["a", "b"\]/);

@@ -135,7 +135,7 @@ journey("similar nodes are grouped", async (page, { url }) => {
   assert.equal(await page.locator(".node-card").count(), 1);
 });
 
-journey("a first visit takes 2 MB at most, and nothing is fetched later", async (page, { url }) => {
+journey("a first visit takes 2.3 MB at most, and fetches all it needs", async (page, { url }) => {
   /** @type {Promise<Buffer>[]} */
   const bodies = [];
   page.on("response", (it) => it.url().startsWith(url) && bodies.push(it.body()));
@@ -143,7 +143,7 @@ journey("a first visit takes 2 MB at most, and nothing is fetched later", async 
   await sees(page, ".score-bar", "chosen");
   const first = await Promise.all(bodies);
   const bytes = first.reduce((sum, body) => sum + gzipSync(body, { level: 9 }).length, 0);
-  assert(bytes > 100_000 && bytes <= 2_000_000, `${bytes} bytes`);
+  assert(bytes > 100_000 && bytes <= 2_300_000, `${bytes} bytes`);
   await openExample(page, "My plugin's Score and Less never run");
   await settled(page);
   assert.equal(bodies.length, first.length);

@@ -231,3 +231,79 @@ fn a_folder_is_applied_and_a_drain_is_in_the_json() {
         json!([{"node": "a", "finishedAt": 30, "evicted": 1, "budgets": []}])
     );
 }
+
+#[test]
+fn the_questions_about_workloads_keep_to_their_names() {
+    let world = [
+        &*node_with("a", "pool: general", ""),
+        &workload("Deployment", "web", "replicas: 2", "3", ""),
+    ];
+    let ask = |verb: &str| {
+        let (status, out, _) = schedlab(&format!("{verb} -o json -"), &world);
+        (status, serde_json::from_str::<Value>(&out).unwrap())
+    };
+    let group = &ask("triage").1["groups"][0];
+    assert_eq!(
+        json!([
+            group["workload"],
+            group["pods"],
+            group["plugin"],
+            group["fixes"][0]["events"][0]["at"]
+        ]),
+        json!(["Deployment/default/web", 1, "NodeResourcesFit", "1s"])
+    );
+    let (status, roll) = ask("maintain");
+    assert_eq!((status, &roll["steps"][0]["result"]), (0, &json!("safe")));
+    let pool = &ask("capacity").1["pools"][0];
+    assert_eq!(
+        json!([
+            pool["name"],
+            pool["nodes"],
+            pool["toAdd"],
+            pool["removable"]
+        ]),
+        json!(["general", 1, 1, []])
+    );
+    assert_eq!(
+        schedlab("maintain -", &[&nodes("a"), &pod("bare", "1", "")]).0,
+        1
+    );
+    assert!(
+        schedlab("explain deployment/web -", &world)
+            .1
+            .contains("web ×1: it needs 3 cpu")
+    );
+    let scored = |flags| {
+        schedlab(flags, &[&nodes("a b"), &pod("web", "1", "")])
+            .1
+            .contains("total")
+    };
+    assert!(scored("run -o json -") && !scored("run -o json --no-scores -"));
+}
+
+#[test]
+fn a_gate_trips_only_on_what_the_manifests_change() {
+    let web = |cpu| workload("Deployment", "web", "replicas: 2", cpu, "");
+    let cluster = concat!(env!("CARGO_TARGET_TMPDIR"), "/gated-cluster.yaml");
+    std::fs::write(
+        cluster,
+        [nodes("a"), web("1"), pod("huge", "9", "")].join("\n---\n"),
+    )
+    .unwrap();
+    let check = |gates, cpu| {
+        schedlab(
+            &format!("diff {cluster} --to-apply - --fail-on {gates} -o markdown"),
+            &[&web(cpu)],
+        )
+    };
+    assert_eq!(check("newly-pending,moved,stuck-rollout", "500m").0, 0);
+    assert_eq!(
+        [check("moved", "8").0, check("stuck-rollout", "8").0],
+        [0, 1]
+    );
+    let (status, comment, _) = check("newly-pending", "8");
+    assert!(
+        status == 1 && comment.starts_with("**This change leaves 1 pod Pending (web ×1)"),
+        "{comment}"
+    );
+}

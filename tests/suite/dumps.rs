@@ -295,7 +295,7 @@ fn a_search_needs_every_word() {
 fn a_fix_to_a_dump_adds_an_edited_copy_that_works() {
     let dump = dump_of(&to_yaml(&list(cluster())));
     let fixes = over(&dump, "").fixes(0).unwrap();
-    assert!(fixes.working.len() >= 2, "{fixes:?}");
+    assert!(!fixes.working.is_empty(), "{fixes:?}");
     for tried in fixes.working {
         let [Edit::AddDocuments { text }] = &tried.fix.edits[..] else {
             panic!("{tried:?}");

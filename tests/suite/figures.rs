@@ -67,7 +67,7 @@ fn check(documents: &[&str], said: &str, fixes: &[&str]) {
 #[test]
 fn a_bound_volume_says_where_it_is() {
     let (db, bound) = (user("db", "data", ""), claim("data", "ReadWriteOnce", "pv"));
-    let in_west = "Add an empty node like a, with topology.kubernetes.io/zone=west";
+    let in_west = "Add 1 node like a, with topology.kubernetes.io/zone=west";
     check(
         &[&db, &bound, &volume("pv", "", &pinned(ZONE, "west"))],
         &format!(
@@ -91,7 +91,7 @@ fn a_bound_volume_says_where_it_is() {
             &volume("pv", "", &pinned("kubernetes.io/hostname", "gone")),
         ],
         "which needs kubernetes.io/hostname In [gone]",
-        &["Add an empty node like a, with kubernetes.io/hostname=gone"],
+        &["Add 1 node like a, with kubernetes.io/hostname=gone"],
     );
 }
 
@@ -167,7 +167,7 @@ fn limits_and_holders_are_counted_and_named() {
             &format!("csi: {{driver: csi.example, volumeHandle: {name}}}"),
         )
     };
-    let (db, another) = (user("db", "data", ""), "Add an empty node like a");
+    let (db, another) = (user("db", "data", ""), "Add 1 node like a");
     check(
         &[
             &db,
@@ -179,7 +179,7 @@ fn limits_and_holders_are_counted_and_named() {
             "{kind: CSINode, metadata: {name: a}, spec: {drivers: [{name: csi.example, allocatable: {count: 1}}]}}",
         ],
         "needs 1 more volume of csi.example; a has 1 attached, of at most 1",
-        &["Raise the attach limit of a to 2", another],
+        &[another],
     );
     check(
         &[
@@ -189,7 +189,7 @@ fn limits_and_holders_are_counted_and_named() {
             &csi("one"),
         ],
         "claim data is ReadWriteOncePod, and is held by default/old on a",
-        &["Make claim data ReadWriteOnce"],
+        &[],
     );
     let disks = |count| {
         let disk = |n| format!("{{name: d{n}, gcePersistentDisk: {{pdName: d{n}}}}},");
@@ -206,7 +206,7 @@ fn limits_and_holders_are_counted_and_named() {
     check(
         &[&scenario("kubernetes: '1.25'"), &pod("db", "1", &disks(17))],
         "needs 17 more volumes of kubernetes.io/gce-pd; a has 0 attached, of at most 16",
-        &["Give a 17 attachable-volumes-gce-pd"],
+        &[],
     );
 }
 

@@ -47,6 +47,15 @@ pub fn labelled_pod(name: &str, labels: &str, cpu: &str, spec: &str) -> String {
 }
 
 /// `fields` are the config's, in flow style.
+/// Its pods have the label `app: NAME`.
+pub fn workload(kind: &str, name: &str, fields: &str, cpu: &str, spec: &str) -> String {
+    format!(
+        "{{apiVersion: apps/v1, kind: {kind}, metadata: {{name: {name}}}, spec: {{\
+         selector: {{matchLabels: {{app: {name}}}}}, template: {{metadata: {{labels: {{app: {name}}}}}, \
+         spec: {{containers: [{{name: app, image: app, resources: {{requests: {{cpu: {cpu}}}}}}}], {spec}}}}}, {fields}}}}}"
+    )
+}
+
 pub fn config(fields: &str) -> String {
     format!(
         "{{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration, {fields}}}"
@@ -99,6 +108,14 @@ pub fn open(documents: &[&str]) -> Run {
 }
 
 impl Run {
+    pub fn ask(&self, question: schedlab::analysis::Question) -> schedlab::analysis::Answer {
+        let inquiry = self.session.inquiry();
+        inquiry
+            .unwrap_or_else(|| panic!("{:#?}", self.diagnostics()))
+            .ask(&question)
+            .unwrap()
+    }
+
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.session.analysis().diagnostics
     }

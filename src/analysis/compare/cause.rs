@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::pods::bound_at;
-use crate::base::Sym;
+use crate::base::{Pace, Sym};
+use crate::features::Behaviour;
 use crate::scenario::Scenario;
 use crate::sim::Sim;
 use crate::trace::{Attempt, AttemptDetail, NodeDetail, NodeVerdict, Outcome, Trace};
@@ -69,6 +70,29 @@ pub fn of_first_difference(sides: [(&Scenario, &Trace); 2]) -> Option<String> {
         }
     };
     Some(format!("{name} is the first pod to differ: {why}."))
+}
+
+/// Between releases: the one behaviour with which side A ends as side B does.
+pub async fn deciding_behaviour(sides: [(&Scenario, &Trace); 2], pace: &Pace) -> Option<String> {
+    let [a, b] = sides.map(|it| it.0.header.release);
+    let ends = |trace: &Trace| {
+        Vec::from_iter(trace.pods.iter().map(|it| (it.name, it.node, bound_at(it))))
+    };
+    for &behaviour in Behaviour::ALL.iter().filter(|&&it| a.has(it) != b.has(it)) {
+        let mut sim = Sim::on_release(sides[0].0, a.with(behaviour, b.has(behaviour)));
+        sim.run_paced(pace).await;
+        if ends(sim.trace()) == ends(sides[1].1) {
+            let (side, about) = (
+                SIDES[usize::from(b.has(behaviour))],
+                behaviour.about().trim(),
+            );
+            return Some(format!(
+                " One behaviour makes the difference, and only {side} has it: \
+             {about}"
+            ));
+        }
+    }
+    None
 }
 
 fn explain(attempts: [&Attempt; 2], details: [&AttemptDetail; 2]) -> String {

@@ -38,6 +38,10 @@ pub struct NodeLoad {
     pub loads: [(f64, u32); 2],
 }
 
+pub const PENDING: &str = "Pods left Pending";
+pub const NODES_USED: &str = "Nodes used";
+pub const ZONE_SKEW: &str = "Skew by zone, in pods";
+
 pub type Measures = IndexMap<String, f64>;
 pub type Load = (Sym, (f64, u32));
 
@@ -78,7 +82,7 @@ pub fn measure(sim: &Sim) -> Measures {
         all.insert(name.to_owned(), (value * 10.0).round() / 10.0);
     };
     note(
-        "Pods left Pending",
+        PENDING,
         trace.pods.iter().filter(|pod| pod.is_pending()).count() as f64,
     );
     note(
@@ -101,7 +105,7 @@ pub fn measure(sim: &Sim) -> Measures {
             .unwrap_or_default()
             .seconds(),
     );
-    note("Nodes used", used.len() as f64);
+    note(NODES_USED, used.len() as f64);
     let scalars: indexmap::IndexSet<Sym> = cluster
         .nodes()
         .flat_map(|node| &node.allocatable.scalars)
@@ -130,7 +134,7 @@ pub fn measure(sim: &Sim) -> Measures {
         .zip(zones.values().min())
         .filter(|_| zones.len() > 1)
     {
-        note("Skew by zone, in pods", (most - fewest) as f64);
+        note(ZONE_SKEW, (most - fewest) as f64);
     }
     cluster
         .nodes()

@@ -1,423 +1,161 @@
-//! The changes that might remove an obstacle, smallest first. Whether they do is for a run to say.
+//! The changes that might mend a workload, the least disturbing first. Whether they do is for a
+//! run to say.
 
+mod placement;
+mod requests;
 mod storage;
+mod subject;
+mod workload;
 
-use serde_json::{Value as Json, json};
+pub(crate) use subject::Subject;
 
-use super::object_texts::ObjectTexts;
-use crate::api::{DO_NOT_SCHEDULE, Quantity, REQUIRED, SCHEDULE_ANYWAY, Taint, hostname_label};
-use crate::base::{Edit, Fix, Span, Sym};
-use crate::trace::{Held, Obstacle, Refusal, Storage};
-use crate::yaml::{Change, Editor, Path, Value, path, to_yaml};
+use super::causes::grouped_by_cause;
+use super::triage::diagnosis::{Diagnosis, obstacles};
+use super::writes::Write;
+use crate::api::Kind;
+use crate::base::Order;
+use crate::scenario::Scenario;
+use crate::trace::{Obstacle, Refusal};
+use crate::yaml::Change;
 
 /// No obstacle has more remedies than this.
 const ALTERNATIVES: usize = 3;
+/// Among the nodes that the pods aim for, and again among the others.
+const MAX_CAUSES: usize = 6;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Target {
-    Pod,
-    Node,
-    /// The object with its name here.
-    Other(Option<Span>),
-    /// A document to add, which is the value of the change.
-    New,
+/// How much a change upsets, from mending a slip to overriding someone else's decision. Those of a
+/// fix with several changes add up.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Disturbance(u32);
+
+impl Disturbance {
+    const CORRECTION: Self = Self(10);
+    const SETTING: Self = Self(20);
+    /// Pods restart, or go where they were not meant to.
+    const MODEST: Self = Self(30);
+    const WEAKER_RULE: Self = Self(40);
+    pub const MORE_NODES: Self = Self(50);
+    const PREEMPTION: Self = Self(60);
+    const DROPPED_RULE: Self = Self(65);
+    pub const FEWER_REPLICAS: Self = Self(71);
+    /// Every other workload on the node feels it.
+    const SHARED_NODE: Self = Self(80);
+    pub const DRASTIC: Self = Self(100);
 }
 
 #[derive(Clone)]
-struct Remedy {
-    label: String,
-    target: Target,
-    changes: Vec<(Path, Change)>,
+pub(crate) struct Remedy {
+    pub label: String,
+    /// Of the remedies of one family, only the first that works is offered.
+    pub family: String,
+    pub disturbance: Disturbance,
+    pub writes: Vec<Write>,
+    /// It is the first choice for some of the nodes that the pods aim for.
+    pub leads_a_cause: bool,
 }
 
-/// The text that remedies change: mostly a pod or the workload that makes it, and one node.
-pub struct Subjects<'a> {
-    pub texts: &'a ObjectTexts<'a>,
-    pub pod: Option<&'a Editor<'a>>,
-    pub node: Option<&'a Editor<'a>>,
-}
-
-impl Subjects<'_> {
-    /// Each removes everything that keeps the pod off this node.
-    pub fn fixes(&self, refusal: &Refusal) -> Vec<Fix> {
-        let options: Vec<Vec<Remedy>> = obstacles(refusal)
-            .map(|obstacle| self.remedies(obstacle, refusal.node))
-            .collect();
-        let fix = |rank: usize| {
-            let chosen = options.iter().map(|it| it.get(rank).or(it.last()).cloned());
-            self.combine(chosen.collect::<Option<_>>()?)
-        };
-        (0..ALTERNATIVES).filter_map(fix).collect()
-    }
-
-    /// For a pod that never reached the queue.
-    pub fn release(&self, held: &Held, profile: Sym) -> Option<Fix> {
-        self.combine(vec![match held {
-            Held::Gated { .. } => self.on_pod(
-                "remove the pod's schedulingGates".into(),
-                "schedulingGates",
-                Change::Remove,
-            ),
-            Held::OtherScheduler => self.on_pod(
-                format!("set the pod's schedulerName to {profile}"),
-                "schedulerName",
-                Change::Set(json!(profile)),
-            ),
-            Held::NotSimulated(_) => return None,
-        }])
-    }
-
-    /// A copy of the refused node, moved to where the pod's volumes are.
-    pub fn another_node(
-        &self,
-        refusal: &Refusal,
-        mut name: Sym,
-        is_taken: &dyn Fn(Sym) -> bool,
-    ) -> Option<Fix> {
-        let old = self.node?.root.to_json();
-        let mut labels = old["metadata"]["labels"]
-            .as_object()
-            .cloned()
-            .unwrap_or_default();
-        let mut moved = Vec::new();
-        for obstacle in obstacles(refusal) {
-            if let Obstacle::Storage(Storage::Elsewhere(wanted)) = obstacle {
-                for &(key, value) in wanted {
-                    if key == hostname_label() {
-                        name = Some(value).filter(|&host| !is_taken(host))?;
-                    }
-                    if labels.insert(key.to_string(), json!(value)) != Some(json!(value)) {
-                        moved.push(format!(", with {key}={value}"));
-                    }
-                }
-            }
-        }
-        labels.insert(hostname_label().to_string(), json!(name));
-        let room = old["status"]
-            .get("allocatable")
-            .or(old["status"].get("capacity"))?;
-        let metadata = json!({"name": name, "labels": labels});
-        let mut node = json!({"apiVersion": "v1", "kind": "Node", "metadata": metadata});
-        if let Some(taints) = old["spec"].get("taints") {
-            node["spec"] = json!({"taints": taints});
-        }
-        node["status"] = json!({"allocatable": room});
-        Some(Fix {
-            label: format!("Add an empty node like {}{}", refusal.node, moved.concat()),
-            edits: vec![Edit::AddDocuments {
-                text: to_yaml(&node),
-            }],
-        })
-    }
-
-    fn combine(&self, mut remedies: Vec<Remedy>) -> Option<Fix> {
-        let mut seen = Vec::new();
-        remedies.retain(|remedy| {
-            let is_new = !seen.contains(&remedy.label);
-            seen.push(remedy.label.clone());
-            is_new
-        });
-        let mut changes: Vec<(Target, Path, Change)> = Vec::new();
-        for remedy in &remedies {
-            for (path, change) in remedy.changes.iter().cloned() {
-                let earlier = changes
-                    .iter_mut()
-                    .find(|it| it.0 == remedy.target && it.1 == path);
-                match (earlier, change) {
-                    (Some((_, _, Change::Append(items))), Change::Append(more)) => {
-                        items.extend(more)
-                    }
-                    (_, change) => changes.push((remedy.target, path, change)),
-                }
-            }
-        }
-        let edits = changes.iter().map(|(target, path, change)| match target {
-            Target::Pod => self.pod?.edit(path, change),
-            Target::Node => self.node?.edit(path, change),
-            Target::Other(span) => self.texts.object((*span)?)?.edit(path, change),
-            Target::New => match change {
-                Change::Set(document) => Some(Edit::AddDocuments {
-                    text: to_yaml(document),
-                }),
-                _ => None,
-            },
-        });
-        let labels: Vec<_> = remedies
-            .iter()
-            .map(|remedy| remedy.label.as_str())
-            .collect();
-        let mut label = labels.join(", and ");
-        label.get_mut(..1)?.make_ascii_uppercase();
-        let edits = edits.collect::<Option<_>>()?;
-        Some(Fix { label, edits })
-    }
-
-    fn remedies(&self, obstacle: &Obstacle, node: Sym) -> Vec<Remedy> {
-        let drop_required = |what: &str, field: &str| {
-            let label = format!("drop the pod's required {what}");
-            vec![self.on_pod(
-                label,
-                &format!("affinity.{field}.{REQUIRED}"),
-                Change::Remove,
-            )]
-        };
-        match *obstacle {
-            Obstacle::Cordon => {
-                let mut remedy = on_node(
-                    format!("uncordon {node}"),
-                    path("spec.unschedulable"),
-                    Change::Set(json!(false)),
-                );
-                let taint = self.taint_path(&Taint::unschedulable());
-                remedy
-                    .changes
-                    .extend(taint.map(|path| (path, Change::Remove)));
-                vec![remedy]
-            }
-            // It is the cordon's own taint, which goes with the cordon.
-            Obstacle::Taint(ref taint) if *taint == Taint::unschedulable() => {
-                self.remedies(&Obstacle::Cordon, node)
-            }
-            Obstacle::Taint(ref taint) => {
-                let toleration = match taint.value.as_str() {
-                    "" => json!({"key": taint.key, "operator": "Exists", "effect": taint.effect}),
-                    value => json!({"key": taint.key, "value": value, "effect": taint.effect}),
-                };
-                let tolerate = self.on_pod(
-                    format!("tolerate {taint}"),
-                    "tolerations",
-                    Change::Append(vec![toleration]),
-                );
-                let untaint = |path| {
-                    on_node(
-                        format!("remove the taint {taint} from {node}"),
-                        path,
-                        Change::Remove,
-                    )
-                };
-                [tolerate]
-                    .into_iter()
-                    .chain(self.taint_path(taint).map(untaint))
-                    .collect()
-            }
-            Obstacle::Shortage {
-                resource,
-                missing,
-                allocatable,
-            } => {
-                let enough = quantity(resource, allocatable.saturating_add(missing), true);
-                let has_allocatable = self
-                    .node
-                    .is_some_and(|it| it.at(&path("status.allocatable")).is_some());
-                let field = if has_allocatable {
-                    "status.allocatable"
-                } else {
-                    "status.capacity"
-                };
-                let grow = on_node(
-                    format!("give {node} {enough} {resource}"),
-                    under(path(field), resource),
-                    Change::Set(json!(enough)),
-                );
-                self.smaller_request(resource, missing)
-                    .into_iter()
-                    .chain([grow])
-                    .collect()
-            }
-            Obstacle::NodeSelector { key, value } => vec![
-                Remedy {
-                    label: format!("drop {key} from the pod's nodeSelector"),
-                    target: Target::Pod,
-                    changes: vec![(under(self.in_spec("nodeSelector"), key), Change::Remove)],
-                },
-                on_node(
-                    format!("label {node} {key}={value}"),
-                    under(path("metadata.labels"), key),
-                    Change::Set(json!(value)),
-                ),
-            ],
-            Obstacle::NodeAffinity => drop_required("node affinity", "nodeAffinity"),
-            Obstacle::PodAffinity => drop_required("pod affinity", "podAffinity"),
-            Obstacle::PodAntiAffinity => drop_required("pod anti-affinity", "podAntiAffinity"),
-            Obstacle::HostPort(port) => self.without_host_port(port).into_iter().collect(),
-            Obstacle::Spread { key, skew } => self.looser_spread(key, skew),
-            Obstacle::Storage(ref storage) => self.storage_remedies(storage, node),
-        }
-    }
-
-    /// Takes the shortage out of the container that asks for most.
-    fn smaller_request(&self, resource: Sym, missing: i64) -> Option<Remedy> {
-        let amount = |container: &Value, field: &str| {
-            let written = container
-                .get("resources")?
-                .get(field)?
-                .get(&resource)?
-                .to_json();
-            let text = written
-                .as_str()
-                .map_or_else(|| written.to_string(), str::to_owned);
-            let quantity: Quantity = text.parse().ok()?;
-            Some(if resource == "cpu" {
-                quantity.milli_value()
-            } else {
-                quantity.value()
-            })
-        };
-        let request =
-            |container| amount(container, "requests").or_else(|| amount(container, "limits"));
-        let (place, container) = self
-            .containers()
-            .max_by_key(|(_, container)| request(container))?;
-        let left = request(container)?
-            .checked_sub(missing)
-            .filter(|&left| left > 0)?;
-        let smaller = quantity(resource, left, false);
-        // Other resources cannot be overcommitted, so their limit must equal the request.
-        let is_native = ["cpu", "memory", "ephemeral-storage"].contains(&resource.as_str());
-        let fields = if is_native {
-            &["requests"][..]
-        } else {
-            &["requests", "limits"]
-        };
-        let fields = fields
-            .iter()
-            .filter(|field| is_native || amount(container, field).is_some());
-        let change = |field| {
-            let path = under(
-                self.in_spec(&format!("{place}.resources.{field}")),
-                resource,
-            );
-            (path, Change::Set(json!(smaller)))
-        };
-        Some(Remedy {
-            label: format!(
-                "lower the {resource} request of container {} to {smaller}",
-                container.text_at("name")?
-            ),
-            target: Target::Pod,
-            changes: fields.map(change).collect(),
-        })
-    }
-
-    fn without_host_port(&self, port: i32) -> Option<Remedy> {
-        self.containers().find_map(|(place, container)| {
-            let is_it = |it: &Value| it.get("hostPort").is_some_and(|it| it.to_json() == port);
-            let index = container.get("ports")?.items().iter().position(is_it)?;
-            let field = format!("{place}.ports.{index}.hostPort");
-            Some(self.on_pod(format!("drop hostPort {port}"), &field, Change::Remove))
-        })
-    }
-
-    fn looser_spread(&self, key: Sym, skew: Option<i32>) -> Vec<Remedy> {
-        let is_it = |rule: &Value| {
-            rule.text_at("topologyKey") == Some(&key)
-                && rule.text_at("whenUnsatisfiable") == Some(DO_NOT_SCHEDULE)
-        };
-        let Some(index) = self
-            .pod_items("topologySpreadConstraints")
-            .iter()
-            .position(is_it)
-        else {
-            return Vec::new();
-        };
-        let set = |(field, value): (&str, Json)| {
-            let shown = value
-                .as_str()
-                .map_or_else(|| value.to_string(), str::to_owned);
-            let label = format!("set {field}: {shown} on the spread over {key}");
-            self.on_pod(
-                label,
-                &format!("topologySpreadConstraints.{index}.{field}"),
-                Change::Set(value),
-            )
-        };
-        let skewed = skew.map(|skew| {
-            [
-                ("nodeTaintsPolicy", json!("Honor")),
-                ("maxSkew", json!(skew)),
-            ]
-        });
-        let settings = skewed.into_iter().flatten();
-        settings
-            .chain([("whenUnsatisfiable", json!(SCHEDULE_ANYWAY))])
-            .map(set)
-            .collect()
-    }
-
-    fn taint_path(&self, taint: &Taint) -> Option<Path> {
-        let is_it = |it: &Value| {
-            it.text_at("key") == Some(&taint.key)
-                && it.get("effect").map(Value::to_json) == Some(json!(taint.effect))
-        };
-        let index = self
-            .node?
-            .items(&path("spec.taints"))
-            .iter()
-            .position(is_it)?;
-        Some(path(&format!("spec.taints.{index}")))
-    }
-
-    /// Each with its path from the pod's spec.
-    fn containers(&self) -> impl Iterator<Item = (String, &Value<'_>)> {
-        ["initContainers", "containers"]
-            .into_iter()
-            .flat_map(|list| {
-                let containers = self.pod_items(list).iter().enumerate();
-                containers.map(move |(index, container)| (format!("{list}.{index}"), container))
-            })
-    }
-
-    fn pod_items(&self, field: &str) -> &[Value<'_>] {
-        self.pod.map_or(&[], |pod| pod.items(&self.in_spec(field)))
-    }
-
-    fn in_spec(&self, field: &str) -> Path {
-        let is_written = |spec: &&str| self.pod.is_some_and(|pod| pod.at(&path(spec)).is_some());
-        let templates = ["spec.template.spec", "spec.jobTemplate.spec.template.spec"];
-        path(&format!(
-            "{}.{field}",
-            templates.into_iter().find(is_written).unwrap_or("spec")
-        ))
-    }
-
-    fn on_pod(&self, label: String, field: &str, change: Change) -> Remedy {
-        Remedy {
+impl Remedy {
+    pub fn new(label: String, disturbance: Disturbance, writes: Vec<Write>) -> Self {
+        let (family, leads_a_cause) = (label.clone(), false);
+        Self {
             label,
-            target: Target::Pod,
-            changes: vec![(self.in_spec(field), change)],
+            family,
+            disturbance,
+            writes,
+            leads_a_cause,
+        }
+    }
+
+    fn of_family(self, family: &str) -> Self {
+        let family = family.to_owned();
+        Self { family, ..self }
+    }
+
+    pub fn changes_pods(&self) -> bool {
+        (self.writes.iter())
+            .any(|it| matches!(it, Write::Change(object, _) if object.kind() == Kind::Pod))
+    }
+
+    fn and(mut self, other: Self) -> Self {
+        if self.label.contains(&other.label) {
+            return self;
+        }
+        self.label += &format!(", and {}", other.label);
+        self.family += &other.family;
+        self.disturbance.0 += other.disturbance.0;
+        other.writes.into_iter().for_each(|it| self.add(it));
+        self
+    }
+
+    /// Each object is written once, and each list appended to once.
+    fn add(&mut self, write: Write) {
+        let Write::Change(object, changes) = write else {
+            return self.writes.push(write);
+        };
+        let known = self.writes.iter_mut().find_map(|it| match it {
+            Write::Change(known, changes) if *known == object => Some(changes),
+            _ => None,
+        });
+        let Some(known) = known else {
+            return self.writes.push(Write::Change(object, changes));
+        };
+        for (path, change) in changes {
+            match (known.iter_mut().find(|it| it.0 == path), change) {
+                (Some((_, Change::Append(items))), Change::Append(more)) => items.extend(more),
+                (_, change) => known.push((path, change)),
+            }
         }
     }
 }
 
-fn obstacles(refusal: &Refusal) -> impl Iterator<Item = &Obstacle> {
-    let findings = refusal.objections.iter().flat_map(|it| &it.findings);
-    findings.filter_map(|finding| finding.obstacle.as_deref())
-}
-
-fn on_node(label: String, path: Path, change: Change) -> Remedy {
-    Remedy {
-        label,
-        target: Target::Node,
-        changes: vec![(path, change)],
-    }
-}
-
-/// For a key that may have dots in it.
-fn under(mut path: Path, key: Sym) -> Path {
-    path.push(key.to_string());
-    path
-}
-
-/// Bytes are rounded to whole Mi, in the direction that keeps the pod fitting.
-fn quantity(resource: Sym, amount: i64, round_up: bool) -> String {
-    const MI: i64 = 1 << 20;
-    match resource.as_str() {
-        "cpu" if amount % 1000 == 0 => (amount / 1000).to_string(),
-        "cpu" => format!("{amount}m"),
-        "memory" | "ephemeral-storage" if amount > MI => {
-            let rounded = amount.saturating_add(if round_up { MI - 1 } else { 0 }) / MI * MI;
-            Quantity::from_value(rounded).to_string()
+pub(super) fn candidates(
+    subject: &Subject,
+    diagnoses: &[Diagnosis],
+    scenario: &Scenario,
+) -> Vec<Remedy> {
+    let mut all = subject.releases(scenario);
+    all.extend(subject.corrections());
+    all.extend(subject.workload_remedies(diagnoses));
+    for diagnosis in diagnoses {
+        let others = diagnosis.others.iter().flat_map(|it| &it.1);
+        for (causes, is_aimed) in [
+            (grouped_by_cause(&diagnosis.aimed), true),
+            (grouped_by_cause(others), false),
+        ] {
+            for cause in causes.iter().take(MAX_CAUSES) {
+                for (rank, mut remedy) in subject.clear(cause).into_iter().enumerate() {
+                    remedy.leads_a_cause = is_aimed && rank == 0;
+                    remedy.disturbance.0 += if is_aimed { 0 } else { Disturbance::MODEST.0 };
+                    all.push(remedy);
+                }
+            }
         }
-        _ => amount.to_string(),
+    }
+    all.order_by_key(|it| it.disturbance);
+    let mut labels = rustc_hash::FxHashSet::default();
+    all.retain_mut(|it| {
+        it.label.get_mut(..1).map(str::make_ascii_uppercase);
+        labels.insert(it.label.clone())
+    });
+    all
+}
+
+impl Subject<'_> {
+    /// Each removes all that keeps the pod off the first of these nodes, which share a cause.
+    fn clear(&self, cause: &[&Refusal]) -> Vec<Remedy> {
+        let remedies = |obstacle: &Obstacle| match obstacle {
+            Obstacle::Shortage { resource, .. } => self.smaller_requests(*resource, cause),
+            Obstacle::Storage(storage) => self.storage_remedies(storage, cause[0].node),
+            other => self.placement_remedies(other, cause[0].node),
+        };
+        let options: Vec<_> = obstacles(cause[0]).map(remedies).collect();
+        let combined = |rank: usize| {
+            let chosen = options.iter().map(|it| it.get(rank).or(it.last()).cloned());
+            chosen
+                .collect::<Option<Vec<_>>>()?
+                .into_iter()
+                .reduce(Remedy::and)
+        };
+        (0..ALTERNATIVES).filter_map(combined).collect()
     }
 }

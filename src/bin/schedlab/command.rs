@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, ValueEnum};
+use schedlab::analysis::{AnswerBody, Question};
 use schedlab::base::{Pace, SourceFile, at_once};
 use schedlab::features::Release;
 use schedlab::load::{Loader, Options, apply};
@@ -13,6 +14,7 @@ use schedlab::scenario::Scenario;
 use schedlab::session::{self, Run, Session};
 use schedlab::trace::{Ending, PodTrace};
 
+use crate::ask::{Format, ask};
 use crate::files::{Manifests, read_files};
 use crate::streams::{self, report};
 use crate::{explain, link, print};
@@ -24,7 +26,8 @@ const REFUSED: u8 = 2;
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Exit status: 0 done, 1 an expectation missed or --fail-on-pending tripped, \
+    after_help = "Exit status: 0 done, 1 an expectation missed, a --fail-on tripped or \
+     maintenance is not safe, \
                   2 input refused."
 )]
 enum Command {
@@ -42,12 +45,51 @@ enum Command {
         /// Exit with 1 if a pod ends Pending
         #[arg(long)]
         fail_on_pending: bool,
+        /// Leave the scores out of the JSON
+        #[arg(long)]
+        no_scores: bool,
         #[command(flatten)]
         input: Input,
     },
-    /// Say why a pod is Pending and what would schedule it, or why it went to its node
+    /// List the Pending pods by workload and cause, with tested fixes
+    Triage {
+        #[command(flatten)]
+        asking: Asking,
+    },
+    /// Drain and replace each node in turn, or fail each zone
+    Maintain {
+        /// Only the nodes that this label selector matches
+        #[arg(long, value_name = "SELECTOR", default_value = "")]
+        nodes: String,
+        /// How many new nodes join ahead of the drains
+        #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "zones")]
+        surge: usize,
+        /// Fail each zone, in place of rolling the nodes
+        #[arg(long)]
+        zones: bool,
+        #[command(flatten)]
+        asking: Asking,
+    },
+    /// Say how many nodes each pool needs, and which can go
+    Capacity {
+        #[command(flatten)]
+        asking: Asking,
+    },
+    /// Show each workload before and after the scenario's WhatIf or --apply
+    Impact {
+        #[command(flatten)]
+        asking: Asking,
+    },
+    /// Run the scenario with a Score plugin's weight from 1 to 100
+    Sweep {
+        plugin: String,
+        #[command(flatten)]
+        asking: Asking,
+    },
+    /// Say why a pod or workload is Pending and what would mend it, or why a pod went to its node
     Explain {
-        /// NAMESPACE/NAME, or NAME if only one pod has it
+        /// A pod as NAMESPACE/NAME or a workload as KIND/NAMESPACE/NAME, or NAME if only one has it
+        #[arg(value_name = "POD|WORKLOAD")]
         pod: String,
         /// The node to set beside the chosen one [default: the runner-up]
         #[arg(long)]
@@ -55,10 +97,10 @@ enum Command {
         #[command(flatten)]
         input: Input,
     },
-    /// Compare the scenario, as side A, with a side B that has another config or release
+    /// Compare the scenario, as side A, with a side B that has another config, release or manifests
     Diff {
         #[arg(short, long)]
-        output: Option<ConfigFormat>,
+        output: Option<Format>,
         #[command(flatten)]
         side_b: crate::diff::SideB,
         #[command(flatten)]
@@ -91,6 +133,25 @@ enum ConfigFormat {
 enum RunFormat {
     Json,
     Tsv,
+}
+
+#[derive(Args)]
+struct Asking {
+    #[arg(short, long)]
+    output: Option<Format>,
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Asking {
+    fn ask(&self, out: &mut impl Write, question: Question) -> io::Result<u8> {
+        let answer = ask(out, &self.input.read()?, &question, self.output)?;
+        Ok(match answer.map(|it| it.body) {
+            None => REFUSED,
+            Some(AnswerBody::Maintenance(it)) if !it.is_safe() => MISSED,
+            Some(_) => 0,
+        })
+    }
 }
 
 #[derive(Args)]
@@ -168,17 +229,29 @@ impl Command {
                 side_b,
                 input,
             } => {
-                let Some(comparison) = side_b.compare(input.read()?)? else {
+                let first_manifest = input.files.len();
+                let Some(review) = side_b.review(input.read()?, first_manifest)? else {
                     return Ok(REFUSED);
                 };
-                match output {
-                    Some(ConfigFormat::Json) => {
-                        writeln!(out, "{:#}", serde_json::json!(comparison))?
-                    }
-                    None => crate::diff::print(out, &comparison)?,
-                }
-                Ok(0)
+                let passes = side_b.print(out, &review, output)?;
+                Ok(if passes { 0 } else { MISSED })
             }
+            Self::Triage { asking } => asking.ask(out, Question::Triage),
+            Self::Maintain {
+                nodes,
+                zones: true,
+                asking,
+                ..
+            } => asking.ask(out, Question::LoseEachZone { nodes }),
+            Self::Maintain {
+                nodes,
+                surge,
+                asking,
+                ..
+            } => asking.ask(out, Question::Roll { nodes, surge }),
+            Self::Capacity { asking } => asking.ask(out, Question::Capacity),
+            Self::Impact { asking } => asking.ask(out, Question::Impact),
+            Self::Sweep { plugin, asking } => asking.ask(out, Question::Sweep(plugin.into())),
             Self::Config { output, input } => {
                 let Some((scenario, _)) = input.load()? else {
                     return Ok(REFUSED);
@@ -192,12 +265,13 @@ impl Command {
             Self::Run {
                 output,
                 fail_on_pending,
+                no_scores,
                 input,
             } => {
                 let Some((scenario, files)) = input.load()? else {
                     return Ok(REFUSED);
                 };
-                let status = run(out, &scenario, &files, output, fail_on_pending);
+                let status = run(out, &scenario, &files, (output, no_scores), fail_on_pending);
                 // The process is about to end, and freeing a large cluster piece by piece is slow.
                 std::mem::forget(scenario);
                 status
@@ -210,11 +284,11 @@ fn run(
     out: &mut impl Write,
     scenario: &Scenario,
     files: &[SourceFile],
-    format: Option<RunFormat>,
+    (format, no_scores): (Option<RunFormat>, bool),
     fail_on_pending: bool,
 ) -> io::Result<u8> {
     let run = match format {
-        Some(RunFormat::Json) => Run::with_scores(scenario),
+        Some(RunFormat::Json) if !no_scores => Run::with_scores(scenario),
         _ => Run::of(scenario),
     };
     let sim = run.sim();

@@ -1,17 +1,19 @@
-//! `schedlab diff`: the same pods under another config, another release or both.
+//! `schedlab diff`: the same pods under another config, another release or other manifests.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use clap::Args;
-use schedlab::analysis::compare::{Comparison, compare};
-use schedlab::analysis::of_side_b;
+use clap::{Args, ValueEnum};
+use schedlab::analysis::compare::Comparison;
+use schedlab::analysis::{Gate, Review, of_side_b};
 use schedlab::features::Release;
+use schedlab::report::answer::{review_json, review_memo};
 use schedlab::scenario::{DEFAULT_SEEDS, MAX_SEEDS};
 use schedlab::session::Input;
 
+use crate::ask::{Format, print_memo};
 use crate::command::parse_release;
-use crate::files::read_files;
+use crate::files::{read_files, read_manifests};
 use crate::print::{diagnostics, plain};
 
 /// Each flag takes the place of a field of the scenario's Comparison.
@@ -26,33 +28,84 @@ pub struct SideB {
     /// How many seeds to run each side with [default: 5]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..=MAX_SEEDS))]
     seeds: Option<u32>,
+    /// Apply these manifests on side B; a file or a folder
+    #[arg(long, value_name = "PATH")]
+    to_apply: Vec<PathBuf>,
+    /// Exit with 1 if side B has one of these where side A does not
+    #[arg(long, value_name = "GATES", value_delimiter = ',')]
+    fail_on: Vec<GateName>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum GateName {
+    NewlyPending,
+    Moved,
+    StuckRollout,
+}
+
+impl From<GateName> for Gate {
+    fn from(name: GateName) -> Self {
+        match name {
+            GateName::NewlyPending => Self::NewlyPending,
+            GateName::Moved => Self::Moved,
+            GateName::StuckRollout => Self::StuckRollout,
+        }
+    }
 }
 
 impl SideB {
-    /// Prints the diagnostics. `None` if a side is refused.
-    pub fn compare(&self, mut input: Input) -> io::Result<Option<Comparison>> {
+    /// Prints the diagnostics. `None` if a side is refused. The files from `first_manifest` on are
+    /// applied.
+    pub fn review(&self, mut input: Input, first_manifest: usize) -> io::Result<Option<Review>> {
         let (a, of_a) = input.load();
         diagnostics(&of_a, &input.files);
         let Some(a) = a else { return Ok(None) };
         let written = a.other_side.as_ref();
-        if written.is_none() && self.to_config.is_none() && self.to_kubernetes.is_none() {
+        if written.is_none()
+            && self.to_config.is_none()
+            && self.to_kubernetes.is_none()
+            && self.to_apply.is_empty()
+        {
             return Err(io::Error::other(
-                "there is no side B: pass --to-config or --to-kubernetes, or add a Comparison",
+                "there is no side B: pass --to-config, --to-kubernetes or --to-apply, or add a \
+                 Comparison",
             ));
         }
+        input.files.extend(read_manifests(&self.to_apply)?);
         let shared = input.files.len();
+        input.loader = input.loader.applying(first_manifest..shared);
         input.files.extend(read_files(self.to_config.as_slice())?);
         let (b, of_b) = input.load_side_b(&a, shared, self.to_kubernetes);
-        diagnostics(&of_side_b(of_b, &of_a), &input.files);
+        diagnostics(&of_side_b(of_b.clone(), &of_a), &input.files);
         let seeds = self
             .seeds
             .or(written.map(|side| side.seeds))
             .unwrap_or(DEFAULT_SEEDS);
-        Ok(b.map(|b| compare(&a, &b, seeds)))
+        Ok(b.map(|b| Review::of(&a, (&input, &b, &of_b), seeds)))
+    }
+
+    /// False if a gate of `--fail-on` trips.
+    pub fn print(
+        &self,
+        out: &mut impl Write,
+        review: &Review,
+        format: Option<Format>,
+    ) -> io::Result<bool> {
+        let gates = self.fail_on.iter().map(|&it| Gate::from(it));
+        let failed: Vec<_> = gates.filter(|it| review.tripped.contains(it)).collect();
+        match format {
+            Some(Format::Json) => writeln!(out, "{:#}", review_json(review, &failed))?,
+            Some(Format::Markdown) => write!(out, "{}", review_memo(review, &failed).markdown())?,
+            None if review.applies || !self.fail_on.is_empty() => {
+                print_memo(out, &review_memo(review, &failed))?
+            }
+            None => print_in_full(out, &review.comparison)?,
+        }
+        Ok(failed.is_empty())
     }
 }
 
-pub fn print(out: &mut impl Write, comparison: &Comparison) -> io::Result<()> {
+fn print_in_full(out: &mut impl Write, comparison: &Comparison) -> io::Result<()> {
     let [a, b] = &comparison.kubernetes;
     let mut lines = vec![format!(
         "A is on Kubernetes {a}, and B on {b}. {}",

@@ -1,11 +1,13 @@
-//! `schedlab explain`: one pod's story, in the page's words.
+//! `schedlab explain`: one pod's or one workload's story, in the page's words.
 
 use std::io::{self, Write};
 
+use schedlab::analysis::Question;
 use schedlab::base::{Pace, Sym, at_once, listed};
-use schedlab::report::{Report, text};
+use schedlab::report::{Report, answer, text};
 use schedlab::session::Session;
 
+use crate::ask::print_memo;
 use crate::print::plain;
 
 pub fn pod(
@@ -15,7 +17,19 @@ pub fn pod(
     name: &str,
     node: Option<&str>,
 ) -> io::Result<()> {
-    let index = find_pod(report, name).map_err(io::Error::other)?;
+    let index = match find_pod(report, name) {
+        Ok(index) => index,
+        Err(as_pod) => {
+            let question = Question::Workload(name.to_owned());
+            let answer = session
+                .inquiry()
+                .map(|it| it.ask(&question))
+                .unwrap_or(Err(String::new()));
+            let answer = answer
+                .map_err(|as_workload| io::Error::other(format!("{as_pod}; and {as_workload}")))?;
+            return print_memo(out, &answer::memo(&answer, true));
+        }
+    };
     let (pod, node) = (&report.trace.pods[index], node.map(Sym::from));
     let mut lines = vec![report.pod_verdicts[index].clone()];
     let told = |&number: &usize| {

@@ -16,37 +16,41 @@ pub struct Manifests {
 }
 
 impl Manifests {
-    /// A folder gives its YAML and JSON files at any depth, by name.
     pub fn read(&self) -> io::Result<Vec<SourceFile>> {
-        let mut paths = Vec::new();
-        for given in &self.apply {
-            if !given.is_dir() {
-                paths.push(given.clone());
-                continue;
-            }
-            let (before, walk) = (paths.len(), WalkDir::new(given).follow_links(true));
-            let is_shown = |it: &walkdir::DirEntry| {
-                it.depth() == 0 || !it.file_name().to_string_lossy().starts_with('.')
-            };
-            for entry in walk.sort_by_file_name().into_iter().filter_entry(is_shown) {
-                let path = entry?.into_path();
-                let extension = path
-                    .extension()
-                    .map(|it| it.to_ascii_lowercase())
-                    .unwrap_or_default();
-                if path.is_file() && matches!(extension.to_str(), Some("yaml" | "yml" | "json")) {
-                    paths.push(path);
-                }
-            }
-            if paths.len() == before {
-                let folder = given.display();
-                return Err(io::Error::other(format!(
-                    "{folder} has no .yaml, .yml or .json file"
-                )));
+        read_manifests(&self.apply)
+    }
+}
+
+/// A folder gives its YAML and JSON files at any depth, by name.
+pub fn read_manifests(files_or_folders: &[PathBuf]) -> io::Result<Vec<SourceFile>> {
+    let mut paths = Vec::new();
+    for given in files_or_folders {
+        if !given.is_dir() {
+            paths.push(given.clone());
+            continue;
+        }
+        let (before, walk) = (paths.len(), WalkDir::new(given).follow_links(true));
+        let is_shown = |it: &walkdir::DirEntry| {
+            it.depth() == 0 || !it.file_name().to_string_lossy().starts_with('.')
+        };
+        for entry in walk.sort_by_file_name().into_iter().filter_entry(is_shown) {
+            let path = entry?.into_path();
+            let extension = path
+                .extension()
+                .map(|it| it.to_ascii_lowercase())
+                .unwrap_or_default();
+            if path.is_file() && matches!(extension.to_str(), Some("yaml" | "yml" | "json")) {
+                paths.push(path);
             }
         }
-        read_files(&paths)
+        if paths.len() == before {
+            let folder = given.display();
+            return Err(io::Error::other(format!(
+                "{folder} has no .yaml, .yml or .json file"
+            )));
+        }
     }
+    read_files(&paths)
 }
 
 pub fn read_files(paths: &[PathBuf]) -> io::Result<Vec<SourceFile>> {

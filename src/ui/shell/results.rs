@@ -68,7 +68,10 @@ fn chosen_view(tab: Memo<Tab>, report: Arc<Report>) -> impl IntoView {
         Some(Tab::Profile) => views::profile(report.clone()),
         Some(Tab::Timeline) => views::timeline(report.clone()),
         Some(Tab::Cluster) => views::cluster(&report),
-        Some(Tab::Compare) => views::compare(&report.variations),
+        Some(Tab::Compare) => views::compare(&report),
+        Some(Tab::Triage) => views::triage(),
+        Some(Tab::Maintenance) => views::maintenance(),
+        Some(Tab::Capacity) => views::capacity(),
         _ => views::pod(report.clone()),
     }
 }

@@ -5,6 +5,7 @@ use leptos::prelude::TimeoutHandle;
 use wasm_bindgen::prelude::*;
 use web_sys::{Event, MessageEvent, Worker};
 
+use crate::analysis::Question;
 use crate::base::{SimTime, SourceFile};
 use crate::scenario::ProfileChange;
 use crate::ui::glue;
@@ -25,6 +26,7 @@ pub struct Connection {
     pub next_inspection: Option<Subject>,
     pub next_cluster: Option<SimTime>,
     pub next_fixes: Option<usize>,
+    pub next_question: Option<Question>,
     pub next_change: Option<ProfileChange>,
     serial: u32,
 }
@@ -33,6 +35,8 @@ pub struct InFlight {
     pub serial: u32,
     /// The pod, if the request is for its fixes. Any other request interrupts those.
     pub fixes_of: Option<usize>,
+    /// Any other request drops it, since its view has been left.
+    pub is_question: bool,
     pub slow_timer: Option<TimeoutHandle>,
 }
 
@@ -94,6 +98,7 @@ impl Connection {
         Some(self.in_flight.insert(InFlight {
             serial: self.serial,
             fixes_of,
+            is_question: matches!(request, Request::Ask(_)),
             slow_timer: None,
         }))
     }
@@ -118,12 +123,15 @@ impl Connection {
             return Some((Request::Run(files), dumps));
         }
         let interrupted = self.in_flight.as_ref().map(|in_flight| in_flight.fixes_of);
-        if !self.holds_report || interrupted == Some(None) {
+        let must_finish =
+            (self.in_flight.as_ref()).is_some_and(|it| it.fixes_of.is_none() && !it.is_question);
+        if !self.holds_report || must_finish {
             return None;
         }
         let urgent = (self.next_inspection.take().map(Request::Inspect))
             .or_else(|| self.next_change.take().map(Request::Configure))
-            .or_else(|| self.next_cluster.take().map(Request::Cluster));
+            .or_else(|| self.next_cluster.take().map(Request::Cluster))
+            .or_else(|| self.next_question.take().map(Request::Ask));
         let request = match (urgent, interrupted) {
             (Some(request), _) => {
                 self.next_fixes = self.next_fixes.or(interrupted.flatten());

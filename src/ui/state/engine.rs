@@ -8,7 +8,7 @@ use futures_channel::oneshot;
 use leptos::prelude::*;
 
 use super::connection::{Connection, WorkerHandle};
-use crate::analysis::Fixes;
+use crate::analysis::{Answer, Fixes, Question};
 use crate::base::{Diagnostic, Fix, Progress, SimTime, SourceFile, Span};
 use crate::report::{Analysis, ClusterView, Inspection, PluginRow, Report};
 use crate::scenario::ProfileChange;
@@ -51,6 +51,9 @@ impl Inspected {
     }
 }
 
+/// The error says why there is no answer.
+type Answered = (Question, Result<Arc<Answer>, String>);
+
 #[derive(Clone, Copy)]
 pub struct Engine {
     pub status: RwSignal<Status>,
@@ -67,6 +70,8 @@ pub struct Engine {
     pub cluster: RwSignal<Option<Arc<ClusterView>>>,
     /// For the Pending pod with this index in `report`.
     pub fixes: RwSignal<Option<(usize, Arc<Fixes>)>>,
+    /// Those about `report`.
+    pub answers: RwSignal<Vec<Answered>>,
     /// The edit for the latest change in the profile's grid, if one could be made.
     pub configured: RwSignal<Option<Result<Fix, String>>>,
     /// The dumps' objects that match the latest search, and the one that was opened.
@@ -87,6 +92,7 @@ impl Engine {
             inspected: RwSignal::default(),
             cluster: RwSignal::default(),
             fixes: RwSignal::default(),
+            answers: RwSignal::default(),
             configured: RwSignal::default(),
             found: RwSignal::default(),
             opened: RwSignal::default(),
@@ -142,6 +148,18 @@ impl Engine {
     pub fn inspect(self, subject: Subject) {
         self.connection.write_value().next_inspection = Some(subject);
         self.send_next();
+    }
+
+    pub fn ask(self, question: Question) {
+        if self
+            .answers
+            .read_untracked()
+            .iter()
+            .all(|it| it.0 != question)
+        {
+            self.connection.write_value().next_question = Some(question);
+            self.send_next();
+        }
     }
 
     pub fn configure(self, change: ProfileChange) {
@@ -258,6 +276,10 @@ impl Engine {
                 }));
             }
             Reply::Fixes(pod, fixes) => self.fixes.set(Some((pod, Arc::new(fixes)))),
+            Reply::Answered(question, answer) if connection.holds_report => {
+                self.answers.write().push((question, answer.map(Arc::from)))
+            }
+            Reply::Answered(..) => {}
             Reply::Configured(fix) => self.configured.set(Some(fix)),
             Reply::Cluster(cluster) => self.cluster.set(cluster.map(Arc::new)),
             _ => unreachable!("the other replies end no job of this worker"),
@@ -277,6 +299,8 @@ impl Engine {
                 connection.post(&Request::Open(opened.span), &[]);
             }
             self.fixes.set(None);
+            connection.next_question = None;
+            self.answers.set(Vec::new());
             self.report.set(Some(Arc::new(report)));
         }
     }

@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
+use crate::analysis::Question;
 use crate::base::{SimTime, Sym};
 use crate::report::Report;
 use crate::share::link::View;
+use crate::trace::PodTrace;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
+    Triage,
     Nodes,
     Calls,
     Describe,
@@ -17,10 +20,13 @@ pub enum Tab {
     Timeline,
     Cluster,
     Compare,
+    Maintenance,
+    Capacity,
 }
 
 impl Tab {
-    pub const ALL: [Tab; 7] = [
+    pub const ALL: [Tab; 10] = [
+        Tab::Triage,
         Tab::Nodes,
         Tab::Calls,
         Tab::Describe,
@@ -28,11 +34,16 @@ impl Tab {
         Tab::Timeline,
         Tab::Cluster,
         Tab::Compare,
+        Tab::Maintenance,
+        Tab::Capacity,
     ];
 
     /// The name that links hold, which never changes, and the label.
     pub fn names(self) -> (&'static str, &'static str) {
         match self {
+            Tab::Triage => ("triage", "Triage"),
+            Tab::Maintenance => ("maintenance", "Maintenance"),
+            Tab::Capacity => ("capacity", "Capacity"),
             Tab::Nodes => ("nodes", "Nodes"),
             Tab::Calls => ("calls", "Calls"),
             Tab::Describe => ("describe", "Describe"),
@@ -56,6 +67,9 @@ pub struct Selection {
     pub attempt: Memo<Option<(usize, usize)>>,
     pub node: Memo<Option<Sym>>,
     pub time: Memo<SimTime>,
+    /// These two take many runs, so they wait to be asked for, and no link holds them.
+    pub maintenance: RwSignal<Option<Question>>,
+    pub swept: RwSignal<Option<Sym>>,
 }
 
 impl Selection {
@@ -66,8 +80,18 @@ impl Selection {
             let no_pods = (report.read().as_ref()).is_some_and(|it| it.trace.pods.is_empty());
             let compares = (report.read().as_ref())
                 .is_some_and(|it| it.variations.has_other_side || it.variations.headroom.is_some());
+            // One pod's story is told better node by node. A dump's pods come with their messages.
+            let needs_triage = (report.read().as_ref()).is_some_and(|report| {
+                let mut dumped = report
+                    .trace
+                    .pods
+                    .iter()
+                    .filter(|it| it.recorded_message.is_some());
+                dumped.clone().count() > 1 && dumped.any(PodTrace::is_pending)
+            });
             let default = match (compares, no_pods) {
                 (true, _) => Tab::Compare,
+                _ if needs_triage && view.read().pod.is_none() => Tab::Triage,
                 (_, true) => Tab::Profile,
                 _ => Tab::Nodes,
             };
@@ -96,6 +120,8 @@ impl Selection {
             attempt,
             node: Memo::new(move |_| view.read().node.as_deref().map(Sym::from)),
             time,
+            maintenance: RwSignal::default(),
+            swept: RwSignal::default(),
         }
     }
 

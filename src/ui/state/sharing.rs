@@ -78,6 +78,15 @@ impl Workspace {
         });
     }
 
+    pub fn copy(self, text: String) {
+        spawn_local(async move {
+            self.notice.set(Some(match glue::copy(&text).await {
+                Ok(()) => Notice::Done("Copied.".into()),
+                Err(_) => Notice::Warning("The browser refused the clipboard.".into()),
+            }));
+        });
+    }
+
     pub fn share_as_is(self) {
         spawn_local(self.publish(self.snapshot(), None));
     }

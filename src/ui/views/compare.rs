@@ -4,15 +4,20 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
+use super::answer::{answer, lead, table};
+use super::sweep::sweep;
 use super::what_if::controls;
-use crate::analysis::Variations;
 use crate::analysis::compare::{Comparison, Difference, Figure, NodeLoad, Setting};
+use crate::analysis::{AnswerBody, Question};
+use crate::report::Report;
+use crate::report::answer::{IMPACT_COLUMNS, impact_rows};
 use crate::ui::widgets::{LongList, counted, cut_in_the_middle, percent, remark, short_name};
 
 const ROW_PX: usize = 32;
 const SIDES: [&str; 2] = ["A", "B"];
 
-pub fn compare(variations: &Variations) -> AnyView {
+pub fn compare(report: &Report) -> AnyView {
+    let variations = &report.variations;
     let headroom = variations
         .headroom
         .clone()
@@ -22,13 +27,26 @@ pub fn compare(variations: &Variations) -> AnyView {
         None if variations.has_other_side => {
             remark("Side B is refused; the problem above says why.")
         }
-        None if variations.has_what_if => remark(
-            "The result above is that of the what-if. Nodes lists the pods that it made, and where \
-                each went. Give side B another release or config to compare the two.",
-        ),
+        None if variations.has_what_if => ().into_any(),
         None => remark("Give side B another release or another config, to see what would move."),
     };
-    view! { <section class="compare">{controls(variations)} {headroom} {body}</section> }.into_any()
+    let asks = variations.has_what_if && variations.headroom.is_none();
+    let impact = asks.then(|| answer(Signal::stored(Some(Question::Impact)), before_and_after));
+    view! {
+        <section class="compare">
+            {controls(variations)} {sweep(report)} {headroom} {impact} {body}
+        </section>
+    }
+    .into_any()
+}
+
+fn before_and_after(body: &AnswerBody) -> AnyView {
+    match body {
+        AnswerBody::Impact(it) => {
+            (lead(&it.verdict), table(&IMPACT_COLUMNS, impact_rows(it))).into_any()
+        }
+        _ => ().into_any(),
+    }
 }
 
 fn both_sides(comparison: Arc<Comparison>) -> AnyView {

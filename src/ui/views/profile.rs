@@ -227,7 +227,7 @@ fn grid_row(row: &PluginRow, plugins: &[PluginRow], profile: usize) -> AnyView {
 }
 
 /// Writes the worker's answer to a [`switch`] into the editor, where undo can take it back.
-fn apply_changes(workspace: Workspace) {
+pub(super) fn apply_changes(workspace: Workspace) {
     let engine = workspace.engine;
     Effect::new(move || {
         let Some(answer) = engine.configured.get() else {

@@ -38,6 +38,7 @@ impl RequestHandler {
     pub async fn answer(self: Rc<Self>, request: Request, dumps: Vec<DumpFile>) -> Reply {
         let pace = &self.pace;
         let last_good = || self.last_good.borrow().clone();
+        pace.reach(0, 0);
         match request {
             Request::Run(files) => self.run(files, &dumps).await,
             Request::Examine(opening) => self.examine(opening, &dumps).await,
@@ -67,6 +68,13 @@ impl RequestHandler {
             Request::Fixes { pod } => {
                 let fixes = async { last_good()?.fixes_paced(pod, pace).await };
                 Reply::Fixes(pod, fixes.await.unwrap_or_default())
+            }
+            Request::Ask(question) => {
+                let ask = async { Some(last_good()?.inquiry()?.ask_paced(&question, pace).await) };
+                let answer = ask
+                    .await
+                    .unwrap_or(Err("the scenario is refused".to_owned()));
+                Reply::Answered(question, answer.map(Box::new))
             }
             Request::Cluster(time) => {
                 Reply::Cluster(async { last_good()?.cluster_at_paced(time, pace).await }.await)

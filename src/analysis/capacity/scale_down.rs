@@ -1,0 +1,159 @@
+//! The nodes that can go together: the emptiest first, each checked by Cluster Autoscaler's rules
+//! for its pods, and then really drained.
+
+use super::{Pinned, Pools};
+use crate::analysis::census::{Census, short_name};
+use crate::analysis::maintenance::drain;
+use crate::analysis::pools::pool_of;
+use crate::analysis::writes::{Write, play};
+use crate::api::{Object, Pod, ResourceName};
+use crate::base::{Order, Pace, Sym, listed, sym};
+use crate::cluster::{Cluster, NodeInfo};
+use crate::scenario::belongs_to_its_node;
+use crate::sim::Sim;
+use crate::trace::Ending;
+
+const UTILIZATION_THRESHOLD: f64 = 0.5;
+const ANNOTATION: &str = "cluster-autoscaler.kubernetes.io";
+
+pub(super) async fn search(
+    start: &Sim<'_>,
+    census: &Census,
+    pools: &mut Pools,
+    pace: &Pace,
+) -> Option<()> {
+    let cluster = start.cluster();
+    let mut nodes: Vec<_> = cluster.nodes().collect();
+    nodes.order_by(|a, b| {
+        utilization(a)
+            .total_cmp(&utilization(b))
+            .then(a.id.cmp(&b.id))
+    });
+    let (mut last, mut removable, mut pinned) = (start.fork()?, Vec::new(), Vec::new());
+    for (index, &node) in nodes.iter().enumerate() {
+        pace.reach(index, nodes.len());
+        let outcome = match pin(node, cluster) {
+            Some(reason) => Err(reason),
+            None => without(&last, &[node], census, pace).await,
+        };
+        match outcome {
+            Ok(sim) => (last, _) = (sim, removable.push(node)),
+            Err(reason) => pinned.push((node, reason)),
+        }
+    }
+    // Drained at once, the pods may pack otherwise than they did one node at a time.
+    while removable.len() > 1
+        && let Err(reason) = without(start, &removable, census, pace).await
+    {
+        pinned.extend(removable.pop().map(|it| (it, reason)));
+    }
+    for node in removable {
+        let pool = pools.named(&pool_of(&node.node));
+        pool.removable.push(node.name());
+        pool.under_threshold += usize::from(utilization(node) <= UTILIZATION_THRESHOLD);
+    }
+    for (node, reason) in pinned {
+        let pinned = &mut pools.named(&pool_of(&node.node)).pinned;
+        match pinned.iter_mut().find(|it| it.reason == reason) {
+            Some(known) => known.nodes.push(node.name()),
+            None => pinned.push(Pinned {
+                reason,
+                nodes: vec![node.name()],
+            }),
+        }
+    }
+    (pools.0.values_mut()).for_each(|it| {
+        it.pinned
+            .order_by_key(|it| std::cmp::Reverse(it.nodes.len()))
+    });
+    Some(())
+}
+
+/// The run once these nodes are drained and gone, or why they cannot go.
+async fn without<'a>(
+    start: &Sim<'a>,
+    nodes: &[&NodeInfo],
+    before: &Census,
+    pace: &Pace,
+) -> Result<Sim<'a>, String> {
+    let unplayed = || "not played, since a limit cut the run short".to_owned();
+    let mut sim = start.fork().ok_or_else(unplayed)?;
+    let names: Vec<Sym> = nodes.iter().map(|it| it.name()).collect();
+    let hindrance = drain(&mut sim, &names, pace).await.hindrance;
+    if hindrance.is_none() {
+        let writes: Vec<_> = nodes
+            .iter()
+            .map(|it| Write::Delete(Object::Node(it.node.clone())))
+            .collect();
+        play(&mut sim, &writes, pace).await;
+    }
+    if sim.trace().ending != Ending::Settled {
+        return Err(unplayed());
+    }
+    // A budget that waits for a replacement with no node is only the symptom.
+    let (after, was) = (Census::of(&sim), |name: &str| {
+        before.get(name).pending.len()
+    });
+    let mut stranded = after.stranded_since(&[before]);
+    stranded.retain(|it| {
+        hindrance.is_none() || after.get(&it.workload).pending.len() > was(&it.workload)
+    });
+    match (stranded.as_slice(), hindrance) {
+        ([], None) => Ok(sim),
+        ([], Some(hindrance)) => Err(format!("its drain is {hindrance}")),
+        ([_, _, _, ..], _) => Err("the nodes that are left have no room for its pods".to_owned()),
+        (few, _) => Err(format!(
+            "no other node takes {}",
+            listed(few.iter().map(|it| short_name(&it.workload)))
+        )),
+    }
+}
+
+/// A node with GPUs goes by those alone.
+fn utilization(node: &NodeInfo) -> f64 {
+    let share = |it| node.requested.get(it) as f64 / node.allocatable.get(it).max(1) as f64;
+    match (node.allocatable.scalars.iter())
+        .find(|(name, count)| name.ends_with("/gpu") && *count > 0)
+    {
+        Some(&(gpus, _)) => share(ResourceName::Scalar(gpus)),
+        None => share(ResourceName::Cpu).max(share(ResourceName::Memory)),
+    }
+}
+
+fn pin(node: &NodeInfo, cluster: &Cluster) -> Option<String> {
+    let metadata = &node.node.metadata;
+    if metadata.annotation(sym(&format!("{ANNOTATION}/scale-down-disabled"))) == Some("true") {
+        return Some("it is annotated scale-down-disabled".to_owned());
+    }
+    if metadata
+        .labels
+        .contains(sym("node-role.kubernetes.io/control-plane"))
+    {
+        return Some("it runs the control plane".to_owned());
+    }
+    node.pods.iter().find_map(|it| pin_by_pod(&it.pod, cluster))
+}
+
+/// In Cluster Autoscaler's order and words. Budgets are left to the drain.
+fn pin_by_pod(pod: &Pod, cluster: &Cluster) -> Option<String> {
+    let (metadata, name) = (&pod.metadata, pod.metadata.name);
+    let annotation = |key: &str| metadata.annotation(sym(&format!("{ANNOTATION}/{key}")));
+    let expendable = annotation("safe-to-evict-local-volumes").unwrap_or_default();
+    let mut local = pod.spec.volumes.iter().filter(|it| it.is_local());
+    let mut budgets = cluster.store.budgets.in_namespace(metadata.namespace);
+    Some(match annotation("safe-to-evict") {
+        _ if belongs_to_its_node(pod) || metadata.is_terminating() => return None,
+        Some("true") => return None,
+        _ if metadata.controller().is_none() => {
+            format!("{} is not replicated", metadata.full_name())
+        }
+        _ if metadata.namespace == "kube-system" && !budgets.any(|it| it.covers(metadata)) => {
+            format!("non-daemonset, non-mirrored, non-pdb-assigned kube-system pod present: {name}")
+        }
+        Some("false") => format!("pod annotated as not safe to evict present: {name}"),
+        _ if local.any(|it| expendable.split(',').all(|safe| it.name != safe)) => {
+            format!("pod with local storage present: {name}")
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,162 @@
+//! A write as the `kubectl` command that makes it in a real cluster, and as a diff.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::writes::{Write, as_new, changed, is_immutable, manifest, without_blanks};
+use crate::api::{Kind, Object};
+use crate::load::merge_key;
+use crate::yaml::to_yaml;
+
+/// Control characters are escaped first, so that no name can steer a terminal.
+fn quoted(word: &str) -> String {
+    let escaped = |c: char| match c.is_control() {
+        true => format!("\\u{:04x}", c as u32),
+        false => c.into(),
+    };
+    let word: String = word.chars().map(escaped).collect();
+    shlex::try_quote(&word)
+        .map(String::from)
+        .unwrap_or_default()
+}
+
+fn target(kind: &str, namespace: &str, name: &str) -> String {
+    let object = quoted(&format!("{}/{name}", kind.to_lowercase()));
+    match namespace {
+        "" => object,
+        _ => format!("{object} -n {}", quoted(namespace)),
+    }
+}
+
+fn target_of(object: &Object) -> String {
+    let (namespace, name) = object.metadata().key();
+    target(object.kind().name(), &namespace, &name)
+}
+
+/// A strategic merge patch, which leaves alone the fields that schedlab does not read.
+fn patch(field: &str, old: &Json, new: &Json) -> Json {
+    match (old, new, merge_key(field)) {
+        (Json::Object(before), Json::Object(after), _) => {
+            let keys = before.keys().chain(after.keys());
+            let differing = keys.filter(|&it| before.get(it) != after.get(it));
+            let entry = |key: &String| (key.clone(), patch(key, &old[key], &new[key]));
+            differing.map(entry).collect::<Map<_, _>>().into()
+        }
+        (Json::Array(before), Json::Array(after), Some(key)) => {
+            let is_shared =
+                |item: &Json| after.iter().filter(|it| it[key] == item[key]).count() > 1;
+            if field != "ports" && after.iter().any(is_shared) {
+                return after
+                    .iter()
+                    .cloned()
+                    .chain([json!({"$patch": "replace"})])
+                    .collect();
+            }
+            let item = |(old, new): (&Json, &Json)| {
+                let mut item = Map::from_iter([(key.to_owned(), new[key].clone())]);
+                item.extend(patch("", old, new).as_object().cloned().unwrap_or_default());
+                Json::from(item)
+            };
+            before
+                .iter()
+                .zip(after)
+                .filter(|(old, new)| old != new)
+                .map(item)
+                .collect()
+        }
+        _ => new.clone(),
+    }
+}
+
+/// `None` for a new node, which no kubectl command makes.
+pub(super) fn command(write: &Write) -> Option<String> {
+    Some(match write {
+        Write::Create(object) if object["kind"] == "Node" || object["kind"] == "CSINode" => {
+            return None;
+        }
+        Write::Create(object) => {
+            format!(
+                "printf %s {} | kubectl create -f -",
+                quoted(&object.to_string())
+            )
+        }
+        Write::Delete(object) => format!("kubectl delete {}", target_of(object)),
+        Write::Change(object, changes) => {
+            let fields = patch("", &manifest(object), &changed(object, changes));
+            change_command(object, fields)
+        }
+    })
+}
+
+fn change_command(object: &Object, fields: Json) -> String {
+    let (metadata, sent) = (object.metadata(), quoted(&fields.to_string()));
+    let Some(owner) = metadata.controller() else {
+        let target = target_of(object);
+        if !is_immutable(object.kind()) {
+            return format!("kubectl patch {target} -p {sent}");
+        }
+        let local = |patch: &str| format!("kubectl patch --local -f - -o json -p {patch}");
+        let (change, clear) = (
+            local(&sent),
+            local(&quoted(&as_new(object.kind()).to_string())),
+        );
+        return format!(
+            "kubectl get {target} -o json | {change} | {clear} | kubectl replace \
+         --force -f -"
+        );
+    };
+    // The owner is not in the scenario, and would undo a change to this object.
+    let hash = metadata
+        .label(crate::sym!("pod-template-hash"))
+        .unwrap_or_default();
+    let (kind, name) = match owner.name.strip_suffix(&format!("-{hash}")) {
+        Some(deployment) if owner.kind == "ReplicaSet" => ("Deployment", deployment),
+        _ => (owner.kind.as_str(), owner.name.as_str()),
+    };
+    let target = target(kind, &metadata.namespace, name);
+    match (object.kind(), kind) {
+        (Kind::Pod, "Deployment" | "ReplicaSet" | "StatefulSet" | "DaemonSet") => {
+            let fields = json!({"spec": {"template": fields}});
+            format!("kubectl patch {target} -p {}", quoted(&fields.to_string()))
+        }
+        _ => format!("kubectl edit {target}"),
+    }
+}
+
+/// The lines of the manifest that change, under the keys that lead to them.
+pub(super) fn diff(write: &Write) -> String {
+    let (title, old, new) = match write {
+        Write::Create(object) => (String::new(), String::new(), to_yaml(object)),
+        Write::Delete(object) => return format!("- {}\n", object.title()),
+        Write::Change(object, changes) => {
+            let (old, new) = (manifest(object), changed(object, changes));
+            let part = |from, to| to_yaml(&without_blanks("", patch("", from, to)));
+            (
+                format!("# {}\n", object.title()),
+                part(&new, &old),
+                part(&old, &new),
+            )
+        }
+    };
+    let line = |line| match line {
+        diff::Result::Left("" | "{}")
+        | diff::Result::Right("" | "{}")
+        | diff::Result::Both("", _) => String::new(),
+        diff::Result::Left(text) => format!("- {text}\n"),
+        diff::Result::Right(text) => format!("+ {text}\n"),
+        diff::Result::Both(text, _) => format!("  {text}\n"),
+    };
+    let adds_only = matches!(write, Write::Change(..)) && old.trim() == "{}";
+    let lines = diff::lines(&old, &new).into_iter().map(line);
+    match adds_only {
+        true => title + &marked_from_first_value(&new),
+        false => title + &String::from_iter(lines),
+    }
+}
+
+/// Keys that only lead to the new value are there already.
+fn marked_from_first_value(yaml: &str) -> String {
+    let leads = |line: &&str| matches!(line.trim(), "spec:" | "template:" | "metadata:");
+    let context = yaml.lines().take_while(leads).count();
+    let mark = |(index, line)| format!("{} {line}\n", if index < context { ' ' } else { '+' });
+    yaml.lines().enumerate().map(mark).collect()
+}

@@ -1,0 +1,221 @@
+//! The questions about workloads and pools. Each continues copies of one finished run.
+
+use serde::{Deserialize, Serialize};
+
+use super::capacity::{Capacity, capacity};
+use super::census::{Census, Standing};
+use super::fixes::{Fixes, Trials, TriedFix};
+use super::impact::Impact;
+use super::input::Input;
+use super::maintenance::{Maintenance, fail_each_zone, roll};
+use super::node_selection::NodeSelection;
+use super::sweep::{Sweep, sweep};
+use super::triage::{Triage, triage};
+use crate::base::{Diagnostic, Pace, Severity, Sym, at_once, listed};
+use crate::load::pools::DeclaredPools;
+use crate::scenario::Scenario;
+use crate::sim::Sim;
+use crate::trace::Ending;
+
+/// `nodes` is a label selector, as `kubectl -l` takes it. An empty one chooses every node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Question {
+    Triage,
+    /// Triage of one workload: `Kind/namespace/name`, `Kind/name`, `namespace/name` or `name`.
+    Workload(String),
+    Roll {
+        nodes: String,
+        surge: usize,
+    },
+    LoseEachZone {
+        nodes: String,
+    },
+    Capacity,
+    /// Before and after the scenario's what-if.
+    Impact,
+    /// Of this Score plugin's weight, in the first profile.
+    Sweep(Sym),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Answer {
+    pub body: AnswerBody,
+    /// Of loading and of the run, such as what is not simulated. They belong with the answer.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum AnswerBody {
+    Triage(Triage),
+    Maintenance(Maintenance),
+    Capacity(Capacity),
+    Impact(Impact),
+    Sweep(Sweep),
+}
+
+/// A scenario that has been loaded, to put questions to.
+#[non_exhaustive]
+pub struct Inquiry<'a> {
+    input: &'a Input,
+    scenario: &'a Scenario,
+    diagnostics: &'a [Diagnostic],
+    /// Whether fixes are to edit objects where they are written, as someone with an editor wants.
+    pub(crate) edits_in_place: bool,
+}
+
+impl<'a> Inquiry<'a> {
+    /// `scenario` and `diagnostics` are what `input` loads to.
+    pub fn new(input: &'a Input, scenario: &'a Scenario, diagnostics: &'a [Diagnostic]) -> Self {
+        Self {
+            input,
+            scenario,
+            diagnostics,
+            edits_in_place: false,
+        }
+    }
+
+    /// The error says why the question has no answer.
+    pub fn ask(&self, question: &Question) -> Result<Answer, String> {
+        at_once(self.ask_paced(question, &Pace::default()))
+    }
+
+    pub async fn ask_paced(&self, question: &Question, pace: &Pace) -> Result<Answer, String> {
+        let mut sim = Sim::new(self.scenario);
+        sim.run_paced(pace).await;
+        let body = match question {
+            Question::Triage => {
+                AnswerBody::Triage(triage(&self.trials(&sim, pace), &|_, _| true).await)
+            }
+            Question::Workload(name) => {
+                let trials = self.trials(&sim, pace);
+                let meant = workload_named(name, &trials.census)?;
+                AnswerBody::Triage(triage(&trials, &|it, _| it == meant).await)
+            }
+            Question::Roll { nodes, surge } => {
+                let chosen = NodeSelection::among(nodes, sim.cluster())?;
+                AnswerBody::Maintenance(roll(&sim, &|it| chosen.matches(it), *surge, pace).await)
+            }
+            Question::LoseEachZone { nodes } => {
+                let chosen = NodeSelection::among(nodes, sim.cluster())?;
+                let zones = fail_each_zone(&sim, &|it| chosen.matches(it), pace).await;
+                if zones.steps.is_empty() && zones.unplayed.is_empty() {
+                    return Err("none of the nodes has a zone label".to_owned());
+                }
+                AnswerBody::Maintenance(zones)
+            }
+            Question::Capacity => {
+                let capacity = capacity(&sim, &self.pools(), pace).await;
+                AnswerBody::Capacity(capacity.ok_or(
+                    "the run does not come to rest, so it \
+                 cannot be continued",
+                )?)
+            }
+            Question::Impact => {
+                let what_if = self
+                    .scenario
+                    .what_if
+                    .as_ref()
+                    .ok_or("the scenario has no what-if")?;
+                let mut before = Sim::varied(
+                    self.scenario,
+                    what_if.objects_before(&self.scenario.objects),
+                    None,
+                );
+                before.run_paced(pace).await;
+                AnswerBody::Impact(Impact::between(
+                    &Census::of(&before),
+                    &Census::of(&sim),
+                    &what_if.in_words(),
+                ))
+            }
+            Question::Sweep(plugin) => {
+                AnswerBody::Sweep(sweep(self.scenario, self.input, *plugin, pace).await?)
+            }
+        };
+        Ok(Answer {
+            body,
+            warnings: warnings(self.diagnostics, &sim),
+        })
+    }
+
+    /// Those of the pod's workload.
+    pub(crate) async fn fixes(&self, pod: Sym, pace: &Pace) -> Fixes {
+        let mut sim = Sim::new(self.scenario);
+        sim.run_paced(pace).await;
+        let has_it = |_: &str, standing: &Standing| standing.pending.contains(&pod);
+        let triage = triage(&self.trials(&sim, pace), &has_it).await;
+        let group = triage.groups.into_iter().next().unwrap_or_default();
+        let working = group.fixes.into_iter().map(|it| TriedFix {
+            fix: it.fix,
+            outcome: it.outcome,
+        });
+        Fixes {
+            tried: group.tried as u32,
+            working: working.collect(),
+        }
+    }
+
+    fn pools(&self) -> DeclaredPools {
+        DeclaredPools::in_files(&self.input.files, self.scenario.header.release)
+    }
+
+    pub(super) fn trials<'s>(&'s self, sim: &'s Sim<'s>, pace: &'s Pace) -> Trials<'s> {
+        let Self {
+            input,
+            scenario,
+            edits_in_place,
+            ..
+        } = *self;
+        let (census, pools) = (Census::of(sim), self.pools());
+        Trials {
+            input,
+            scenario,
+            sim,
+            census,
+            pools,
+            edits_in_place,
+            pace,
+        }
+    }
+}
+
+pub(super) fn warnings(of_loading: &[Diagnostic], sim: &Sim) -> Vec<String> {
+    let cut_short = match &sim.trace().ending {
+        Ending::Limit(limit) => Some(format!("the run was cut short: {limit}")),
+        Ending::Settled => None,
+    };
+    let all = of_loading
+        .iter()
+        .chain(sim.warnings())
+        .filter(|it| it.severity == Severity::Warning);
+    let messages = cut_short
+        .into_iter()
+        .chain(all.map(|it| it.message.clone()));
+    Vec::from_iter(indexmap::IndexSet::<_>::from_iter(messages))
+}
+
+fn workload_named(name: &str, census: &Census) -> Result<String, String> {
+    let is_meant = |full: &&String| {
+        let [kind, namespace, own] = full.splitn(3, '/').collect::<Vec<_>>()[..] else {
+            return false;
+        };
+        match name.split('/').collect::<Vec<_>>()[..] {
+            [name] => name == own,
+            [first, name] => {
+                name == own && (first == namespace || first.eq_ignore_ascii_case(kind))
+            }
+            [first, second, name] => {
+                first.eq_ignore_ascii_case(kind) && (second, name) == (namespace, own)
+            }
+            _ => false,
+        }
+    };
+    match census.0.keys().filter(is_meant).collect::<Vec<_>>()[..] {
+        [only] => Ok(only.clone()),
+        [] => Err(format!("there is no workload {name}")),
+        ref several => Err(format!("{name} could be {}", listed(several))),
+    }
+}
