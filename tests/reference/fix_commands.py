@@ -29,7 +29,7 @@ from control_plane import Api, Json, Refused, kubectl
 RELEASE = "1.34"
 SOURCES = ("typed", "dump")
 # An event that writes a list or a whole object omits these. Any other field that it omits must go.
-UNREAD = ("env", "mountOptions")
+UNREAD = ("env", "mountOptions", "restartPolicy")
 ADDED_BY_ADMISSION = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
 
 
@@ -84,7 +84,7 @@ class Trial:
     def __init__(self, cluster: Cluster, stack: ExitStack, documents: list[Json]) -> None:
         cluster.clear()
         self.cluster, self.player = cluster, Player(cluster, stack)
-        objects = [one for one in documents if one["kind"] != "Scenario"]
+        objects = [one for one in documents if one["apiVersion"] != "schedlab/v1"]
         self.typed = {Api.path(one): one for one in objects}
         self.player.create_objects(objects)
         self.player.settle()

@@ -92,7 +92,10 @@ class Ending:
             "pending": len(active) - len(nodes),
         }
         if key not in self.placed_by_tie():
-            zones = {name_of(n): n["metadata"]["labels"].get(ZONE) for n in self.mirror.all("Node")}
+            zones = {
+                name_of(n): n["metadata"].get("labels", {}).get(ZONE)
+                for n in self.mirror.all("Node")
+            }
             facts["nodes"] = tally(nodes)
             facts["zones"] = tally([zones[node] for node in nodes if zones[node]])
         if workload["kind"] in ("Deployment", "StatefulSet", "DaemonSet"):
