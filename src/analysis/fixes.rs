@@ -1,9 +1,10 @@
 //! Tries changes that might mend a workload, each by playing it on a copy of the finished run.
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::census::Census;
+use super::census::{Census, Standing};
 use super::destination::destination;
 use super::growth::Growth;
 use super::input::Input;
@@ -12,11 +13,12 @@ use super::remedies::{self, Disturbance, Remedy, Subject};
 use super::triage::diagnosis::{Diagnosis, obstacles};
 use super::writes::{Write, play};
 use super::{edits, kubectl};
-use crate::base::{Fix, Order, Pace, Sym, counted, listed};
+use crate::base::{Edit, Fix, Order, Pace, Sym, counted, listed};
 use crate::load::pools::DeclaredPools;
 use crate::scenario::Scenario;
 use crate::sim::{Sandbox, Sim};
 use crate::trace::{Ending, Obstacle, Storage};
+use crate::yaml::apply;
 
 const MAX_OFFERED: usize = 5;
 const MAX_TRIALS: usize = 16;
@@ -132,7 +134,7 @@ impl<'a> Trials<'a> {
         }
         let models = self.models(diagnoses);
         let mut grown = 0;
-        for pool in indexmap::IndexSet::<_>::from_iter(models.iter().map(|it| &it.pool)) {
+        for pool in IndexSet::<_>::from_iter(models.iter().map(|it| &it.pool)) {
             let models: Vec<_> = models.iter().filter(|it| it.pool == *pool).collect();
             if grown < MAX_POOLS_TO_GROW
                 && let Some(played) = self.grow(workload, &models).await
@@ -199,7 +201,7 @@ impl<'a> Trials<'a> {
             .iter()
             .flat_map(|it| &it.0.moved)
             .map(|(key, value)| format!("{key}={value}"));
-        let moved = listed(indexmap::IndexSet::<_>::from_iter(moved));
+        let moved = listed(IndexSet::<_>::from_iter(moved));
         if !moved.is_empty() {
             label += &format!(", with {moved}");
         }
@@ -215,7 +217,7 @@ impl<'a> Trials<'a> {
     /// stalled.
     fn is_mended(&self, workload: &str, sim: &Sim) -> bool {
         let after = Census::of(sim);
-        let is_no_worse = |(name, now): (&String, &super::census::Standing)| {
+        let is_no_worse = |(name, now): (&String, &Standing)| {
             let before = self.census.get(name);
             now.pending.len() <= before.pending.len()
                 && (now.stall.is_none() || before.stall.is_some())
@@ -246,7 +248,7 @@ impl<'a> Trials<'a> {
             .iter()
             .filter(|it| it.reason == "Preempted")
             .map(|it| it.pod);
-        let preempts = Vec::from_iter(indexmap::IndexSet::<_>::from_iter(victims));
+        let preempts = Vec::from_iter(IndexSet::<_>::from_iter(victims));
         let (of, scales_down) = (
             before.pending.len(),
             remedy.disturbance == Disturbance::FEWER_REPLICAS,
@@ -277,8 +279,7 @@ impl<'a> Trials<'a> {
             outcome += "; its owner is not in the scenario, so the rollout is not played";
         }
         let writes = subject.with_restarts(&remedy.writes);
-        let commands =
-            indexmap::IndexSet::<_>::from_iter(writes.iter().filter_map(kubectl::command));
+        let commands = IndexSet::<_>::from_iter(writes.iter().filter_map(kubectl::command));
         let command = match Vec::from_iter(commands).join(" && ") {
             none if none.is_empty() => "# kubectl adds no machines: grow the pool where it is \
              managed"
@@ -306,11 +307,7 @@ impl<'a> Trials<'a> {
     }
 
     /// Where nothing happens over time, the objects can as well be written so from the start.
-    async fn edits_that_work(
-        &self,
-        workload: &str,
-        writes: &[Write],
-    ) -> Option<Vec<crate::base::Edit>> {
+    async fn edits_that_work(&self, workload: &str, writes: &[Write]) -> Option<Vec<Edit>> {
         let is_timeless = self.scenario.header.events.is_empty() && self.scenario.what_if.is_none();
         let edits =
             (self.edits_in_place && is_timeless).then(|| edits::in_place(self.input, writes))??;
@@ -321,7 +318,7 @@ impl<'a> Trials<'a> {
         } = self.input;
         let scenario = loader
             .for_trials()
-            .load(&crate::yaml::apply(files, &edits)?, *options)
+            .load(&apply(files, &edits)?, *options)
             .0?;
         let mut sim = Sim::new(&scenario);
         sim.run_paced(self.pace).await;

@@ -4,9 +4,9 @@
 use std::rc::Rc;
 
 use super::pools::Model;
-use crate::api::{Key, Kind, Node, Object, Pod, admit};
+use crate::api::{Key, Kind, Node, Object, Pod, ResourceName, admit, hostname_label};
 use crate::base::{Order, Sym, sym};
-use crate::cluster::PodInfo;
+use crate::cluster::{Cluster, PodInfo};
 use crate::scenario::belongs_to_its_node;
 use crate::sim::Sandbox;
 use crate::trace::Refusal;
@@ -62,7 +62,7 @@ impl<'a> Growth<'a> {
             let used: f64 = nodes().map(|it| it.requested.get(resource) as f64).sum();
             (all - used) / all.max(1.0)
         };
-        unused(crate::api::ResourceName::Cpu) + unused(crate::api::ResourceName::Memory)
+        unused(ResourceName::Cpu) + unused(ResourceName::Memory)
     }
 
     /// What keeps the pod off a new node of this kind.
@@ -77,10 +77,7 @@ impl<'a> Growth<'a> {
         let spec = &pod.pod.spec;
         let mut models = models.to_vec();
         models.retain(|model| {
-            let name = model
-                .moved
-                .iter()
-                .find(|it| it.0 == crate::api::hostname_label());
+            let name = model.moved.iter().find(|it| it.0 == hostname_label());
             let node = model.new_node(name.map_or(Sym::default(), |it| it.1));
             spec.selects(&node) && node.untolerated_taint(&spec.tolerations).is_none()
         });
@@ -131,7 +128,7 @@ impl<'a> Growth<'a> {
 
 /// The pods that a new node starts with: those of the DaemonSets that fit it, and any others that
 /// belong to the node that it is like.
-fn overhead(model: &Model, node: &Node, cluster: &crate::cluster::Cluster) -> Vec<Pod> {
+fn overhead(model: &Model, node: &Node, cluster: &Cluster) -> Vec<Pod> {
     let sets = &cluster.store.daemon_sets;
     let of_sets = sets.iter().filter_map(|set| {
         let mut pod = set.spec.template.clone();

@@ -245,6 +245,7 @@ fn conclude(
             .map(|(count, what)| format!("{count} {what}")),
     );
     let mut verdict = match troubles.is_empty() {
+        true if steps.len() == 1 => format!("The {noun} can be {verb}."),
         true => format!("Each of the {all} can be {verb}."),
         false => format!(
             "{} of {all} can be {verb}; {troubles}.",

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::api::{Labels, Node, Object, ResourceName, hostname_label};
+use crate::api::{Kind, Labels, Node, Object, ResourceName, Resources, hostname_label};
 use crate::base::{Order, Sym, counted, listed, sym};
 use crate::cluster::Cluster;
 use crate::load::pools::DeclaredPools;
@@ -40,7 +40,7 @@ pub(crate) fn pool_label(node: &Node) -> Option<Sym> {
 /// Nodes with no pool label are pooled by their size.
 pub(crate) fn pool_of(node: &Node) -> String {
     let size = || {
-        let room = crate::api::Resources::from_list(&node.status.allocatable);
+        let room = Resources::from_list(&node.status.allocatable);
         let [cpu, memory] =
             [ResourceName::Cpu, ResourceName::Memory].map(|it| amount(it, room.get(it)));
         format!("{cpu} cpu, {memory}")
@@ -126,7 +126,7 @@ impl Model {
     /// The new node, and a CSINode with the attach limits of the one that it is like.
     pub fn objects(&self, name: Sym, cluster: &Cluster) -> Vec<Object> {
         let like = self.node.metadata.key();
-        let limits = cluster.get(crate::api::Kind::CSINode, like).map(|mut it| {
+        let limits = cluster.get(Kind::CSINode, like).map(|mut it| {
             *it.metadata_mut() = Default::default();
             it.metadata_mut().name = name;
             it

@@ -9,6 +9,8 @@ use crate::scenario::Scenario;
 use crate::sim::Sim;
 use crate::trace::{Attempt, AttemptDetail, NodeDetail, NodeVerdict, Outcome, Trace};
 
+/// Each behaviour that differs takes a run.
+const MAX_OBJECTS_TO_RERUN: usize = 20_000;
 const SIDES: [&str; 2] = ["A", "B"];
 
 pub fn of_first_difference(sides: [(&Scenario, &Trace); 2]) -> Option<String> {
@@ -74,6 +76,9 @@ pub fn of_first_difference(sides: [(&Scenario, &Trace); 2]) -> Option<String> {
 
 /// Between releases: the one behaviour with which side A ends as side B does.
 pub async fn deciding_behaviour(sides: [(&Scenario, &Trace); 2], pace: &Pace) -> Option<String> {
+    if sides[0].0.objects.len() > MAX_OBJECTS_TO_RERUN {
+        return None;
+    }
     let [a, b] = sides.map(|it| it.0.header.release);
     let ends = |trace: &Trace| {
         Vec::from_iter(trace.pods.iter().map(|it| (it.name, it.node, bound_at(it))))

@@ -8,7 +8,6 @@ use crate::analysis::Question;
 use crate::base::{SimTime, Sym};
 use crate::report::Report;
 use crate::share::link::View;
-use crate::trace::PodTrace;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
@@ -59,6 +58,17 @@ impl Tab {
     }
 }
 
+/// Few people type this many nodes.
+const NODES_OF_A_DUMP: u32 = 10;
+
+/// A lone pod's story, or a toy's, is told better node by node.
+fn needs_triage(report: &Report) -> bool {
+    let pending = || report.trace.pods.iter().filter(|it| it.is_pending());
+    let is_dump = report.node_count >= NODES_OF_A_DUMP && report.title.is_none()
+        || pending().any(|it| it.recorded_message.is_some());
+    is_dump && pending().count() > 1
+}
+
 #[derive(Clone, Copy)]
 pub struct Selection {
     pub view: RwSignal<View>,
@@ -80,15 +90,7 @@ impl Selection {
             let no_pods = (report.read().as_ref()).is_some_and(|it| it.trace.pods.is_empty());
             let compares = (report.read().as_ref())
                 .is_some_and(|it| it.variations.has_other_side || it.variations.headroom.is_some());
-            // One pod's story is told better node by node. A dump's pods come with their messages.
-            let needs_triage = (report.read().as_ref()).is_some_and(|report| {
-                let mut dumped = report
-                    .trace
-                    .pods
-                    .iter()
-                    .filter(|it| it.recorded_message.is_some());
-                dumped.clone().count() > 1 && dumped.any(PodTrace::is_pending)
-            });
+            let needs_triage = report.read().as_deref().is_some_and(needs_triage);
             let default = match (compares, no_pods) {
                 (true, _) => Tab::Compare,
                 _ if needs_triage && view.read().pod.is_none() => Tab::Triage,

@@ -33,7 +33,7 @@ pub fn maintenance() -> AnyView {
             <input
                 type="search"
                 aria-label="Node selector"
-                placeholder="Only nodes with label=value"
+                placeholder="Only label=value"
                 value=nodes.get_untracked()
                 on:input=move |it| nodes.set(event_target_value(&it))
             />

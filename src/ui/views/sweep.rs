@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use super::answer::{answer, lead};
 use super::profile::apply_changes;
 use crate::analysis::{AnswerBody, Question, SweepPoint};
-use crate::base::Point;
+use crate::base::{Point, Sym};
 use crate::report::Report;
 use crate::scenario::ProfileChange;
 use crate::ui::state::Workspace;
@@ -26,9 +26,7 @@ pub fn sweep(report: &Report) -> AnyView {
         view! { <option selected=swept.get_untracked() == Some(it.plugin)>{it.plugin.as_str()}</option> }
     });
     let pick = move |event| {
-        swept.set(
-            Some(event_target_value(&event).into()).filter(|it: &crate::base::Sym| !it.is_empty()),
-        )
+        swept.set(Some(event_target_value(&event).into()).filter(|it: &Sym| !it.is_empty()))
     };
     view! {
         <div class="variations">

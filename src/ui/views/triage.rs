@@ -46,7 +46,11 @@ fn card(group: &Group) -> AnyView {
 
 fn fix(tested: &TestedFix) -> AnyView {
     let (workspace, fix) = (Workspace::get(), tested.fix.clone());
-    let apply = move |_| workspace.editors.apply_if_current(workspace.engine, &fix);
+    let apply = move |_| {
+        // Otherwise the last fix would change the default view.
+        workspace.selection.show(Tab::Triage);
+        workspace.editors.apply_if_current(workspace.engine, &fix)
+    };
     let snippet = |label, text: &String| {
         let (shown, text) = (text.clone(), text.clone());
         view! { <pre>{shown}</pre>{button(label, move || workspace.copy(text.clone()))} }.into_any()
