@@ -91,6 +91,12 @@ fn reference(object: &Object) -> Json {
 pub(crate) fn manifest(object: &Object) -> Json {
     let mut json = reference(object);
     merge_patch(&mut json, &without_blanks("", object.to_json()));
+    if object.kind() == Kind::Job {
+        // All workloads share one type here, with the defaults of each.
+        let foreign =
+            json!({"podManagementPolicy": null, "strategy": null, "updateStrategy": null});
+        merge_patch(&mut json["spec"], &foreign);
+    }
     json
 }
 

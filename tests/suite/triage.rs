@@ -242,3 +242,29 @@ fn a_scenarios_text_stays_text_in_commands_and_markdown() {
     assert_eq!(words.len(), 7);
     assert!(words[6].contains("it's $(x) [a](b)"));
 }
+
+#[test]
+fn a_job_is_made_anew_with_only_a_jobs_fields() {
+    let job = workload(
+        "Job",
+        "report",
+        "",
+        "1",
+        "restartPolicy: Never, nodeSelector: {pool: genral}",
+    )
+    .replace("apps/v1", "batch/v1");
+    let (group, labels) = mended(&[&node_with("a", "pool: general", ""), &job]);
+    assert_eq!(labels[0], "Select pool=general");
+    assert!(!group.fixes[0].events.concat().contains("trategy"));
+}
+
+#[test]
+fn between_releases_the_deciding_behaviour_is_named() {
+    let run = open(&[include_str!("../../scenarios/35-extender-hides-load.yaml")]);
+    let comparison = run.report().variations.comparison.as_ref().unwrap();
+    let cause = comparison.cause.as_ref().unwrap();
+    assert!(
+        cause.contains("only A has: Bug: after an extender"),
+        "{cause}"
+    );
+}

@@ -134,7 +134,7 @@ fn verdict(pools: &[Pool], unhelped: &[Unhelped]) -> String {
     sentences.push(match sum(|it| it.removable.len()) {
         0 => format!("None of the {all} can go."),
         some => format!(
-            "{some} of the {all} can go{}; Cluster Autoscaler's default threshold would take {}.",
+            "{some} of {all} can go{}; Cluster Autoscaler's default threshold would take {}.",
             if some > 1 { " together" } else { "" },
             sum(|it| it.under_threshold)
         ),

@@ -92,8 +92,7 @@ pub async fn deciding_behaviour(sides: [(&Scenario, &Trace); 2], pace: &Pace) ->
                 behaviour.about().trim(),
             );
             return Some(format!(
-                " One behaviour makes the difference, and only {side} has it: \
-             {about}"
+                " A ends as B does if one behaviour is changed, which only {side} has: {about}"
             ));
         }
     }
