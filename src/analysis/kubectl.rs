@@ -127,36 +127,30 @@ pub(super) fn diff(write: &Write) -> String {
     let (title, old, new) = match write {
         Write::Create(object) => (String::new(), String::new(), to_yaml(object)),
         Write::Delete(object) => return format!("- {}\n", object.title()),
-        Write::Change(object, changes) => {
-            let (old, new) = (manifest(object), changed(object, changes));
-            let part = |from, to| to_yaml(&without_blanks("", patch("", from, to)));
-            (
-                format!("# {}\n", object.title()),
-                part(&new, &old),
-                part(&old, &new),
-            )
-        }
+        Write::Change(object, changes) => (
+            format!("# {}\n", object.title()),
+            to_yaml(&manifest(object)),
+            to_yaml(&without_blanks("", changed(object, changes))),
+        ),
     };
-    let line = |line| match line {
-        diff::Result::Left("" | "{}")
-        | diff::Result::Right("" | "{}")
-        | diff::Result::Both("", _) => String::new(),
-        diff::Result::Left(text) => format!("- {text}\n"),
-        diff::Result::Right(text) => format!("+ {text}\n"),
-        diff::Result::Both(text, _) => format!("  {text}\n"),
+    // A list's items are indented as far as its key, and yet lie under it.
+    let depth = |line: &str| {
+        let rest = line.trim_start();
+        2 * (line.len() - rest.len()) + usize::from(rest.starts_with("- "))
     };
-    let adds_only = matches!(write, Write::Change(..)) && old.trim() == "{}";
-    let lines = diff::lines(&old, &new).into_iter().map(line);
-    match adds_only {
-        true => title + &marked_from_first_value(&new),
-        false => title + &String::from_iter(lines),
+    let (mut kept, mut below) = (Vec::new(), 0);
+    for line in diff::lines(old.trim_end(), new.trim_end())
+        .into_iter()
+        .rev()
+    {
+        let (mark, text) = match line {
+            diff::Result::Left(text) => ('-', text),
+            diff::Result::Right(text) => ('+', text),
+            diff::Result::Both(text, _) if depth(text) < below => (' ', text),
+            diff::Result::Both(..) => continue,
+        };
+        below = depth(text);
+        kept.push(format!("{mark} {text}\n"));
     }
-}
-
-/// Keys that only lead to the new value are there already.
-fn marked_from_first_value(yaml: &str) -> String {
-    let leads = |line: &&str| matches!(line.trim(), "spec:" | "template:" | "metadata:");
-    let context = yaml.lines().take_while(leads).count();
-    let mark = |(index, line)| format!("{} {line}\n", if index < context { ' ' } else { '+' });
-    yaml.lines().enumerate().map(mark).collect()
+    title + &String::from_iter(kept.into_iter().rev())
 }

@@ -163,6 +163,17 @@ fn a_near_miss_is_corrected_in_the_owner_for_every_pod() {
 }
 
 #[test]
+fn a_diff_removes_only_what_the_fix_removes() {
+    let web = workload("Deployment", "web", "", "1", "nodeSelector: {disk: ssd}");
+    let (group, _) = mended(&[&nodes("a"), &web]);
+    assert_eq!(
+        group.fixes[0].diff,
+        "# Deployment default/web\n  spec:\n    template:\n      spec:\n\
+         -       nodeSelector:\n-         disk: ssd\n"
+    );
+}
+
+#[test]
 fn a_surging_daemon_set_is_not_mended_by_a_node() {
     let strategy = "updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}";
     let set = workload("DaemonSet", "agent", strategy, "1", "").replace(
