@@ -7,19 +7,15 @@ metadata:
 status:
   allocatable: {cpu: '4', memory: 8Gi, pods: '20'}
 ---
-apiVersion: apps/v1
-kind: Deployment
-metadata: {name: cache}
+apiVersion: v1
+kind: Pod
+metadata:
+  name: cache
+  labels: {app: cache}
 spec:
-  replicas: 1
-  selector:
-    matchLabels: {app: cache}
-  template:
-    metadata:
-      labels: {app: cache}
-    spec:
-      containers:
-      - {name: app, image: 'app:1'}
+  nodeName: a
+  containers:
+  - {name: app, image: 'app:1'}
 ---
 apiVersion: apps/v1
 kind: Deployment
