@@ -188,6 +188,11 @@ def resources() -> Iterator[Case]:
         + [running(pod(f"idle-{n}"), "a") for n in range(3)],
         web(),
     )
+    pressed = node("b", taints=[taint("node.kubernetes.io/memory-pressure")])
+    yield Case(
+        "no-requests", [node("a", room={"pods": "1"}), busy("a", "4"), pressed], pod("idle-0")
+    )
+    yield Case("overcommitted", [node("a", "2"), busy("a", "3")], web({"cpu": "1m"}))
     several = [
         container("app", {"cpu": "1", "memory": "1Gi"}, {"cpu": "2", "memory": "2Gi"}),
         container("proxy", limits={"cpu": "750m", "memory": "128Mi"}),
@@ -457,7 +462,7 @@ def additions(minor: int) -> Iterator[Case]:
             "sidecar", [node("a"), busy("a", "3400m")], web(initContainers=mesh), ["sidecar"]
         )
         gates = [{"name": "example.com/quota"}, {"name": "example.com/approval"}]
-        yield Case("gated", [node("a")], web(schedulingGates=gates))
+        yield Case("gated", [node("a")], web(schedulingGates=gates), ["schedulingGates"])
     if minor >= 34:
         shared = {"requests": {"cpu": "3", "memory": "2Gi"}, "limits": {"memory": "4Gi"}}
         yield Case("pod-level-resources", [node("a"), busy("a", "2")], web(resources=shared))

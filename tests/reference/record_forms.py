@@ -2,7 +2,8 @@
 """Record what people paste: kubectl's describe output and tables, scheduler logs, and dumps.
 
 Each is stored in forms/ as the real program printed it, with one exception: the scheduler signs
-its events with the machine's host name, which reads `control-plane` in the dumps.
+its events with the machine's host name. That reads `control-plane` in the dumps, and the log
+entries that quote such an event are left out.
 """
 
 from __future__ import annotations
@@ -56,6 +57,7 @@ TABLES = (
     "get pods -A -o wide --show-labels",
     "get events -A",
 )
+SIGNATURE = f"default-scheduler-{socket.gethostname()}".encode()
 OWNERS = ("Deployment", "ReplicaSet")
 LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
 # Real containers log anything: here JSON, a document marker, and a byte that is not UTF-8.
@@ -79,10 +81,17 @@ def wait_until(what: str, holds: Callable[[], object]) -> None:
         time.sleep(0.1)
 
 
+def with_hex_decoded(text: bytes) -> bytes:
+    """`text`, and then the bytes of its hex dumps, as which the log shows protobuf bodies."""
+    rows = re.findall(rb"\b[0-9a-f]{8}  ([0-9a-f ]{49})", text)
+    return text + bytes.fromhex(b"".join(rows).decode())
+
+
 def store(name: str, content: bytes) -> None:
     """Write a compressed recording, unless it says something about the machine."""
+    readable = with_hex_decoded(content)
     for private in (socket.gethostname(), getpass.getuser(), Path.home(), tempfile.gettempdir()):
-        if re.search(rb"(?<!\w)%b(?!\w)" % re.escape(str(private).encode()), content):
+        if re.search(rb"(?<!\w)%b(?!\w)" % re.escape(str(private).encode()), readable):
             raise Refused(f"{name} would contain {private}")
     (FORMS / name).write_bytes(gzip.compress(content, mtime=0))
     print(f"wrote {name}", flush=True)
@@ -177,7 +186,7 @@ def record_describe(plane: ControlPlane) -> None:
 
 
 def scheduler_log(plane: ControlPlane, log_format: str) -> bytes:
-    """The log from the first pod's attempt to the last pod's binding, byte for byte."""
+    """The log from the first pod's attempt to the last pod's binding."""
     objects, pods = scored_cluster()
     clear(plane)
     plane.api.create_all(objects)
@@ -196,10 +205,10 @@ def scheduler_log(plane: ControlPlane, log_format: str) -> bytes:
             plane.api.create(pod)
             await_lines(BOUND, placed)
             time.sleep(0.3)
-    lines = log.read_bytes().splitlines(keepends=True)
-    first = min(n for n, line in enumerate(lines) if ATTEMPT.encode() in line)
-    last = max(n for n, line in enumerate(lines) if BOUND.encode() in line)
-    return b"".join(lines[first : last + 1])
+    entries = re.split(rb"(?m)^(?=[IWE]\d{4} |\{)", log.read_bytes())
+    first = min(n for n, entry in enumerate(entries) if ATTEMPT.encode() in entry)
+    last = max(n for n, entry in enumerate(entries) if BOUND.encode() in entry)
+    return b"".join(e for e in entries[first : last + 1] if SIGNATURE not in with_hex_decoded(e))
 
 
 def record_scores(plane: ControlPlane) -> None:
@@ -254,8 +263,7 @@ def create_short_of_cpu(plane: ControlPlane, node_status: Json) -> None:
 
 
 def without_host_name(dump: bytes) -> bytes:
-    signed = f'"default-scheduler-{socket.gethostname()}"'
-    return dump.replace(signed.encode(), b'"default-scheduler-control-plane"')
+    return dump.replace(SIGNATURE, b"default-scheduler-control-plane")
 
 
 def tarred(folder: Path) -> bytes:
