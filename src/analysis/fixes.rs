@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use super::caveats::Caveats;
 use super::census::{Census, Standing};
 use super::destination::destination;
 use super::growth::Growth;
@@ -277,6 +278,9 @@ impl<'a> Trials<'a> {
         }
         if subject.lacks_its_owner() && remedy.changes_pods() {
             outcome += "; its owner is not in the scenario, so the rollout is not played";
+        }
+        for caveat in Caveats::new_in(&sim, self.sim) {
+            outcome += &format!("; {caveat}");
         }
         let writes = subject.with_restarts(&remedy.writes);
         let commands = IndexSet::<_>::from_iter(writes.iter().filter_map(kubectl::command));

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
+use super::caveats::Caveats;
 use super::census::{Census, Stranded, tallied};
 use super::pools::{Model, pool_of};
 use super::writes::{Write, play};
@@ -114,6 +115,7 @@ pub(crate) async fn roll(
     start: &Sim<'_>,
     is_chosen: &dyn Fn(&Node) -> bool,
     surge: usize,
+    caveats: &mut Caveats,
     pace: &Pace,
 ) -> Maintenance {
     let mut chosen: Vec<_> = start
@@ -171,6 +173,7 @@ pub(crate) async fn roll(
         }
         steps.push(step);
     }
+    last.iter().for_each(|it| caveats.add_fork(it));
     let unplayed = nodes[steps.len()..]
         .iter()
         .map(|it| it.metadata.name)
@@ -191,6 +194,7 @@ async fn replace(sim: &mut Sim<'_>, node: &Rc<Node>, pace: &Pace) {
 pub(crate) async fn fail_each_zone(
     start: &Sim<'_>,
     is_chosen: &dyn Fn(&Node) -> bool,
+    caveats: &mut Caveats,
     pace: &Pace,
 ) -> Maintenance {
     let nodes = start.cluster().nodes().filter(|it| is_chosen(&it.node));
@@ -208,6 +212,7 @@ pub(crate) async fn fail_each_zone(
         }
         match sim.filter(|it| it.trace().ending == Ending::Settled) {
             Some(sim) => {
+                caveats.add_fork(&sim);
                 let mut step = Step {
                     target,
                     detail: "safe".to_owned(),

@@ -4,6 +4,7 @@
 
 mod capacity;
 mod causes;
+mod caveats;
 mod census;
 pub mod compare;
 mod destination;

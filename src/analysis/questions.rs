@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::capacity::{Capacity, capacity};
+use super::caveats::Caveats;
 use super::census::{Census, Standing};
 use super::fixes::{Fixes, Trials, TriedFix};
 use super::impact::Impact;
@@ -11,11 +12,10 @@ use super::maintenance::{Maintenance, fail_each_zone, roll};
 use super::node_selection::NodeSelection;
 use super::sweep::{Sweep, sweep};
 use super::triage::{Triage, triage};
-use crate::base::{Diagnostic, Pace, Severity, Sym, at_once, listed};
+use crate::base::{Diagnostic, Pace, Sym, at_once, listed};
 use crate::load::pools::DeclaredPools;
 use crate::scenario::Scenario;
 use crate::sim::Sim;
-use crate::trace::Ending;
 
 /// `nodes` is a label selector, as `kubectl -l` takes it. An empty one chooses every node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,6 +85,10 @@ impl<'a> Inquiry<'a> {
     pub async fn ask_paced(&self, question: &Question, pace: &Pace) -> Result<Answer, String> {
         let mut sim = Sim::new(self.scenario);
         sim.run_paced(pace).await;
+        let mut caveats = Caveats::of(self.diagnostics, &sim);
+        if matches!(question, Question::Triage | Question::Workload(_)) {
+            caveats.add_disagreements(&sim);
+        }
         let body = match question {
             Question::Triage => {
                 AnswerBody::Triage(triage(&self.trials(&sim, pace), &|_, _| true).await)
@@ -96,22 +100,22 @@ impl<'a> Inquiry<'a> {
             }
             Question::Roll { nodes, surge } => {
                 let chosen = NodeSelection::among(nodes, sim.cluster())?;
-                AnswerBody::Maintenance(roll(&sim, &|it| chosen.matches(it), *surge, pace).await)
+                let is_chosen = |it: &_| chosen.matches(it);
+                AnswerBody::Maintenance(roll(&sim, &is_chosen, *surge, &mut caveats, pace).await)
             }
             Question::LoseEachZone { nodes } => {
                 let chosen = NodeSelection::among(nodes, sim.cluster())?;
-                let zones = fail_each_zone(&sim, &|it| chosen.matches(it), pace).await;
+                let zones =
+                    fail_each_zone(&sim, &|it| chosen.matches(it), &mut caveats, pace).await;
                 if zones.steps.is_empty() && zones.unplayed.is_empty() {
                     return Err("none of the nodes has a zone label".to_owned());
                 }
                 AnswerBody::Maintenance(zones)
             }
             Question::Capacity => {
-                let capacity = capacity(&sim, &self.pools(), pace).await;
-                AnswerBody::Capacity(capacity.ok_or(
-                    "the run does not come to rest, so it \
-                 cannot be continued",
-                )?)
+                let capacity = capacity(&sim, &self.pools(), &mut caveats, pace).await;
+                let why = "the run does not come to rest, so it cannot be continued";
+                AnswerBody::Capacity(capacity.ok_or(why)?)
             }
             Question::Impact => {
                 let what_if = self
@@ -137,7 +141,7 @@ impl<'a> Inquiry<'a> {
         };
         Ok(Answer {
             body,
-            warnings: warnings(self.diagnostics, &sim),
+            warnings: caveats.into_messages(),
         })
     }
 
@@ -180,21 +184,6 @@ impl<'a> Inquiry<'a> {
             pace,
         }
     }
-}
-
-pub(super) fn warnings(of_loading: &[Diagnostic], sim: &Sim) -> Vec<String> {
-    let cut_short = match &sim.trace().ending {
-        Ending::Limit(limit) => Some(format!("the run was cut short: {limit}")),
-        Ending::Settled => None,
-    };
-    let all = of_loading
-        .iter()
-        .chain(sim.warnings())
-        .filter(|it| it.severity == Severity::Warning);
-    let messages = cut_short
-        .into_iter()
-        .chain(all.map(|it| it.message.clone()));
-    Vec::from_iter(indexmap::IndexSet::<_>::from_iter(messages))
 }
 
 fn workload_named(name: &str, census: &Census) -> Result<String, String> {

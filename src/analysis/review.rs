@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
+use super::caveats::Caveats;
 use super::census::Census;
 use super::compare::{Comparison, Difference, compare_sides};
 use super::impact::Impact;
 use super::input::Input;
-use super::questions::{Inquiry, warnings};
+use super::questions::Inquiry;
 use super::triage::{Triage, triage};
 use crate::base::{Diagnostic, Pace, at_once};
 use crate::scenario::Scenario;
@@ -83,7 +84,7 @@ impl Review {
         if applies {
             comparison.verdict.clone_from(&impact.verdict);
         }
-        let warnings = warnings(diagnostics, &sims[1]);
+        let warnings = Caveats::of(diagnostics, &sims[1]).into_messages();
         Self {
             comparison,
             impact,

@@ -31,7 +31,7 @@ pub use drain::NodeDrain;
 pub(crate) use drain::start_drain;
 pub(crate) use node_lifecycle::fail_zones;
 pub(crate) use resource_quota::quota_refusal;
-pub(crate) use unmanaged_pods::recreate_bare_pods;
+pub(crate) use unmanaged_pods::{absent_controllers, recreate_bare_pods};
 pub(crate) use volume_binder::request_binding;
 pub use workload_state::WorkloadState;
 pub(crate) use workload_state::{scalable_owner, workload_states};

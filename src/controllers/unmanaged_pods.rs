@@ -6,14 +6,14 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::kubelet::is_down;
 use super::ownership::owner_of;
 use super::{Context, Controller};
 use crate::api::{Key, Kind, Object, Pod};
-use crate::base::{Code, Diagnostic, Problem};
+use crate::base::{Code, Diagnostic, Problem, listed};
 use crate::cluster::Change;
 use crate::scenario::belongs_to_its_node;
 use crate::scheduler::Cause;
@@ -25,6 +25,8 @@ pub(super) struct Evicted {
     /// How many of `bare` have been created again.
     shown: usize,
     refusals: Vec<Problem>,
+    /// The controllers that were stood in for, each as `Kind namespace/name`.
+    absent_controllers: IndexSet<String, FxBuildHasher>,
 }
 
 impl Evicted {
@@ -44,10 +46,24 @@ pub(super) fn note_eviction(pod: &Rc<Pod>, cx: &mut dyn Context) {
         return;
     };
     evicted.to_replace.insert(key, pod.clone());
+    (evicted.absent_controllers).insert(format!("{} {}/{}", owner.kind, key.0, owner.name));
     // Only a StatefulSet waits for a pod to be gone, which on such a node it never is.
     if owner.kind != "StatefulSet" && is_down(pod.spec.node_name, cx) {
         cx.sync_at(cx.now(), &UnmanagedPods, key);
     }
+}
+
+/// Names the controllers whose pods came back on trust.
+pub(crate) fn absent_controllers(cx: &dyn Context) -> Option<Problem> {
+    let absent = &cx.memory().unmanaged.absent_controllers;
+    (!absent.is_empty()).then(|| {
+        let warning = Diagnostic::warning(format!(
+            "evicted pods are taken to come back unchanged, though their controller is not in \
+             the scenario: {}",
+            listed(absent)
+        ));
+        (warning.hint("if that controller no longer exists, its pods are gone for good")).into()
+    })
 }
 
 pub(crate) fn recreate_bare_pods(cx: &mut dyn Context) {

@@ -192,6 +192,7 @@ impl<'a> Sim<'a> {
     pub async fn run_paced(&mut self, pace: &Pace) {
         self.run_while(pace, &|_, _| true).await;
         let mut warnings = self.warnings.clone();
+        warnings.extend(controllers::absent_controllers(self));
         let first_finding = warnings.len();
         warnings.extend(controllers::findings(self));
         self.final_warnings = Some((warnings, first_finding));

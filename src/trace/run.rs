@@ -57,6 +57,14 @@ impl PodTrace {
     pub fn is_pending(&self) -> bool {
         self.node.is_none() && !self.is_deleted()
     }
+
+    /// Ours, to set beside the recorded one: a dump shows the cluster as it was at the start.
+    pub(crate) fn first_message(&self) -> Option<&String> {
+        match self.attempts.first() {
+            Some(attempt) => attempt.message.as_ref(),
+            None => self.condition.as_ref().map(|condition| &condition.message),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -290,3 +290,53 @@ fn an_expectation_can_name_a_workload() {
             && !met(1, "Deployment/default/other, node: null")
     );
 }
+
+fn pod_of(owner: &str) -> String {
+    let reference =
+        format!("{{apiVersion: apps/v1, kind: ReplicaSet, name: {owner}, controller: true}}");
+    format!(
+        "{{kind: Pod, metadata: {{name: orphan, ownerReferences: [{reference}]}}, \
+         spec: {{nodeName: a, containers: [{{name: app, image: app}}]}}}}"
+    )
+}
+
+#[test]
+fn an_answer_names_the_controller_that_it_took_on_trust() {
+    let run = open(&[&nodes("a b"), &pod_of("gone")]);
+    let nodes = String::new();
+    let warnings = run.ask(Question::Roll { nodes, surge: 0 }).warnings;
+    assert!(
+        warnings
+            .iter()
+            .any(|it| it.ends_with("ReplicaSet default/gone")),
+        "{warnings:?}"
+    );
+    assert_eq!(run.ask(Question::Triage).warnings, [""; 0]);
+}
+
+#[test]
+fn a_pod_that_has_lost_its_controller_pins_its_node() {
+    let other = workload("ReplicaSet", "other", "replicas: 0", "1", "");
+    let pools = capacity(&[&nodes("a b"), &other, &pod_of("gone")]).pools;
+    let pinned = pools[0].pinned.iter().find(|it| it.nodes == ["a"]).unwrap();
+    assert_eq!(
+        pinned.reason,
+        "ReplicaSet gone of default/orphan is not available"
+    );
+}
+
+#[test]
+fn a_triage_says_when_the_real_scheduler_gave_another_message() {
+    let warnings = |message: &str| {
+        let pod = format!(
+            "{{kind: Pod, metadata: {{name: big}}, status: {{conditions: [{{type: PodScheduled, \
+             status: 'False', message: {message:?}}}]}}, spec: {{containers: [{{name: app, \
+             image: app, resources: {{requests: {{cpu: 99}}}}}}]}}}}"
+        );
+        open(&[&nodes("a"), &pod]).ask(Question::Triage).warnings
+    };
+    let ours = open(&[&nodes("a"), &pod("big", "99", "")]);
+    assert_eq!(warnings(ours.message("big")), [""; 0]);
+    let differing = warnings("0/1 nodes are available: 1 Too many pods.");
+    assert!(differing[0].contains("differs from ours for default/big"));
+}

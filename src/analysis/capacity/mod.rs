@@ -8,6 +8,7 @@ mod scale_up;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::caveats::Caveats;
 use super::census::Census;
 use super::pools::{KARPENTER_LABEL, Model, pool_of};
 use crate::base::{Order, Pace, Sym, counted, listed, sym};
@@ -74,6 +75,7 @@ impl Pools {
 pub(crate) async fn capacity(
     sim: &Sim<'_>,
     declared: &DeclaredPools,
+    caveats: &mut Caveats,
     pace: &Pace,
 ) -> Option<Capacity> {
     let (cluster, census, mut pools) = (sim.cluster(), Census::of(sim), Pools::default());
@@ -87,7 +89,7 @@ pub(crate) async fn capacity(
         .iter()
         .for_each(|it| _ = pools.named(&it.metadata.name));
     let unhelped = scale_up::estimate(sim, &census, &models, declared, &mut pools)?;
-    scale_down::search(sim, &census, &mut pools, pace).await?;
+    scale_down::search(sim, &census, &mut pools, caveats, pace).await?;
     let mut pools: Vec<_> = pools.0.into_values().collect();
     pools.order_by_key(|it| (std::cmp::Reverse(it.nodes), it.name.clone()));
 

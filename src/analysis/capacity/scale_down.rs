@@ -2,11 +2,12 @@
 //! for its pods, and then really drained.
 
 use super::{Pinned, Pools};
+use crate::analysis::caveats::Caveats;
 use crate::analysis::census::{Census, short_name};
 use crate::analysis::maintenance::drain;
 use crate::analysis::pools::pool_of;
 use crate::analysis::writes::{Write, play};
-use crate::api::{Object, Pod, ResourceName};
+use crate::api::{Kind, Object, Pod, ResourceName};
 use crate::base::{Order, Pace, Sym, listed, sym};
 use crate::cluster::{Cluster, NodeInfo};
 use crate::scenario::belongs_to_its_node;
@@ -20,6 +21,7 @@ pub(super) async fn search(
     start: &Sim<'_>,
     census: &Census,
     pools: &mut Pools,
+    caveats: &mut Caveats,
     pace: &Pace,
 ) -> Option<()> {
     let cluster = start.cluster();
@@ -41,6 +43,7 @@ pub(super) async fn search(
             Err(reason) => pinned.push((node, reason)),
         }
     }
+    caveats.add_fork(&last);
     // Drained at once, the pods may pack otherwise than they did one node at a time.
     while removable.len() > 1
         && let Err(reason) = without(start, &removable, census, pace).await
@@ -143,6 +146,9 @@ fn pin_by_pod(pod: &Pod, cluster: &Cluster) -> Option<String> {
     let mut budgets = cluster.store.budgets.in_namespace(metadata.namespace);
     Some(match annotation("safe-to-evict") {
         _ if belongs_to_its_node(pod) || metadata.is_terminating() => return None,
+        _ if let Some(owner) = lost_controller(pod, cluster) => {
+            format!("{owner} of {} is not available", metadata.full_name())
+        }
         Some("true") => return None,
         _ if metadata.controller().is_none() => {
             format!("{} is not replicated", metadata.full_name())
@@ -156,4 +162,22 @@ fn pin_by_pod(pod: &Pod, cluster: &Cluster) -> Option<String> {
         }
         _ => return None,
     })
+}
+
+/// A dump with no object of the controller's kind does not show that the controller is gone.
+fn lost_controller(pod: &Pod, cluster: &Cluster) -> Option<String> {
+    let (owner, store) = (pod.metadata.controller()?, &cluster.store);
+    let kind = Kind::parse(&owner.kind, Some(&owner.api_version))?;
+    let has_others = match kind {
+        Kind::ReplicaSet => store.replica_sets.iter().next().is_some(),
+        Kind::StatefulSet => store.stateful_sets.iter().next().is_some(),
+        Kind::Job => store.jobs.iter().next().is_some(),
+        Kind::ReplicationController => store.replication_controllers.iter().next().is_some(),
+        _ => false,
+    };
+    let is_lost = has_others
+        && cluster
+            .get(kind, (pod.metadata.namespace, owner.name))
+            .is_none();
+    is_lost.then(|| format!("{} {}", owner.kind, owner.name))
 }

@@ -61,12 +61,12 @@ impl Tab {
 /// Few people type this many nodes.
 const NODES_OF_A_DUMP: u32 = 10;
 
-/// A lone pod's story, or a toy's, is told better node by node.
+/// A toy's story is told better node by node.
 fn needs_triage(report: &Report) -> bool {
     let pending = || report.trace.pods.iter().filter(|it| it.is_pending());
     let is_dump = report.node_count >= NODES_OF_A_DUMP && report.title.is_none()
         || pending().any(|it| it.recorded_message.is_some());
-    is_dump && pending().count() > 1
+    is_dump && pending().next().is_some()
 }
 
 #[derive(Clone, Copy)]

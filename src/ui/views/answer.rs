@@ -3,9 +3,10 @@
 use leptos::prelude::*;
 
 use crate::analysis::{AnswerBody, Question};
+use crate::base::Diagnostic;
 use crate::report::answer::memo;
 use crate::ui::state::{Status, Workspace};
-use crate::ui::widgets::{button, remark};
+use crate::ui::widgets::{button, remark, sign};
 
 /// It is asked again whenever `question` changes. `None` shows nothing.
 pub fn answer(question: Signal<Option<Question>>, draw: fn(&AnswerBody) -> AnyView) -> AnyView {
@@ -32,12 +33,24 @@ pub fn answer(question: Signal<Option<Question>>, draw: fn(&AnswerBody) -> AnyVi
             Some(Err(why)) => remark(format!("There is no answer: {why}.")),
             Some(Ok(answer)) => {
                 let picture = draw(&answer.body);
+                let caveats = caveats(&answer.warnings, &engine.diagnostics.read());
                 let copy = move || workspace.copy(memo(&answer, false).markdown());
-                vec![picture, button("Copy as Markdown", copy)].into_any()
+                vec![caveats, picture, button("Copy as Markdown", copy)].into_any()
             }
         })
     };
     view! { <section class="answer">{body}</section> }.into_any()
+}
+
+/// Without those that the list of problems has.
+fn caveats(warnings: &[String], listed: &[Diagnostic]) -> AnyView {
+    let own = warnings
+        .iter()
+        .filter(|it| listed.iter().all(|known| known.message != **it));
+    let callout = |text: &String| {
+        view! { <p class="callout warn">{sign("warn", "!", "Warning")} {text.clone()}</p> }
+    };
+    own.map(callout).collect_view().into_any()
 }
 
 pub fn lead(verdict: &str) -> AnyView {

@@ -226,11 +226,7 @@ fn heading(inspected: &Inspected) -> AnyView {
 /// A dump shows the cluster as it was, so its message is compared with our first attempt.
 fn recorded_message(pod: &PodTrace) -> Option<AnyView> {
     let recorded = pod.recorded_message.clone()?;
-    let ours = match pod.attempts.first() {
-        Some(attempt) => attempt.message.as_ref(),
-        None => pod.condition.as_ref().map(|condition| &condition.message),
-    };
-    Some(if ours == Some(&recorded) {
+    Some(if pod.first_message() == Some(&recorded) {
         let text = "The message in this pod's own status agrees, word for word.";
         view! { <p class="callout good">{sign("good", "✓", "Agrees")} {text}</p> }.into_any()
     } else if pod.node.is_some() {
