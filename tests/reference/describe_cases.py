@@ -279,6 +279,7 @@ def placement() -> Iterator[Case]:
         + [node("c", labels=wanted), busy("c", "3600m")],
         web(nodeSelector=wanted),
     )
+    yield Case("selects-a-cordoned-node", [cordoned("a"), node("b")], web(nodeSelector={HOST: "a"}))
     by_expression = {
         "matchExpressions": [
             term("app", "In", "web", "api"),
@@ -439,7 +440,10 @@ def awkward_text() -> Iterator[Case]:
 
 
 def additions(minor: int) -> Iterator[Case]:
-    """What adds to the containers' requests, and what only later releases have."""
+    """What adds to the containers' requests, and what differs between releases."""
+    # Describe sorts taints, and before 1.34 the message names the first that is not tolerated.
+    unsorted = node("a", taints=[taint("team", "search"), taint("dedicated", "batch")])
+    yield Case("order-of-taints", [unsorted], web(), ["order of taints"] if minor < 34 else [])
     fixed = {"podFixed": {"cpu": "250m", "memory": "120Mi"}}
     sandbox = obj("node.k8s.io/v1", "RuntimeClass", "sandbox", handler="sandbox", overhead=fixed)
     yield Case(
@@ -470,6 +474,7 @@ def additions(minor: int) -> Iterator[Case]:
             "pod-level-resources-of-a-running-pod",
             [node("a"), busy("a", "1", resources=shared)],
             web({"cpu": "2"}),
+            ["pod-level resources of a running pod"],
         )
 
 
