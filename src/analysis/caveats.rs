@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 
 use crate::base::{Diagnostic, Severity, listed};
+use crate::load::unknowns::is_described;
 use crate::sim::Sim;
 use crate::trace::Ending;
 
@@ -26,6 +27,12 @@ impl Caveats {
         let pending = sim.trace().pods.iter().filter(|it| it.is_pending());
         let differing: Vec<_> = pending
             .filter(|it| it.recorded_message.is_some())
+            // A described pod has a warning of its own, which says more.
+            .filter(|it| {
+                sim.cluster()
+                    .pod(it.name)
+                    .is_some_and(|it| !is_described(&it.pod))
+            })
             .filter(|it| it.recorded_message.as_ref() != it.first_message())
             .map(|it| it.name)
             .collect();

@@ -10,3 +10,6 @@ pub const MAX_MADE_PODS: usize = 300_000;
 pub const MAX_EVENTS: usize = 100_000;
 /// How many pods and nodes the workloads' controllers may look at in one run.
 pub const MAX_CONTROLLER_STEPS: usize = 50_000_000;
+/// For one archive, once it is unpacked.
+pub const MAX_UNPACKED_BYTES: usize = 1 << 30;
+pub const MAX_PACKED_FILES: usize = 200_000;

@@ -16,6 +16,7 @@ pub use order::Order;
 pub use pace::{Pace, Progress, at_once};
 pub use point::{Point, PointSet};
 pub(crate) use problems::{Code, Diagnostics, Problem, uncoded};
+pub(crate) use source::into_text_sparing;
 #[cfg(all(target_arch = "wasm32", feature = "ui"))]
 pub(crate) use source::not_text;
 pub use source::{SourceFile, Span, decode_text, into_text, line_column};

@@ -67,7 +67,24 @@ impl Span {
 
 /// As [`decode_text`], but a file in plain UTF-8 is not copied.
 pub fn into_text(bytes: Vec<u8>) -> Result<String, String> {
-    match decode(&bytes)? {
+    into_text_sparing(bytes, |text| text.find(char::REPLACEMENT_CHARACTER))
+}
+
+/// The text of a file in UTF-8, or in the UTF-16 with a BOM that PowerShell's `>` writes.
+pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
+    into_text(bytes.to_vec())
+}
+
+/// `first_damage` finds the first replacement character that matters, if any does.
+pub(crate) fn into_text_sparing(
+    bytes: Vec<u8>,
+    first_damage: fn(&str) -> Option<usize>,
+) -> Result<String, String> {
+    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    match text {
+        _ if is_damaged && let Some(at) = first_damage(&text) => {
+            Err(not_text(&text, at, encoding.name()))
+        }
         Cow::Borrowed(text) if text.len() == bytes.len() => {
             String::from_utf8(bytes).map_err(|error| error.to_string())
         }
@@ -75,21 +92,7 @@ pub fn into_text(bytes: Vec<u8>) -> Result<String, String> {
     }
 }
 
-/// The text of a file in UTF-8, or in the UTF-16 with a BOM that PowerShell's `>` writes.
-pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
-    decode(bytes).map(Cow::into_owned)
-}
-
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
-    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(bytes);
-    match is_damaged {
-        true => Err(not_text(&text, encoding.name())),
-        false => Ok(text),
-    }
-}
-
-/// `decoded` has replacement characters for the bytes that were not in this encoding.
-pub(crate) fn not_text(decoded: &str, encoding: &str) -> String {
-    let (line, _) = line_column(decoded, decoded.find('\u{fffd}').unwrap_or(0) as u32);
+pub(crate) fn not_text(decoded: &str, damage: usize, encoding: &str) -> String {
+    let (line, _) = line_column(decoded, damage as u32);
     format!("line {line} is not {encoding} text; save the file as UTF-8")
 }

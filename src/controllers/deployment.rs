@@ -247,7 +247,11 @@ fn scale(
 
 pub(super) fn has_template(set: &Workload, template: &Pod) -> bool {
     let mut metadata = set.spec.template.metadata.clone();
-    metadata.labels.remove(hash_label());
+    // The label is ignored on both sides, since a template may have been copied from a pod.
+    match template.metadata.label(hash_label()) {
+        Some(own) => metadata.labels.insert(hash_label(), own),
+        None => metadata.labels.remove(hash_label()),
+    }
     // One of the two may come from a link, which has a digest in place of the annotations.
     let is_alike = metadata.annotations_digest() == template.metadata.annotations_digest();
     metadata

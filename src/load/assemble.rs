@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::documents::Documents;
 use super::loader::{Loader, Options};
 use super::objects::{generate_name, refusal};
-use super::{dump, fields, other_workloads};
+use super::{dump, evidence, fields, other_workloads, partial, unknowns};
 use crate::api::{Kind, Object, Store, admit};
 use crate::base::limits::MAX_MADE_PODS;
 use crate::base::{Diagnostic, Order, Problem, SourceFile, uncoded};
@@ -43,6 +43,7 @@ impl Documents {
         }
 
         let mut header = self.header.take().unwrap_or_default();
+        self.make_up_for_gaps(&header)?;
         header.release = options.release.unwrap_or(header.release);
         let chosen = options.release.is_some() || header.names_release;
         let choose = |it| fields::set(files, "Scenario", "kubernetes", &format!("\"{it}\""));
@@ -78,6 +79,30 @@ impl Documents {
             upgrade.offer(&mut self.problems);
         }
         scenario
+    }
+
+    /// `None` if the input tells of a cluster, and has none of its nodes.
+    fn make_up_for_gaps(&mut self, header: &ScenarioDocument) -> Option<()> {
+        let has_a_message = |object: &Object| matches!(object, Object::Pod(pod) if pod.condition("PodScheduled").is_some());
+        let is_explained = !self.evidence.is_empty() || self.objects.iter().any(has_a_message);
+        let is_from_a_cluster =
+            |it: &Object| unknowns::is_sketch(it) || it.metadata().is_stored() && has_a_message(it);
+        let needs_nodes = !self.evidence.is_empty() || self.objects.iter().any(is_from_a_cluster);
+        let gaps = unknowns::settle(&mut self.objects);
+        if needs_nodes
+            && header.events.is_empty()
+            && self.objects.iter().all(|it| it.node().is_none())
+        {
+            if !self.problems.iter().any(|it| it.diagnostic.is_error()) {
+                self.problems
+                    .push(evidence::lack_of_nodes(is_explained).into());
+            }
+            return None;
+        }
+        let missing = partial::fill_in(&mut self.objects, &self.missing_kinds);
+        self.problems
+            .extend(gaps.into_iter().chain(missing).map(Problem::from));
+        Some(())
     }
 
     fn resolve(

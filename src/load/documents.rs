@@ -5,13 +5,15 @@ use serde::de::IgnoredAny;
 
 use super::apply::{self, with_kind};
 use super::dump::{self, Reference};
+use super::evidence::{self, Evidence};
 use super::extensions::Extensions;
 use super::kinds::{Ignored, OWN_KINDS, ignore};
 use super::objects::{decode_object, identify};
 use super::own_documents::decode_strictly;
+use super::partial::{self, PartialDump};
 use super::scenario_document::read_admission;
-use super::wrappers::{embedded_configs, printed_config};
-use super::{node_template, other_workloads};
+use super::wrappers::{embedded_configs, printed_config, unplayed_settings};
+use super::{fragments, node_template, other_workloads};
 use crate::api::{Kind, Object};
 use crate::base::{Diagnostic, Problem, uncoded};
 use crate::config::CONFIG_KIND;
@@ -34,6 +36,9 @@ pub(crate) struct Documents {
     pub objects: Vec<Object>,
     pub template_nodes: usize,
     pub dumps: Vec<Reference>,
+    pub evidence: Evidence,
+    /// The kinds that a PartialDump names.
+    pub missing_kinds: Vec<String>,
     pub ignored: Ignored,
     pub problems: Vec<Problem>,
 }
@@ -47,9 +52,11 @@ impl Documents {
         match name {
             None => match printed_config(document, source) {
                 Ok(Some(config)) => self.set_config(config, true),
-                Ok(None) => self
-                    .problems
-                    .extend(identify(document).err().map(Problem::from)),
+                Ok(None) => {
+                    let error = fragments::explain(document, source);
+                    let error = error.or_else(|| identify(document).err());
+                    self.problems.extend(error.map(Problem::from))
+                }
                 Err(error) => self.problems.push(error.into()),
             },
             Some(CONFIG_KIND) => self.set_config(document.clone().into_owned(), !is_json(source)),
@@ -110,6 +117,15 @@ impl Documents {
             Some("ExtenderStub" | "Plugin") if ours => uncoded(&mut self.problems, |it| {
                 self.extensions.add(document, source, it)
             }),
+            Some(evidence::MESSAGE_KIND | evidence::SCORES_KIND) if ours => {
+                uncoded(&mut self.problems, |it| self.evidence.add(document, it))
+            }
+            Some(partial::KIND) if ours => {
+                let dump = uncoded(&mut self.problems, |it| {
+                    decode_strictly::<PartialDump>(document, it)
+                });
+                self.missing_kinds.extend(dump.unwrap_or_default().missing);
+            }
             Some(node_template::KIND) if ours => {
                 let nodes =
                     node_template::expand(document, &mut self.template_nodes, &mut self.problems);
@@ -128,9 +144,13 @@ impl Documents {
                         ));
                     }
                 }
-                Ok(configs) => configs
-                    .into_iter()
-                    .for_each(|config| self.set_config(config, true)),
+                Ok(configs) => {
+                    self.problems
+                        .extend(unplayed_settings(document).map(Problem::from));
+                    configs
+                        .into_iter()
+                        .for_each(|config| self.set_config(config, true))
+                }
                 Err(error) => self.problems.push(error.into()),
             },
         }

@@ -3,7 +3,7 @@
 use super::apply::with_kind;
 use super::documents::Documents;
 use super::loader::{Item, Loader, Options};
-use super::pasted;
+use super::{forms, pasted};
 use crate::base::{Diagnostic, Diagnostics, Order, Problem, SourceFile, counted};
 use crate::scenario::Scenario;
 use crate::yaml::read;
@@ -67,11 +67,17 @@ fn load_side(
             SourceFile::new(&file.name, cleared.text)
         })
         .collect();
-    if notes.is_empty() {
-        return as_written;
-    }
-    let (scenario, mut problems) = load_documents(&loader.for_trials(), &cleared, shared, options);
+    let (scenario, mut problems) = match notes.is_empty() {
+        true => as_written,
+        false => load_documents(&loader.for_trials(), &cleared, shared, options),
+    };
     problems.extend(notes);
+    let refusal = problems.first().filter(|it| it.is_error());
+    if let Some(cause) = refusal.and_then(|it| forms::explain_refusal(files, it)) {
+        let file = cause.span.map(|it| it.file);
+        problems.retain(|it| it.span.is_some_and(|it| Some(it.file) != file));
+        problems.insert(0, cause);
+    }
     (scenario, problems)
 }
 

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::other_workloads;
 use super::pools::NodePool;
 use super::wrappers::{embedded_configs, printed_config};
+use super::{evidence, other_workloads, partial};
 use crate::api::Kind;
 use crate::base::{Diagnostic, Span, nearest};
 use crate::config::{CONFIG_KIND, Catalog, Written};
 use crate::yaml::Value;
 
-pub(crate) const OWN_KINDS: [&str; 9] = [
+pub(crate) const OWN_KINDS: [&str; 12] = [
     "Apply",
     "Dump",
     CONFIG_KIND,
@@ -20,6 +20,9 @@ pub(crate) const OWN_KINDS: [&str; 9] = [
     "NodeTemplate",
     "Comparison",
     "WhatIf",
+    evidence::MESSAGE_KIND,
+    evidence::SCORES_KIND,
+    partial::KIND,
 ];
 
 /// How many of each kind that scheduling does not read, and where the first is.

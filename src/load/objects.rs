@@ -1,5 +1,6 @@
 //! From one document to one API object.
 
+use super::unknowns::is_only_named;
 use crate::api::{FieldError, Kind, Object, Refusal, validate};
 use crate::base::{Diagnostic, Problem, Span, sym};
 use crate::lint::spelling::{Misspellings, ignored_field, quote_bare_words};
@@ -76,7 +77,7 @@ pub(super) fn decode_written_object(
     problems: &mut Vec<Problem>,
 ) -> Option<Object> {
     let before = problems.len();
-    decode_object(kind, document, true, problems).or_else(|| {
+    decode_object(kind, document, !is_only_named(document), problems).or_else(|| {
         let refused_at = |it: &Value| Object::decode(kind, it, |_, _| false).err()?.span();
         let warnings = quote_bare_words(document, source, refused_at);
         problems.truncate(before);

@@ -2,6 +2,7 @@
 //!
 //! It works on text, so comments survive, and so do documents that do not parse.
 
+use crate::api::Kind;
 use crate::base::SourceFile;
 pub use crate::yaml::continuation;
 use crate::yaml::{append, documents, kind};
@@ -34,12 +35,20 @@ impl Pane {
                 | "SchedulerConfiguration"
                 | "ExtenderStub"
                 | "Plugin"
+                | "Scheduler"
                 | "Comparison",
             ) => Pane::Config,
             Some("ConfigMap") if document.contains("KubeSchedulerConfiguration") => Pane::Config,
             None if document.contains("\"componentconfig\"")
                 || document.contains("Using component config")
                     && !document.contains("==== START logs") =>
+            {
+                Pane::Config
+            }
+            kind if kind
+                .is_none_or(|it| !it.ends_with("List") && Kind::parse(it, None).is_none())
+                && document.contains("kind: KubeSchedulerConfiguration")
+                && !document.contains("==== START logs") =>
             {
                 Pane::Config
             }

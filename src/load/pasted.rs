@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use crate::base::{Diagnostic, Order, Span, counted};
+use crate::base::{Diagnostic, Order, Span, counted, into_text_sparing};
 
-const LOGGED_CONFIG: &str = "\"Using component config\"";
+pub(super) const LOGGED_CONFIG: &str = "\"Using component config\"";
 
 pub struct Cleared {
     pub text: String,
@@ -130,33 +130,48 @@ pub fn clear(text: &str) -> Cleared {
 
 /// Only what starts in the first column, where a document can have no free text.
 fn is_no_document(line: &str) -> bool {
-    let starts = [
-        "```",
-        "~~~",
-        "$ ",
-        "% ",
-        "❯ ",
-        "➜ ",
-        "PS ",
-        "C:\\",
-        "kubectl ",
-        "helm ",
-        "cat <<",
-        "{\"ts\":",
-        "Cluster info dumped",
-    ];
+    let starts = ["```", "~~~", "{\"ts\":", "Cluster info dumped"];
+    starts.iter().any(|start| line.starts_with(start)) || is_klog(line) || is_prompt(line)
+}
+
+pub(super) fn is_klog(line: &str) -> bool {
     let first_word = line.split(' ').next().unwrap_or_default();
     let is_date = |date: &str| date.len() == 4 && date.bytes().all(|it| it.is_ascii_digit());
-    let is_klog = first_word
+    first_word
         .strip_prefix(['I', 'W', 'E', 'F'])
-        .is_some_and(is_date);
-    let is_prompt = first_word.contains('@')
+        .is_some_and(is_date)
+}
+
+pub(super) fn is_prompt(line: &str) -> bool {
+    let starts = [
+        "$ ", "% ", "❯ ", "➜ ", "PS ", "C:\\", "kubectl ", "helm ", "cat <<",
+    ];
+    let first_word = line.split(' ').next().unwrap_or_default();
+    let has_a_host = first_word.contains('@')
         && !first_word.starts_with(['#', '{', '"'])
         && line.contains(['$', '#', '%']);
-    starts.iter().any(|start| line.starts_with(start))
-        || is_klog
-        || is_prompt
-        || matches!(line, "EOF" | "$")
+    starts.iter().any(|start| line.starts_with(start)) || has_a_host || matches!(line, "EOF" | "$")
+}
+
+/// As [`into_text`](crate::base::into_text), but a log may hold any bytes.
+pub fn text_of_file(bytes: Vec<u8>) -> Result<String, String> {
+    into_text_sparing(bytes, first_damage)
+}
+
+/// The first replacement character that is not in a log.
+pub(crate) fn first_damage(text: &str) -> Option<usize> {
+    let (mut start, mut in_logs, mut in_entry) = (0, false, false);
+    text.split_inclusive('\n').find_map(|line| {
+        in_logs |= line.starts_with("==== START logs for ");
+        in_entry =
+            is_klog(line) || line.starts_with("{\"ts\":") || in_entry && line.starts_with('\t');
+        let damage = line
+            .find(char::REPLACEMENT_CHARACTER)
+            .filter(|_| !in_logs && !in_entry);
+        in_logs &= !line.contains("==== END logs for ");
+        start += line.len();
+        damage.map(|it| start - line.len() + it)
+    })
 }
 
 /// Older schedulers, and those that log JSON, write the config as one quoted string.

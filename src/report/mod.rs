@@ -3,6 +3,7 @@
 pub mod answer;
 pub(crate) mod cluster;
 pub(crate) mod effective;
+pub mod evidence;
 pub mod json;
 mod memo;
 pub(crate) mod profile;

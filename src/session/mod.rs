@@ -31,6 +31,7 @@ use crate::api::{Key, Kind};
 use crate::base::{Fix, Order, Pace, SimTime, SourceFile, Span, Sym, at_once};
 use crate::framework::Descriptor;
 use crate::lint::suspended::offer_to_resume;
+use crate::load::evidence::Evidence;
 use crate::load::{Loader, Options};
 use crate::report::{
     Analysis, ClusterView, Inspection, Report, cluster, effective, pod_verdict, profile,
@@ -49,6 +50,7 @@ pub struct Session {
     scenario: Option<Scenario>,
     analysis: Analysis,
     input: Input,
+    evidence: Option<Evidence>,
 }
 
 impl Session {
@@ -76,6 +78,7 @@ impl Session {
 
     pub async fn open_paced(input: Input, pace: &Pace) -> Self {
         let (scenario, mut diagnostics) = input.load();
+        let evidence = Evidence::of(&input.files, &mut diagnostics);
         let mut result = None;
         if let Some(scenario) = &scenario {
             let mut sim = Sim::new(scenario);
@@ -99,7 +102,13 @@ impl Session {
             scenario,
             analysis,
             input,
+            evidence,
         }
+    }
+
+    /// The messages and logged scores in the input, explained. With no nodes there is only this.
+    pub fn evidence(&self) -> Option<&Evidence> {
+        self.evidence.as_ref()
     }
 
     pub fn analysis(&self) -> &Analysis {

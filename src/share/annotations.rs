@@ -13,7 +13,7 @@ use crate::load::apply::RESTARTS_PODS;
 use crate::yaml::{Value, merge_patch};
 
 /// Those that the scheduler, the API server or a controller reads, and two that are harmless.
-const READ: [&str; 17] = [
+const READ: [&str; 18] = [
     "batch.kubernetes.io/job-completion-index",
     "cluster-autoscaler.kubernetes.io/safe-to-evict",
     "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes",
@@ -31,6 +31,7 @@ const READ: [&str; 17] = [
     "kubectl.kubernetes.io/restartedAt",
     ANNOTATIONS_DIGEST,
     RESTARTS_PODS,
+    crate::load::unknowns::ANNOTATION,
 ];
 
 pub(super) const OF_OBJECT: &str = "metadata.annotations";

@@ -9,6 +9,7 @@ use crate::base::{Diagnostic, Diagnostics, Pace, Progress, SimTime, Sym, at_once
 use crate::cluster::Cluster;
 use crate::controllers::{self, Context, Memory, NodeDrain, WorkloadState};
 use crate::features::Release;
+use crate::load::unknowns::disagreement;
 use crate::scenario::{Command, Event, Scenario, WhatIf};
 use crate::scheduler::{KubeScheduler, Profiles, Scored};
 use crate::trace::{AttemptDetail, Ending, Trace};
@@ -193,6 +194,13 @@ impl<'a> Sim<'a> {
         self.run_while(pace, &|_, _| true).await;
         let mut warnings = self.warnings.clone();
         warnings.extend(controllers::absent_controllers(self));
+        let (cluster, pods) = (self.cluster(), self.trace().pods.iter());
+        let with_a_message = pods.filter(|it| it.recorded_message.is_some());
+        warnings.extend(
+            with_a_message.filter_map(|it| {
+                disagreement(it, &cluster.pod(it.name)?.pod, cluster.order().len())
+            }),
+        );
         let first_finding = warnings.len();
         warnings.extend(controllers::findings(self));
         self.final_warnings = Some((warnings, first_finding));

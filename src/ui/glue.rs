@@ -40,6 +40,9 @@ extern "C" {
     /// Gives a `File`.
     #[wasm_bindgen(catch, js_name = inUtf8)]
     pub async fn in_utf8(file: &web_sys::File) -> Result<JsValue, JsValue>;
+    /// Gives a list of `File`.
+    #[wasm_bindgen(js_name = filesOf)]
+    pub fn files_of(drop_or_picked: &JsValue) -> js_sys::Promise;
     /// Takes a list of names, each with its sentence.
     #[wasm_bindgen(js_name = setKnownPlugins)]
     pub fn set_known_plugins(plugins: JsValue);

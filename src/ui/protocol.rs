@@ -12,21 +12,41 @@ use web_sys::File;
 use crate::analysis::{Answer, Fixes, Question};
 use crate::base::{Fix, Progress, SimTime, SourceFile, Span, Sym};
 use crate::load::dump::Listed;
+use crate::load::evidence::Evidence;
 use crate::report::{Analysis, ClusterView, Inspection};
 use crate::scenario::ProfileChange;
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    Run(Vec<SourceFile>),
+    Run(Vec<SourceFile>, Option<Paste>),
+    /// The files travel beside it.
+    Unpack,
     Examine(Opening),
     Inspect(Subject),
     Cluster(SimTime),
     Redact(Vec<SourceFile>),
-    Fixes { pod: usize },
+    Fixes {
+        pod: usize,
+    },
     Ask(Question),
     Configure(ProfileChange),
     Find(String),
     Open(Span),
+}
+
+/// Text that has just come into an editor at once, and that may be no YAML.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Paste {
+    pub span: Span,
+    /// The editors held an example, which has nothing to do with someone's own cluster.
+    pub is_into_an_example: bool,
+}
+
+/// The editors, with a paste turned into objects.
+#[derive(Serialize, Deserialize)]
+pub struct Rewritten {
+    pub files: Vec<SourceFile>,
+    pub summary: String,
 }
 
 /// A dump, which travels beside a request. Its id is never used for another file, so the worker
@@ -64,6 +84,8 @@ pub struct Examined {
     /// One for each dump.
     pub fingerprints: Vec<Fingerprint>,
     pub advice: Advice,
+    /// What was read from files that were no YAML. Empty if they all were.
+    pub summary: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -117,7 +139,11 @@ pub enum Reply {
     /// The job goes on.
     Busy(Progress),
     /// With the milliseconds that reading and running took.
-    Ran(Box<Analysis>, u32),
+    Ran(Box<Analysis>, Option<Evidence>, u32),
+    /// In place of a run.
+    Read(Rewritten),
+    /// The files travel beside it.
+    Unpacked(Result<(), String>, #[serde(skip)] Vec<DumpFile>),
     Examined(Examined),
     Inspected(Subject, Option<Box<Inspection>>),
     Cluster(Option<ClusterView>),

@@ -66,6 +66,23 @@ fn boxed_button(label: &'static str, act: Box<dyn Fn()>) -> AnyView {
     view! { <button class="button" on:click=move |_| act()>{label}</button> }.into_any()
 }
 
+/// A command line, with a button that copies it.
+pub fn command(line: String) -> AnyView {
+    let (label, text) = (RwSignal::new("Copy"), line.clone());
+    let copy = move |_| {
+        let line = line.clone();
+        leptos::task::spawn_local(async move {
+            label.set(
+                super::glue::copy(&line)
+                    .await
+                    .map_or("Select it to copy it", |()| "Copied"),
+            );
+        })
+    };
+    view! { <div class="command"><pre>{text}</pre><button class="button" on:click=copy>{label}</button></div> }
+        .into_any()
+}
+
 pub fn confirm(question: &str) -> bool {
     window().confirm_with_message(question) == Ok(true)
 }

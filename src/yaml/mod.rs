@@ -28,5 +28,5 @@ pub(crate) use read::{read_as_written, read_with_codes};
 pub use split::continuation;
 pub(crate) use split::{append, documents, kind};
 pub use value::{Data, Entry, Value, merge_patch};
-pub(crate) use write::block;
 pub use write::to_yaml;
+pub(crate) use write::{block, flow};

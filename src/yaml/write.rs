@@ -35,7 +35,7 @@ pub(super) fn is_same(a: &Json, b: &Json) -> bool {
 }
 
 /// On one line, to fit into a document that someone else wrote.
-pub(super) fn flow(value: &Json) -> String {
+pub(crate) fn flow(value: &Json) -> String {
     let joined = |parts: Vec<String>| parts.join(", ");
     match value {
         Json::String(text) if needs_no_quotes(text) => text.clone(),

@@ -211,7 +211,7 @@ journey("My work names, sizes, renames and deletes its entries", async (page, { 
   await openFile(page, dump(), "prod.json");
   await sees(page, ".dump", "902 objects");
   await press(page, "New");
-  await sees(page, ".problems", "holds no objects");
+  await sees(page, ".results", "Paste your kubectl describe output");
   await paste(page, "Cluster", documents([node("a"), pod("web")]));
   await press(page, "My work");
   await sees(page, "dialog", "kept in this browser");

@@ -307,3 +307,28 @@ fn a_gate_trips_only_on_what_the_manifests_change() {
         "{comment}"
     );
 }
+
+#[test]
+fn a_message_alone_is_an_answer_to_run_and_triage_and_to_nothing_else() {
+    let message = ["0/3 nodes are available: 3 Insufficient cpu."];
+    for verb in ["run", "triage", "explain web"] {
+        let (status, out, _) = schedlab(&format!("{verb} -"), &message);
+        assert!(
+            status == 0 && out.contains("NodeResourcesFit: 3 of 3"),
+            "{verb}: {out}"
+        );
+    }
+    let json: Value = serde_json::from_str(&schedlab("run -o json -", &message).1).unwrap();
+    assert_eq!(
+        json["messages"][0]["stages"][0]["plugin"],
+        "NodeResourcesFit"
+    );
+    assert_eq!(schedlab("run --fail-on-pending -", &message).0, 1);
+    assert_eq!(schedlab("maintain -", &message).0, 2);
+    assert!(
+        schedlab("read -", &message)
+            .1
+            .contains("kind: EventMessage")
+    );
+    assert!(schedlab("run", &[]).2.contains("--live"));
+}

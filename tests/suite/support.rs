@@ -107,6 +107,24 @@ pub fn open(documents: &[&str]) -> Run {
     }
 }
 
+/// As the page and the command open a paste.
+pub fn paste(texts: &[&str]) -> Run {
+    let files: Vec<_> = texts
+        .iter()
+        .map(|it| SourceFile::new("paste", *it))
+        .collect();
+    let read = schedlab::load::forms::read(&files).map_or(files, |it| it.into_files());
+    let texts = read.iter().map(|it| it.text.as_str());
+    open(&Vec::from_iter(texts.filter(|it| !it.is_empty())))
+}
+
+/// A file of `tests/reference/forms`.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn recorded_form(name: &str) -> Vec<u8> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reference/forms");
+    std::fs::read(format!("{folder}/{name}")).unwrap()
+}
+
 impl Run {
     pub fn ask(&self, question: schedlab::analysis::Question) -> schedlab::analysis::Answer {
         let inquiry = self.session.inquiry();

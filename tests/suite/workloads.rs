@@ -471,3 +471,17 @@ fn a_daemon_set_rolls_over_thousands_of_nodes_within_the_controllers_limit() {
     ]);
     assert_eq!(run.report().verdict, "5200 pods scheduled.");
 }
+
+#[test]
+fn a_template_that_has_a_hash_label_of_its_own_rolls_out_once() {
+    let web = workload("Deployment", "web", "replicas: 1", "1", "");
+    let web = web.replace("app: web", "app: web, pod-template-hash: copied");
+    let patch =
+        "{kind: Deployment, metadata: {name: web}, spec: {template: {spec: {hostNetwork: true}}}}";
+    let run = open(&[
+        &nodes("a"),
+        &web,
+        &scenario(&format!("events: [{{at: 1s, patch: {patch}}}]")),
+    ]);
+    assert_eq!(run.report().trace.pods.len(), 2);
+}

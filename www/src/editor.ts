@@ -11,6 +11,7 @@ import {
   type Extension,
   StateEffect,
   StateField,
+  type Transaction,
 } from "@codemirror/state";
 import {
   Decoration,
@@ -19,6 +20,7 @@ import {
   keymap,
   lineNumbers,
   placeholder,
+  type ViewUpdate,
 } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { help } from "./help";
@@ -73,6 +75,22 @@ addEventListener("keydown", (event) => {
   }
 });
 
+/** No key and no completion brings more characters than this. */
+const LONGEST_TYPED = 30;
+
+/** Where the update put a paste, in bytes of UTF-8. Empty if it was anything else. */
+function pastedBytes({ transactions, changes, state }: ViewUpdate): [number, number] {
+  const isOwn = (it: Transaction) =>
+    ["undo", "redo", "input.fix"].some((own) => it.isUserEvent(own));
+  const bytesTo = (end: number) => new TextEncoder().encode(state.sliceDoc(0, end)).length;
+  let pasted: [number, number] = [0, 0];
+  changes.iterChangedRanges((_from, _to, from, to) => {
+    if (to - from > LONGEST_TYPED && !transactions.some(isOwn))
+      pasted = [bytesTo(from), bytesTo(to)];
+  });
+  return pasted;
+}
+
 export class Editor {
   readonly #view: EditorView;
   readonly #extensions: Extension;
@@ -81,7 +99,7 @@ export class Editor {
   constructor(
     label: string,
     hint: string,
-    onEdit: () => void,
+    onEdit: (pasteStart: number, pasteEnd: number) => void,
     onFix: (id: number) => void,
     onCaret: (line: number) => void,
     longestPaste: number,
@@ -99,7 +117,7 @@ export class Editor {
       placeholder(hint),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
-      EditorView.updateListener.of((update) => update.docChanged && onEdit()),
+      EditorView.updateListener.of((update) => update.docChanged && onEdit(...pastedBytes(update))),
       EditorView.updateListener.of(({ selectionSet, state }) => {
         if (selectionSet) onCaret(state.doc.lineAt(state.selection.main.head).number);
       }),

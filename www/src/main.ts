@@ -2,19 +2,10 @@
 
 import startPage from "wasm-bindgen/page.js";
 import { Editor } from "./editor";
+import { filesOf, inUtf8 } from "./files";
 import { setKnownPlugins } from "./help";
 import { pageModule, spawnWorker } from "./modules";
 import { storage } from "./storage";
-
-/** The engine reads a dump by byte ranges of UTF-8, and PowerShell's `>` writes UTF-16. */
-async function inUtf8(file: File): Promise<File> {
-  const [first] = new Uint8Array(await file.slice(0, 1).arrayBuffer());
-  const encoding = first === 0xfe ? "utf-16be" : first === 0xff && "utf-16le";
-  if (!encoding) return file;
-  const text = file.stream().pipeThrough(new TextDecoderStream(encoding, { fatal: true }));
-  const blob = await new Response(text.pipeThrough(new TextEncoderStream())).blob();
-  return new File([blob], file.name);
-}
 
 function download(name: string, text: string): void {
   const link = document.createElement("a");
@@ -32,6 +23,7 @@ Object.assign(globalThis, {
   schedlab: {
     Editor,
     spawnWorker,
+    filesOf,
     inUtf8,
     download,
     copy,

@@ -4,7 +4,10 @@ use std::io::{self, Write};
 
 use clap::ValueEnum;
 use schedlab::analysis::{Answer, Inquiry, Question};
-use schedlab::report::{Memo, answer};
+use schedlab::base::Diagnostic;
+use schedlab::load::evidence::Evidence;
+use schedlab::report::{Memo, answer, evidence};
+use schedlab::scenario::Scenario;
 use schedlab::session::Input;
 
 use crate::print::{diagnostics, plain};
@@ -15,21 +18,64 @@ pub enum Format {
     Markdown,
 }
 
-/// Prints the diagnostics and the answer. `None` if the input is refused.
+pub struct Loaded {
+    pub scenario: Option<Scenario>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Loaded {
+    pub fn from(input: &Input) -> Self {
+        let (scenario, diagnostics) = input.load();
+        Self {
+            scenario,
+            diagnostics,
+        }
+    }
+
+    /// Prints the diagnostics, and explains the input's own messages and scores. Says whether
+    /// those are the whole answer.
+    pub fn tell_evidence(
+        &mut self,
+        out: &mut impl Write,
+        input: &Input,
+        format: Option<Format>,
+    ) -> io::Result<bool> {
+        let evidence = Evidence::of(&input.files, &mut self.diagnostics);
+        diagnostics(&self.diagnostics, &input.files);
+        tell_evidence(out, evidence.as_ref(), format)
+    }
+}
+
+/// Says whether it is the whole answer. JSON has room for one answer only.
+pub fn tell_evidence(
+    out: &mut impl Write,
+    found: Option<&Evidence>,
+    format: Option<Format>,
+) -> io::Result<bool> {
+    let Some(found) = found else { return Ok(false) };
+    match format {
+        Some(Format::Json) if found.stands_alone => writeln!(out, "{:#}", evidence::json(found))?,
+        Some(Format::Json) => {}
+        Some(Format::Markdown) => writeln!(out, "{}", evidence::memo(found).markdown())?,
+        None => print_memo(out, &evidence::memo(found)).and_then(|()| writeln!(out))?,
+    }
+    Ok(found.stands_alone)
+}
+
+/// Prints the answer. `None` if the input is refused.
 pub fn ask(
     out: &mut impl Write,
     input: &Input,
+    loaded: &Loaded,
     question: &Question,
     format: Option<Format>,
 ) -> io::Result<Option<Answer>> {
-    let (scenario, found) = input.load();
-    diagnostics(&found, &input.files);
-    let Some(scenario) = scenario else {
+    let Some(scenario) = &loaded.scenario else {
         return Ok(None);
     };
     // A terminal has just shown those.
-    let to_repeat = format.map_or(&[][..], |_| &found);
-    let answer = Inquiry::new(input, &scenario, to_repeat)
+    let to_repeat = format.map_or(&[][..], |_| &loaded.diagnostics);
+    let answer = Inquiry::new(input, scenario, to_repeat)
         .ask(question)
         .map_err(io::Error::other)?;
     match format {

@@ -1,7 +1,6 @@
 //! Arguments and exit statuses.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, ValueEnum};
@@ -14,8 +13,8 @@ use schedlab::scenario::Scenario;
 use schedlab::session::{self, Run, Session};
 use schedlab::trace::{Ending, PodTrace};
 
-use crate::ask::{Format, ask};
-use crate::files::{Manifests, read_files};
+use crate::ask::{Format, Loaded, ask, tell_evidence};
+use crate::files::Sources;
 use crate::streams::{self, report};
 use crate::{explain, link, print};
 
@@ -118,9 +117,12 @@ enum Command {
         #[arg(long)]
         show: bool,
         #[command(flatten)]
-        manifests: Manifests,
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
+        sources: Sources,
+    },
+    /// Print the objects that are read from kubectl describe, a log or another form, as YAML
+    Read {
+        #[command(flatten)]
+        sources: Sources,
     },
 }
 
@@ -145,13 +147,35 @@ struct Asking {
 
 impl Asking {
     fn ask(&self, out: &mut impl Write, question: Question) -> io::Result<u8> {
-        let answer = ask(out, &self.input.read()?, &question, self.output)?;
-        Ok(match answer.map(|it| it.body) {
-            None => REFUSED,
-            Some(AnswerBody::Maintenance(it)) if !it.is_safe() => MISSED,
-            Some(_) => 0,
-        })
+        let (input, _) = self.input.read()?;
+        let mut loaded = Loaded::from(&input);
+        if question == Question::Triage {
+            let is_told = loaded.tell_evidence(out, &input, self.output)?;
+            if loaded.scenario.is_none() {
+                return Ok(refused_unless(is_told));
+            }
+        } else {
+            print::diagnostics(&loaded.diagnostics, &input.files);
+        }
+        Ok(
+            match ask(out, &input, &loaded, &question, self.output)?.map(|it| it.body) {
+                None => REFUSED,
+                Some(AnswerBody::Maintenance(it)) if !it.is_safe() => MISSED,
+                Some(_) => 0,
+            },
+        )
     }
+}
+
+fn refused_unless(is_answered: bool) -> u8 {
+    if is_answered { 0 } else { REFUSED }
+}
+
+/// With the manifests in an Apply document.
+fn as_one_scenario(sources: &Sources) -> io::Result<Vec<SourceFile>> {
+    let [mut files, manifests] = sources.read()?;
+    files.extend(manifests.iter().map(apply::as_document));
+    Ok(files)
 }
 
 #[derive(Args)]
@@ -163,10 +187,7 @@ struct Input {
     #[arg(long)]
     stand_ins: bool,
     #[command(flatten)]
-    manifests: Manifests,
-    /// YAML or JSON files that together make one scenario; - is standard input
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+    sources: Sources,
 }
 
 pub fn parse_release(version: &str) -> Result<Release, String> {
@@ -198,11 +219,9 @@ impl Command {
                 base,
                 as_is,
                 show,
-                manifests,
-                files,
+                sources,
             } => {
-                let mut files = read_files(&files)?;
-                files.extend(manifests.read()?.iter().map(apply::as_document));
+                let files = as_one_scenario(&sources)?;
                 let Some(files) = link::shared(files, as_is) else {
                     return Ok(REFUSED);
                 };
@@ -212,8 +231,11 @@ impl Command {
                 }
                 Ok(0)
             }
+            Self::Read { sources } => {
+                link::print_contents(out, &as_one_scenario(&sources)?).map(|()| 0)
+            }
             Self::Explain { pod, node, input } => {
-                let input = input.read()?;
+                let (input, _) = input.read()?;
                 let files = input.files.clone();
                 let session = at_once(Session::open_paced(input, &Pace::default()));
                 print::diagnostics(&session.analysis().diagnostics, &files);
@@ -221,7 +243,7 @@ impl Command {
                     Some(report) => {
                         explain::pod(out, &session, report, &pod, node.as_deref()).map(|()| 0)
                     }
-                    None => Ok(REFUSED),
+                    None => tell_evidence(out, session.evidence(), None).map(refused_unless),
                 }
             }
             Self::Diff {
@@ -229,8 +251,7 @@ impl Command {
                 side_b,
                 input,
             } => {
-                let first_manifest = input.files.len();
-                let Some(review) = side_b.review(input.read()?, first_manifest)? else {
+                let Some(review) = side_b.review(input.read()?)? else {
                     return Ok(REFUSED);
                 };
                 let passes = side_b.print(out, &review, output)?;
@@ -253,7 +274,13 @@ impl Command {
             Self::Impact { asking } => asking.ask(out, Question::Impact),
             Self::Sweep { plugin, asking } => asking.ask(out, Question::Sweep(plugin.into())),
             Self::Config { output, input } => {
-                let Some((scenario, _)) = input.load()? else {
+                let (input, _) = input.read()?;
+                let Loaded {
+                    scenario,
+                    diagnostics,
+                } = Loaded::from(&input);
+                print::diagnostics(&diagnostics, &input.files);
+                let Some(scenario) = scenario else {
                     return Ok(REFUSED);
                 };
                 match output {
@@ -268,10 +295,24 @@ impl Command {
                 no_scores,
                 input,
             } => {
-                let Some((scenario, files)) = input.load()? else {
-                    return Ok(REFUSED);
+                let (input, _) = input.read()?;
+                let mut loaded = Loaded::from(&input);
+                let is_told = loaded.tell_evidence(out, &input, output.map(|_| Format::Json))?;
+                let Some(scenario) = loaded.scenario else {
+                    // Nothing was run, so nothing is known not to be Pending.
+                    return Ok(if is_told && fail_on_pending {
+                        MISSED
+                    } else {
+                        refused_unless(is_told)
+                    });
                 };
-                let status = run(out, &scenario, &files, (output, no_scores), fail_on_pending);
+                let status = run(
+                    out,
+                    &scenario,
+                    &input.files,
+                    (output, no_scores),
+                    fail_on_pending,
+                );
                 // The process is about to end, and freeing a large cluster piece by piece is slow.
                 std::mem::forget(scenario);
                 status
@@ -320,25 +361,19 @@ fn run(
 }
 
 impl Input {
-    fn read(&self) -> io::Result<session::Input> {
-        let mut files = read_files(&self.files)?;
+    /// With the index of the first file that is applied.
+    fn read(&self) -> io::Result<(session::Input, usize)> {
+        let [mut files, manifests] = self.sources.read()?;
         let first_manifest = files.len();
-        files.extend(self.manifests.read()?);
-        Ok(session::Input {
+        files.extend(manifests);
+        let input = session::Input {
             loader: Loader::default().applying(first_manifest..files.len()),
             options: Options {
                 release: self.kubernetes,
                 stand_ins: self.stand_ins,
             },
             files,
-        })
-    }
-
-    /// Prints the diagnostics. `None` if the input is refused.
-    fn load(&self) -> io::Result<Option<(Scenario, Vec<SourceFile>)>> {
-        let input = self.read()?;
-        let (scenario, diagnostics) = input.load();
-        print::diagnostics(&diagnostics, &input.files);
-        Ok(scenario.map(|scenario| (scenario, input.files)))
+        };
+        Ok((input, first_manifest))
     }
 }

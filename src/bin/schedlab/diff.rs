@@ -13,7 +13,7 @@ use schedlab::session::Input;
 
 use crate::ask::{Format, print_memo};
 use crate::command::parse_release;
-use crate::files::{read_files, read_manifests};
+use crate::files::read_files;
 use crate::print::{diagnostics, plain};
 
 /// Each flag takes the place of a field of the scenario's Comparison.
@@ -54,9 +54,11 @@ impl From<GateName> for Gate {
 }
 
 impl SideB {
-    /// Prints the diagnostics. `None` if a side is refused. The files from `first_manifest` on are
-    /// applied.
-    pub fn review(&self, mut input: Input, first_manifest: usize) -> io::Result<Option<Review>> {
+    /// Prints the diagnostics. `None` if a side is refused.
+    pub fn review(
+        &self,
+        (mut input, first_manifest): (Input, usize),
+    ) -> io::Result<Option<Review>> {
         let (a, of_a) = input.load();
         diagnostics(&of_a, &input.files);
         let Some(a) = a else { return Ok(None) };
@@ -71,7 +73,7 @@ impl SideB {
                  Comparison",
             ));
         }
-        input.files.extend(read_manifests(&self.to_apply)?);
+        input.files.extend(read_files(&self.to_apply)?);
         let shared = input.files.len();
         input.loader = input.loader.applying(first_manifest..shared);
         input.files.extend(read_files(self.to_config.as_slice())?);

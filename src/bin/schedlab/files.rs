@@ -1,79 +1,114 @@
 //! Reads the files and folders that the command is given.
 
+use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
+use schedlab::base::SourceFile;
 use schedlab::base::limits::MAX_FILE_BYTES;
-use schedlab::base::{SourceFile, into_text};
+use schedlab::load::archive::{self, Member};
+use schedlab::load::{forms, text_of_file};
 use walkdir::WalkDir;
 
+use crate::live::Live;
+use crate::print::plain;
+use crate::streams::report;
+
 #[derive(Args)]
-pub struct Manifests {
+pub struct Sources {
+    #[command(flatten)]
+    live: Live,
     /// Apply these manifests to the cluster, as kubectl apply does; a file or a folder
     #[arg(long, value_name = "PATH")]
     apply: Vec<PathBuf>,
+    /// Files, folders or archives that together make one scenario: YAML, JSON, kubectl describe
+    /// output, an event's message or a scheduler's log; - is standard input
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
 }
 
-impl Manifests {
-    pub fn read(&self) -> io::Result<Vec<SourceFile>> {
-        read_manifests(&self.apply)
+impl Sources {
+    /// The scenario's own files, and the manifests to apply.
+    pub fn read(&self) -> io::Result<[Vec<SourceFile>; 2]> {
+        let mut files = self.live.gather(!self.files.is_empty())?;
+        files.extend(read_files(&self.files)?);
+        Ok([files, read_files(&self.apply)?])
     }
 }
 
-/// A folder gives its YAML and JSON files at any depth, by name.
-pub fn read_manifests(files_or_folders: &[PathBuf]) -> io::Result<Vec<SourceFile>> {
-    let mut paths = Vec::new();
-    for given in files_or_folders {
-        if !given.is_dir() {
-            paths.push(given.clone());
+/// As YAML or JSON, whatever form they had. A folder gives its files at any depth, by name.
+pub fn read_files(paths: &[PathBuf]) -> io::Result<Vec<SourceFile>> {
+    let mut files = Vec::new();
+    for path in paths {
+        let name = match path.to_str() {
+            Some("-") => "<stdin>".to_owned(),
+            _ => path.display().to_string(),
+        };
+        let failed = |name: &str, why: String| io::Error::other(format!("{name}: {why}"));
+        let members = match path.is_dir() {
+            true => read_folder(path),
+            false => read_file(path, &name),
+        };
+        for Member { name, bytes } in members.map_err(|why| failed(&name, why.to_string()))? {
+            let text = text_of_file(bytes).map_err(|why| failed(&name, why))?;
+            files.push(SourceFile::new(name, text));
+        }
+    }
+    let Some(reading) = forms::read(&files) else {
+        return Ok(files);
+    };
+    if !reading.summary.is_empty() {
+        report!("note: {}", plain(&reading.summary));
+    }
+    Ok(reading.into_files())
+}
+
+fn read_file(path: &Path, name: &str) -> io::Result<Vec<Member>> {
+    let mut bytes = Vec::new();
+    match path.to_str() {
+        Some("-") => read_bounded(io::stdin(), 0, &mut bytes)?,
+        _ => {
+            let file = File::open(path)?;
+            read_bounded(&file, file.metadata()?.len(), &mut bytes)?
+        }
+    }
+    match archive::is_packed(&bytes) {
+        true => archive::unpack(name, &bytes).map_err(io::Error::other),
+        false => Ok(vec![Member {
+            name: name.to_owned(),
+            bytes,
+        }]),
+    }
+}
+
+fn read_folder(folder: &Path) -> io::Result<Vec<Member>> {
+    let walk = WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
+    let is_shown = |it: &walkdir::DirEntry| {
+        it.depth() == 0 || !it.file_name().to_string_lossy().starts_with('.')
+    };
+    let mut members = Vec::new();
+    for entry in walk.filter_entry(is_shown) {
+        let (path, mut head) = (entry?.into_path(), Vec::new());
+        if !path.is_file() {
             continue;
         }
-        let (before, walk) = (paths.len(), WalkDir::new(given).follow_links(true));
-        let is_shown = |it: &walkdir::DirEntry| {
-            it.depth() == 0 || !it.file_name().to_string_lossy().starts_with('.')
-        };
-        for entry in walk.sort_by_file_name().into_iter().filter_entry(is_shown) {
-            let path = entry?.into_path();
-            let extension = path
-                .extension()
-                .map(|it| it.to_ascii_lowercase())
-                .unwrap_or_default();
-            if path.is_file() && matches!(extension.to_str(), Some("yaml" | "yml" | "json")) {
-                paths.push(path);
-            }
-        }
-        if paths.len() == before {
-            let folder = given.display();
-            return Err(io::Error::other(format!(
-                "{folder} has no .yaml, .yml or .json file"
-            )));
+        let in_file = |why| io::Error::other(format!("{}: {why}", path.display()));
+        let within = Path::new(".").join(path.strip_prefix(folder).unwrap_or(&path));
+        File::open(&path)
+            .and_then(|it| it.take(archive::HEAD_BYTES as u64).read_to_end(&mut head))
+            .map_err(in_file)?;
+        if archive::is_wanted(&within.to_string_lossy(), &head) {
+            members.extend(read_file(&path, &path.display().to_string()).map_err(in_file)?);
         }
     }
-    read_files(&paths)
-}
-
-pub fn read_files(paths: &[PathBuf]) -> io::Result<Vec<SourceFile>> {
-    let read = |path: &PathBuf| {
-        let (name, mut bytes) = (path.display().to_string(), Vec::new());
-        let read = if name == "-" {
-            read_bounded(io::stdin(), 0, &mut bytes)
-        } else {
-            std::fs::File::open(path)
-                .and_then(|file| read_bounded(&file, file.metadata()?.len(), &mut bytes))
-        };
-        let text = read
-            .map_err(|error| error.to_string())
-            .and_then(|_| into_text(bytes));
-        let name = if name == "-" {
-            "<stdin>".to_owned()
-        } else {
-            name
-        };
-        text.map_err(|why| io::Error::other(format!("{name}: {why}")))
-            .map(|text| SourceFile::new(name, text))
-    };
-    paths.iter().map(read).collect()
+    match members.is_empty() {
+        true => Err(io::Error::other("it has no .yaml, .yml or .json file")),
+        false => Ok(members),
+    }
 }
 
 /// `size` is 0 where it is not known beforehand, as for a pipe.

@@ -4,19 +4,11 @@ use leptos::html::Dialog;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::gather::{picker, ways_in};
 use super::my_work::my_work;
-use crate::api::Kind;
 use crate::ui::glue;
 use crate::ui::state::{Work, Workspace};
-use crate::ui::widgets::{button, remark};
-
-/// The command that gathers every built-in kind that scheduling reads.
-fn gather_command() -> String {
-    let is_wanted = |kind: &&Kind| **kind != Kind::Node && !kind.group().ends_with(".x-k8s.io");
-    let resource = |kind: &Kind| format!(",{}", kind.plural());
-    let others: String = Kind::ALL.iter().filter(is_wanted).map(resource).collect();
-    format!("kubectl get -A -o json nodes{others} > cluster.json")
-}
+use crate::ui::widgets::button;
 
 /// A button and its dialog. `content` is drawn afresh at each opening.
 fn dialog(label: &'static str, content: fn(Callback<()>) -> AnyView) -> AnyView {
@@ -63,30 +55,7 @@ pub fn Examples() -> AnyView {
 #[component]
 pub fn YourCluster() -> AnyView {
     dialog("My cluster", |_| {
-        let label = RwSignal::new("Copy the command");
-        let copy = move |_| {
-            spawn_local(async move {
-                label.set(
-                    glue::copy(&gather_command())
-                        .await
-                        .map_or("Select it to copy it", |()| "Copied"),
-                );
-            })
-        };
-        view! {
-            <div class="gather">
-                <p>
-                    "This gathers all that scheduling reads, and no Secrets or ConfigMaps. Open \
-                        or drop the file that it writes."
-                </p>
-                <pre>{gather_command()}</pre>
-                <button class="button" on:click=copy>{label}</button>
-                {remark("Manifests, a Helm render and kubectl cluster-info dump open too. So \
-                    does a scheduler config from a ConfigMap, /configz or the scheduler's log.")}
-                {remark("Nothing leaves this tab. A link holds only what the result depends on.")}
-            </div>
-        }
-        .into_any()
+        vec![ways_in(), picker("Open a folder", true)].into_any()
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod additions;
 mod dump_list;
+mod gather;
 mod library;
 mod my_work;
 mod panes;
@@ -42,6 +43,15 @@ fn listen_to_window(workspace: Workspace) {
     window_event_listener(ev::dragover, |event| event.prevent_default());
     window_event_listener(ev::drop, move |event| {
         event.prevent_default();
-        workspace.open_files(event.data_transfer().and_then(|data| data.files()));
+        workspace.open_files(&event.data_transfer().into());
+    });
+    window_event_listener(ev::paste, move |event| {
+        let fields = event_target::<web_sys::Element>(&event).closest("input, .cm-editor");
+        let text = event
+            .clipboard_data()
+            .and_then(|it| it.get_data("text/plain").ok());
+        if let (Ok(None), Some(text), false) = (fields, text, event.default_prevented()) {
+            workspace.open_text(&text);
+        }
     });
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
+use super::gather::ways_in;
 use super::problems::Problems;
 use crate::analysis::ExpectationView;
 use crate::base::{Diagnostic, Order};
@@ -17,8 +18,26 @@ const MAX_TICKS: usize = 12;
 #[component]
 pub fn Results() -> impl IntoView {
     let Workspace {
-        engine, selection, ..
+        editors,
+        engine,
+        selection,
+        ..
     } = Workspace::get();
+    let is_empty = Memo::new(move |_| {
+        engine.diagnostics.track();
+        !engine.diagnostics.read().is_empty()
+            && editors
+                .last_read()
+                .iter()
+                .all(|it| it.text.trim().is_empty())
+    });
+    let evidence = move |stands_alone: bool| {
+        let evidence = engine
+            .evidence
+            .get()
+            .filter(|it| it.stands_alone == stands_alone)?;
+        Some(views::evidence(evidence))
+    };
     let stale = move || !engine.is_current();
     let has_report = Memo::new(move |_| engine.report.read().is_some());
     let starting = move || {
@@ -50,13 +69,18 @@ pub fn Results() -> impl IntoView {
             data-engine-ms=engine.run_ms
             aria-busy=move || engine.is_outdated.get().to_string()
         >
-            <div class="summary">
-                {header}
-                <div class:stale=stale>{move || engine.report.get().as_deref().map(summary)}</div>
+            {move || is_empty.get().then(ways_in)}
+            <div hidden=move || is_empty.get()>
+                <div class="summary">
+                    {header}
+                    <div class:stale=stale>{move || engine.report.get().as_deref().map(summary)}</div>
+                </div>
+                {move || starting().then(|| remark("Running…"))}
+                {move || evidence(true)}
+                <Problems />
+                {move || evidence(false)}
+                <div class="views" class:stale=stale>{tabs} {body}</div>
             </div>
-            {move || starting().then(|| remark("Running…"))}
-            <Problems />
-            <div class="views" class:stale=stale>{tabs} {body}</div>
         </section>
     }
 }

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::gather::picker;
 use super::library::{Examples, SavedWork, YourCluster};
 use super::sharing::SharingBanner;
 use crate::ui::state::{Work, Workspace};
@@ -11,12 +12,6 @@ use crate::ui::widgets::button;
 #[component]
 pub fn Toolbar() -> impl IntoView {
     let workspace = Workspace::get();
-    let picked = move |event| {
-        let input = event_target::<web_sys::HtmlInputElement>(&event);
-        workspace.open_files(input.files());
-        // Otherwise picking the same file again is no change.
-        input.set_value("");
-    };
     view! {
         <header class="toolbar">
             <span class="logo" aria-hidden="true"><i></i><i></i><i></i></span>
@@ -27,9 +22,7 @@ pub fn Toolbar() -> impl IntoView {
                 <Examples />
                 <YourCluster />
                 <SavedWork />
-                <label class="button">
-                    "Open" <input type="file" multiple class="unseen" on:change=picked />
-                </label>
+                {picker("Open", false)}
                 {button("Download", move || workspace.download())}
                 <button class="button primary" on:click=move |_| workspace.share()>"Share"</button>
             </nav>

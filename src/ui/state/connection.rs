@@ -3,13 +3,15 @@
 use futures_channel::oneshot::Sender;
 use leptos::prelude::TimeoutHandle;
 use wasm_bindgen::prelude::*;
-use web_sys::{Event, MessageEvent, Worker};
+use web_sys::{Event, File, MessageEvent, Worker};
 
 use crate::analysis::Question;
 use crate::base::{SimTime, SourceFile};
 use crate::scenario::ProfileChange;
 use crate::ui::glue;
-use crate::ui::protocol::{DumpFile, Examined, Opening, Reply, Request, Subject, decode, encode};
+use crate::ui::protocol::{
+    DumpFile, Examined, Opening, Paste, Reply, Request, Subject, decode, encode,
+};
 
 #[derive(Default)]
 pub struct Connection {
@@ -22,7 +24,10 @@ pub struct Connection {
     pub next_opening: Option<(Opening, Vec<DumpFile>)>,
     /// Set until the worker has examined the files that are being opened. Nothing interrupts that.
     pub on_examined: Option<Sender<Examined>>,
-    pub next_run: Option<(Vec<SourceFile>, Vec<DumpFile>)>,
+    pub next_unpacking: Option<Vec<DumpFile>>,
+    /// As `on_examined`.
+    pub on_unpacked: Option<Sender<Result<Vec<File>, String>>>,
+    pub next_run: Option<(Vec<SourceFile>, Option<Paste>, Vec<DumpFile>)>,
     pub next_inspection: Option<Subject>,
     pub next_cluster: Option<SimTime>,
     pub next_fixes: Option<usize>,
@@ -58,9 +63,11 @@ pub struct WorkerHandle {
 impl WorkerHandle {
     pub fn new(on_reply: impl Fn(u32, Reply) + 'static, on_crash: impl Fn() + 'static) -> Self {
         let worker = glue::spawn_worker();
-        let on_message = Closure::new(move |event: MessageEvent| {
-            let (serial, reply, _) = decode(event.data());
-            on_reply(serial, reply)
+        let on_message = Closure::new(move |event: MessageEvent| match decode(event.data()) {
+            (serial, Reply::Unpacked(result, _), files) => {
+                on_reply(serial, Reply::Unpacked(result, files))
+            }
+            (serial, reply, _) => on_reply(serial, reply),
         });
         let on_error = Closure::new(move |event: Event| {
             event.prevent_default();
@@ -116,11 +123,13 @@ impl Connection {
     }
 
     fn next_request(&mut self) -> Option<(Request, Vec<DumpFile>)> {
-        if self.on_examined.is_some() {
+        if self.on_unpacked.is_some() {
+            return Some((Request::Unpack, self.next_unpacking.take()?));
+        } else if self.on_examined.is_some() {
             let (opening, dumps) = self.next_opening.take()?;
             return Some((Request::Examine(opening), dumps));
-        } else if let Some((files, dumps)) = self.next_run.take() {
-            return Some((Request::Run(files), dumps));
+        } else if let Some((files, paste, dumps)) = self.next_run.take() {
+            return Some((Request::Run(files, paste), dumps));
         }
         let interrupted = self.in_flight.as_ref().map(|in_flight| in_flight.fixes_of);
         let must_finish =

@@ -35,31 +35,38 @@ impl Editors {
     pub fn describe(pane: Pane) -> (&'static str, &'static str) {
         match pane {
             Pane::Config => ("Config", "Scheduler config; empty for the defaults"),
-            Pane::Cluster => ("Cluster", "Nodes, pods, or kubectl output"),
+            Pane::Cluster => ("Cluster", "Paste your kubectl describe output, or YAML"),
             Pane::Scenario => ("Scenario", "Title, events over time and expectations"),
         }
     }
 
-    /// `on_fix` is given an index into the diagnostics last underlined. `on_long_paste` returns
+    /// `on_edit` is given where a paste went. `on_fix` is given an index into the diagnostics last underlined. `on_long_paste` returns
     /// what to insert in the place of the text.
     pub fn create(
         self,
-        on_edit: impl Fn() + 'static,
+        on_edit: impl Fn(Option<Span>) + Copy + 'static,
         on_fix: impl Fn(usize) + 'static,
         on_long_paste: impl Fn(JsString) -> String + 'static,
     ) {
         let on_long_paste =
             Closure::<dyn Fn(JsString) -> String>::new(on_long_paste).into_js_value();
-        let on_edit = Closure::<dyn Fn()>::new(on_edit).into_js_value();
         let on_fix = Closure::<dyn Fn(usize)>::new(on_fix).into_js_value();
         let views = Pane::ALL.map(|pane| {
             let (title, hint) = Self::describe(pane);
             let on_caret = move |line| self.pointed.set(Some((pane as u32, line)));
             let on_caret = Closure::<dyn Fn(usize)>::new(on_caret).into_js_value();
+            let on_edit = move |start: u32, end: u32| {
+                on_edit((start < end).then_some(Span {
+                    file: pane as u32,
+                    start,
+                    end,
+                }))
+            };
+            let on_edit = Closure::<dyn Fn(u32, u32)>::new(on_edit).into_js_value();
             Editor::new(
                 title,
                 hint,
-                on_edit.clone(),
+                on_edit,
                 on_fix.clone(),
                 on_caret,
                 MAX_EDITED_BYTES,

@@ -6,15 +6,19 @@ use std::time::Duration;
 
 use futures_channel::oneshot;
 use leptos::prelude::*;
+use web_sys::File;
 
 use super::connection::{Connection, WorkerHandle};
 use crate::analysis::{Answer, Fixes, Question};
 use crate::base::{Diagnostic, Fix, Progress, SimTime, SourceFile, Span};
+use crate::load::evidence::Evidence;
 use crate::report::{Analysis, ClusterView, Inspection, PluginRow, Report};
 use crate::scenario::ProfileChange;
 use crate::trace::{Attempt, PodTrace};
 use crate::ui::glue;
-use crate::ui::protocol::{DumpFile, Examined, Found, Opened, Opening, Reply, Request, Subject};
+use crate::ui::protocol::{
+    DumpFile, Examined, Found, Opened, Opening, Paste, Reply, Request, Rewritten, Subject,
+};
 
 const SLOW_AFTER: Duration = Duration::from_millis(600);
 
@@ -66,6 +70,10 @@ pub struct Engine {
     pub diagnostics: RwSignal<Arc<Vec<Diagnostic>>>,
     /// The last good result.
     pub report: RwSignal<Option<Arc<Report>>>,
+    /// What the text as it stands has from a real cluster.
+    pub evidence: RwSignal<Option<Arc<Evidence>>>,
+    /// The latest paste that was turned into objects.
+    pub rewritten: RwSignal<Option<Rewritten>>,
     pub inspected: RwSignal<Option<Arc<Inspected>>>,
     pub cluster: RwSignal<Option<Arc<ClusterView>>>,
     /// For the Pending pod with this index in `report`.
@@ -89,6 +97,8 @@ impl Engine {
             is_outdated: RwSignal::new(true),
             diagnostics: RwSignal::default(),
             report: RwSignal::default(),
+            evidence: RwSignal::default(),
+            rewritten: RwSignal::default(),
             inspected: RwSignal::default(),
             cluster: RwSignal::default(),
             fixes: RwSignal::default(),
@@ -115,7 +125,9 @@ impl Engine {
         self.text_changed();
         self.connection.update_value(|connection| {
             (connection.holds_report, connection.on_examined) = (false, None);
+            connection.on_unpacked = None;
         });
+        self.evidence.set(None);
         self.diagnostics.set(Arc::default());
         self.report.set(None);
         self.inspected.set(None);
@@ -124,10 +136,11 @@ impl Engine {
         self.opened.set(None);
     }
 
-    pub fn run(self, files: Vec<SourceFile>, dumps: Vec<DumpFile>) {
+    pub fn run(self, files: Vec<SourceFile>, paste: Option<Paste>, dumps: Vec<DumpFile>) {
         self.connect();
         self.connection.update_value(|connection| {
-            (connection.next_run, connection.is_run_outdated) = (Some((files, dumps)), false);
+            (connection.next_run, connection.is_run_outdated) =
+                (Some((files, paste, dumps)), false);
         });
         self.send_next();
     }
@@ -140,6 +153,18 @@ impl Engine {
         self.connection.update_value(|connection| {
             (connection.next_opening, connection.on_examined) =
                 (Some((opening, dumps)), Some(sender));
+        });
+        self.send_next();
+        receiver.await.ok()
+    }
+
+    /// The plain files in archives and folders. `None` as for [`Self::examine`].
+    pub async fn unpack(self, files: Vec<File>) -> Option<Result<Vec<File>, String>> {
+        self.connect();
+        let (sender, receiver) = oneshot::channel();
+        self.connection.update_value(|connection| {
+            connection.next_unpacking = Some((0..).zip(files).collect());
+            connection.on_unpacked = Some(sender);
         });
         self.send_next();
         receiver.await.ok()
@@ -232,7 +257,7 @@ impl Engine {
                 self.progress.set(None);
                 self.accept(&mut connection, reply);
             }
-            Reply::Ran(analysis, _) => connection.holds_report &= analysis.report.is_none(),
+            Reply::Ran(analysis, ..) => connection.holds_report &= analysis.report.is_none(),
             _ => {}
         }
         drop(connection);
@@ -241,10 +266,22 @@ impl Engine {
 
     fn accept(self, connection: &mut Connection, reply: Reply) {
         match reply {
-            Reply::Ran(analysis, _) if connection.is_run_outdated => {
+            Reply::Ran(analysis, ..) if connection.is_run_outdated => {
                 connection.holds_report &= analysis.report.is_none()
             }
-            Reply::Ran(analysis, ms) => {
+            Reply::Read(_) if connection.is_run_outdated => {}
+            Reply::Read(rewritten) => self.rewritten.set(Some(rewritten)),
+            Reply::Unpacked(result, files) => {
+                if let Some(sender) = connection.on_unpacked.take() {
+                    _ = sender.send(result.map(|()| files.into_iter().map(|it| it.1).collect()));
+                }
+            }
+            Reply::Ran(analysis, evidence, ms) => {
+                if evidence.as_ref().is_some_and(|it| it.stands_alone) {
+                    connection.holds_report = false;
+                    self.report.set(None);
+                }
+                self.evidence.set(evidence.map(Arc::new));
                 self.run_ms.set(Some(ms));
                 self.show(connection, *analysis);
             }

@@ -13,6 +13,7 @@ mod workspace;
 
 pub use editors::Editors;
 pub use engine::{Inspected, Status};
+pub use opening::MAX_EDITED_BYTES;
 pub use opening::{MAX_TEXT_BYTES, Picked};
 pub use saved_work::{DumpInfo, Work};
 pub use saving::Restored;

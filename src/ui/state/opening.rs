@@ -1,11 +1,13 @@
 //! Opening files. The worker reads them first, and says how they relate to the open work.
 
+use std::borrow::Cow;
+
 use js_sys::{Array, JsString, Uint8Array};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{File, FileList};
+use web_sys::File;
 
 use super::dumps::Attachment;
 use super::saved_work::{DumpInfo, Work};
@@ -14,6 +16,7 @@ use crate::base::limits::MAX_FILE_BYTES;
 use crate::base::{SourceFile, listed, not_text};
 use crate::load::dump::{names_in, reference_to};
 use crate::load::panes;
+use crate::load::pasted::first_damage;
 use crate::ui::glue;
 use crate::ui::protocol::{Advice, DumpFile, Examined, Offer, Opening, Relation};
 use crate::ui::widgets::confirm;
@@ -33,14 +36,28 @@ pub struct Picked {
 }
 
 impl Workspace {
-    /// Several files make one scenario.
-    pub fn open_files(self, list: Option<FileList>) {
-        let list = list.iter();
-        let files = list.flat_map(|list| (0..list.length()).filter_map(|n| list.get(n)));
-        let files: Vec<_> = files.collect();
-        if files.is_empty() {
-            return;
+    /// Several files make one scenario. `from` is a drop's data, or the files of a picker.
+    pub fn open_files(self, from: &JsValue) {
+        // A drop can be read only during its event.
+        let listing = JsFuture::from(glue::files_of(from));
+        spawn_local(async move {
+            match listing.await.map(|it| Array::from(&it)) {
+                Ok(files) if files.length() == 0 => {}
+                Ok(files) => self.open_listed(files.iter().map(JsCast::unchecked_into).collect()),
+                Err(_) => self.warn("The folder could not be read.".to_owned()),
+            }
+        });
+    }
+
+    /// For a paste with no editor in focus.
+    pub fn open_text(self, text: &str) {
+        let file = File::new_with_str_sequence(&Array::of1(&text.into()), "pasted text");
+        if let Some(file) = file.ok().filter(|_| !text.trim().is_empty()) {
+            self.open_listed(vec![file]);
         }
+    }
+
+    fn open_listed(self, files: Vec<File>) {
         self.finish_typing();
         let was_current = !self.engine.is_outdated.get_untracked();
         let shown = was_current.then(|| self.editors.read());
@@ -57,15 +74,24 @@ impl Workspace {
     }
 
     async fn examine_and_open(self, files: Vec<File>) -> Result<(), String> {
-        let names: Vec<_> = files.iter().map(File::name).collect();
+        let top_name = |file: &File| file.name().split('/').next().unwrap_or_default().to_owned();
+        let mut names: Vec<_> = files.iter().map(top_name).collect();
+        names.dedup();
+        let mut in_utf8 = Vec::new();
+        for file in &files {
+            in_utf8.push(as_dump(file).await?);
+        }
+        let Some(files) = self.engine.unpack(in_utf8).await.transpose()? else {
+            return Ok(());
+        };
         let mut missing = names_in(&self.editors.read());
         missing.retain(|name| self.dumps.get(name).is_none_or(|it| it.file.is_none()));
-        let are_missing_dumps = names.iter().all(|name| missing.contains(name));
+        let are_missing_dumps = files.iter().all(|file| missing.contains(&file.name()));
         let (mut texts, mut dumps) = (Vec::new(), Vec::new());
-        for file in &files {
+        let sizes: Vec<_> = files.iter().map(|it| it.size()).collect();
+        for (file, own_size) in files.iter().zip(&sizes) {
             // The smallest files are the ones that go to the editors.
-            let sizes = files.iter().map(|it| it.size());
-            let no_larger = sizes.filter(|&size| size <= file.size());
+            let no_larger = sizes.iter().filter(|&size| size <= own_size);
             if no_larger.sum::<f64>() <= MAX_EDITED_BYTES && !are_missing_dumps {
                 texts.push(as_text(file).await?);
             } else {
@@ -99,7 +125,14 @@ impl Workspace {
             alone: examined.alone,
         };
         match examined.advice {
-            Advice::StartAnew => _ = self.start_anew(picked).await,
+            Advice::StartAnew => {
+                if self.start_anew(picked).await && !examined.summary.is_empty() {
+                    self.notice.set(Some(Notice::Done(format!(
+                        "schedlab {}.",
+                        examined.summary
+                    ))));
+                }
+            }
             Advice::OtherCluster => {
                 let text = format!(
                     "The cluster in {} is another one, so it opened as new work. \
@@ -217,12 +250,35 @@ impl Workspace {
         let name = name.unwrap_or_default();
         let file = File::new_with_str_sequence(&Array::of1(&text), &name);
         let file = file.expect("any string makes a file");
-        let (id, info) = (self.dumps.new_id(), DumpInfo::of(&file, None));
-        let dumps = vec![(id, file.clone())];
-        let file = Some(file);
-        self.dumps.attach_and_store(id, Attachment { info, file });
+        let attach = move |file: File| {
+            let (id, info) = (self.dumps.new_id(), DumpInfo::of(&file, None));
+            self.dumps.attach_and_store(
+                id,
+                Attachment {
+                    info,
+                    file: Some(file),
+                },
+            );
+            id
+        };
+        let mut id = attach(file.clone());
         spawn_local(async move {
-            if let Some(examined) = self.engine.examine(Opening::default(), dumps).await {
+            let unpacked = self
+                .engine
+                .unpack(vec![file.clone()])
+                .await
+                .and_then(Result::ok);
+            let Some(read) = unpacked.and_then(|mut it| it.pop()) else {
+                return;
+            };
+            if read.size() != file.size() {
+                id = attach(read.clone());
+            }
+            if let Some(examined) = self
+                .engine
+                .examine(Opening::default(), vec![(id, read)])
+                .await
+            {
                 self.dumps.identify(id, examined.fingerprints.first());
                 self.editors.add_documents(examined.other_documents);
                 self.edited();
@@ -233,7 +289,7 @@ impl Workspace {
 }
 
 /// Whether the editors are empty, or hold an example just as it came.
-fn is_untouched(editors: &[SourceFile; 3]) -> bool {
+pub(super) fn is_untouched(editors: &[SourceFile; 3]) -> bool {
     let mut examples = glue::gallery().into_iter();
     editors.iter().all(|it| it.text.trim().is_empty())
         || examples.any(|example| panes::split(&[example.file]) == *editors)
@@ -254,10 +310,14 @@ async fn as_text(file: &File) -> Result<SourceFile, String> {
     // The browser decodes it, since the command's decoder would add 126 kB to the download.
     let buffer = JsFuture::from(as_dump(file).await?.array_buffer()).await;
     let buffer = buffer.map_err(|_| format!("{name} could not be read."))?;
-    let text = String::from_utf8(Uint8Array::new(&buffer).to_vec()).map_err(|error| {
-        let why = not_text(&String::from_utf8_lossy(error.as_bytes()), "UTF-8");
-        format!("{name} could not be opened: {why}")
-    })?;
+    let bytes = Uint8Array::new(&buffer).to_vec();
+    let text = String::from_utf8_lossy(&bytes);
+    if let Some(at) = first_damage(&text).filter(|_| matches!(text, Cow::Owned(_))) {
+        return Err(format!(
+            "{name} could not be opened: {}",
+            not_text(&text, at, "UTF-8")
+        ));
+    }
     let text = text.trim_start_matches('\u{feff}');
     // The editors would change the line ends, which would then look like edits.
     Ok(SourceFile::new(name, text.replace("\r\n", "\n")))

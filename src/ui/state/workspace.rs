@@ -9,7 +9,7 @@ use wasm_bindgen::JsValue;
 use super::dumps::{Attachment, Dumps};
 use super::editors::Editors;
 use super::engine::Engine;
-use super::opening::Picked;
+use super::opening::{Picked, is_untouched};
 use super::saved_work::Work;
 use super::saving::{Restored, Saving};
 use super::selection::{Selection, Tab};
@@ -19,7 +19,7 @@ use crate::framework::NODES_WITH_FIGURES;
 use crate::load::panes::{self, Pane};
 use crate::share::link::Snapshot;
 use crate::ui::glue;
-use crate::ui::protocol::{Offer, Subject};
+use crate::ui::protocol::{Offer, Paste, Rewritten, Subject};
 
 /// Short, since a newer run cancels an older one at little cost.
 const PAUSE_BEFORE_RUN: Duration = Duration::from_millis(20);
@@ -45,6 +45,8 @@ pub struct Workspace {
     pub sharing: RwSignal<Option<Sharing>>,
     /// The link that Share put in the address bar. It may hold less than the editors do.
     pub(super) own_link: StoredValue<Option<String>>,
+    /// For the next run, unless there is another edit first.
+    paste: StoredValue<Option<Paste>>,
     /// These fire when typing pauses.
     run_timer: StoredValue<Option<TimeoutHandle>>,
     save_timer: StoredValue<Option<TimeoutHandle>>,
@@ -63,11 +65,12 @@ impl Workspace {
             question: RwSignal::new_local(None),
             sharing: RwSignal::default(),
             own_link: StoredValue::default(),
+            paste: StoredValue::default(),
             run_timer: StoredValue::default(),
             save_timer: StoredValue::default(),
         };
         this.editors.create(
-            move || this.edited(),
+            move |pasted| this.typed_or_pasted(pasted),
             move |id| this.apply_fix(id),
             move |text| this.attach_paste(text),
         );
@@ -96,6 +99,12 @@ impl Workspace {
     fn follow_results(self) {
         let (engine, selection) = (self.engine, self.selection);
         Effect::new(move || self.editors.underline(&engine.diagnostics.get()));
+        Effect::new(move || {
+            engine.rewritten.track();
+            if let Some(rewritten) = engine.rewritten.write_untracked().take() {
+                untrack(|| self.take_reading(rewritten));
+            }
+        });
         let shows_one_pod = Memo::new(move |_| selection.tab.get().is_about_one_pod());
         // In a smaller cluster every node has its figures anyway.
         let focus = Memo::new(move |_| {
@@ -186,10 +195,29 @@ impl Workspace {
         stop(self.run_timer);
         let files = self.editors.read();
         let dumps = self.dumps.for_run(&files);
-        self.engine.run(files.into(), dumps);
+        self.engine
+            .run(files.into(), self.paste.write_value().take(), dumps);
+    }
+
+    fn typed_or_pasted(self, pasted: Option<Span>) {
+        let is_into_an_example = pasted.is_some() && is_untouched(&self.editors.last_read());
+        self.edited();
+        self.paste.set_value(pasted.map(|span| Paste {
+            span,
+            is_into_an_example,
+        }));
+    }
+
+    fn take_reading(self, Rewritten { files, summary }: Rewritten) {
+        self.editors.rewrite(&files);
+        self.edited();
+        let text = format!("schedlab {summary}. Undo in the editor brings back what you pasted.");
+        self.notice
+            .set((!summary.is_empty()).then_some(Notice::Done(text)));
     }
 
     pub(super) fn edited(self) {
+        self.paste.set_value(None);
         self.engine.text_changed();
         self.forget_sharing();
         stop(self.run_timer);

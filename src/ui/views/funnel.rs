@@ -83,13 +83,22 @@ pub fn funnel(inspected: &Inspected) -> AnyView {
     .into_any()
 }
 
-fn step(bar: AnyView, text: impl IntoView + 'static) -> AnyView {
+pub(super) fn step(bar: AnyView, text: impl IntoView + 'static) -> AnyView {
     view! { <div class="step">{bar} <div>{text}</div></div> }.into_any()
 }
 
 fn bar(left: usize, gone: Option<(&'static str, usize)>, total: usize) -> AnyView {
-    let width = |count: usize| format!("width:{}", percent(count as f64, total as f64));
     let label = gone.map_or(left.to_string(), |(_, count)| format!("−{count}"));
+    labelled_bar(left, gone, total, label)
+}
+
+pub(super) fn labelled_bar(
+    left: usize,
+    gone: Option<(&'static str, usize)>,
+    total: usize,
+    label: String,
+) -> AnyView {
+    let width = |count: usize| format!("width:{}", percent(count as f64, total as f64));
     view! {
         <div class="funnel-bar" class:end=gone.is_none()>
             <i class="kept" style=width(left)></i>

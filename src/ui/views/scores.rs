@@ -94,16 +94,40 @@ impl Ranking {
     }
 
     fn colour(&self, scorer: usize) -> String {
-        let name = self.inspected.inspection.detail.scorers[scorer].name;
-        let familiar = FIXED_COLOURS.iter().position(|known| name == *known);
-        format!("--series:var(--series-{})", familiar.unwrap_or(SERIES - 1))
+        colour(&self.inspected.inspection.detail.scorers[scorer].name)
     }
 
     /// Stands for the scorer on its segments, so that colour is not the only key.
     fn letter(&self, scorer: usize) -> Option<String> {
-        let place = self.deciding.iter().position(|&it| it == scorer)?;
-        Some(char::from(b'A' + (place % 26) as u8).to_string())
+        self.deciding
+            .iter()
+            .position(|&it| it == scorer)
+            .map(letter)
     }
+}
+
+pub(super) fn colour(plugin: &str) -> String {
+    let familiar = FIXED_COLOURS.iter().position(|known| plugin == *known);
+    format!("--series:var(--series-{})", familiar.unwrap_or(SERIES - 1))
+}
+
+pub(super) fn letter(place: usize) -> String {
+    char::from(b'A' + (place % 26) as u8).to_string()
+}
+
+/// One plugin's part of a node's bar.
+pub(super) fn segment(plugin: &str, letter: Option<String>, points: i64, longest: f64) -> AnyView {
+    let style = format!(
+        "width:{};{}",
+        percent(points as f64, longest),
+        colour(plugin)
+    );
+    view! {
+        <span class="segment" style=style title=format!("{plugin}: {points}")>
+            <span><b>{letter}</b> {points}</span>
+        </span>
+    }
+    .into_any()
 }
 
 fn score(node: &NodeDetail, scorer: usize) -> Score {
@@ -180,18 +204,11 @@ fn bar(
         .iter()
         .filter(|&&it| score(node, it).weighted > 0);
     let segments = scoring.map(|&scorer| {
-        let points = score(node, scorer).weighted;
-        let width = percent(points as f64, ranking.longest);
-        let title = format!("{}: {points}", inspection.detail.scorers[scorer].name);
-        view! {
-            <span
-                class="segment"
-                style=format!("width:{width};{}", ranking.colour(scorer))
-                title=title
-            >
-                <span><b>{ranking.letter(scorer)}</b> {points}</span>
-            </span>
-        }
+        let (plugin, points) = (
+            inspection.detail.scorers[scorer].name,
+            score(node, scorer).weighted,
+        );
+        segment(&plugin, ranking.letter(scorer), points, ranking.longest)
     });
     let shared = sum(node, &ranking.flat);
     let standing = match rank {
@@ -223,7 +240,7 @@ fn bar(
     )
 }
 
-fn difference(of: Option<i64>, from: Option<i64>) -> String {
+pub(super) fn difference(of: Option<i64>, from: Option<i64>) -> String {
     match of.unwrap_or(0).saturating_sub(from.unwrap_or(0)) {
         0 => "same".into(),
         less @ ..0 => format!("−{}", less.unsigned_abs()),

@@ -7,12 +7,14 @@ use js_sys::Date;
 
 use super::dump_cache::DumpCache;
 use super::examine::examine;
+use super::pastes;
+use super::unpacking::unpack;
 use crate::base::{Pace, SourceFile, Span};
 use crate::load::Loader;
 use crate::load::dump::Dump;
 use crate::session::{Input, Session};
 use crate::share::redact::redact;
-use crate::ui::protocol::{DumpFile, Found, Opened, Opening, Reply, Request};
+use crate::ui::protocol::{DumpFile, Found, Opened, Opening, Paste, Reply, Request};
 
 pub struct RequestHandler {
     pub pace: Pace,
@@ -40,7 +42,11 @@ impl RequestHandler {
         let last_good = || self.last_good.borrow().clone();
         pace.reach(0, 0);
         match request {
-            Request::Run(files) => self.run(files, &dumps).await,
+            Request::Run(files, paste) => self.run(files, paste, &dumps).await,
+            Request::Unpack => match unpack(dumps.into_iter().map(|it| it.1)) {
+                Ok(files) => Reply::Unpacked(Ok(()), (0..).zip(files).collect()),
+                Err(why) => Reply::Unpacked(Err(why), Vec::new()),
+            },
             Request::Examine(opening) => self.examine(opening, &dumps).await,
             Request::Redact(files) => Reply::Redacted(match redact(&files) {
                 Ok(redacted) => {
@@ -103,7 +109,14 @@ impl RequestHandler {
         Reply::Examined(examine(opening, &dumps))
     }
 
-    async fn run(&self, files: Vec<SourceFile>, dumps: &[DumpFile]) -> Reply {
+    async fn run(&self, files: Vec<SourceFile>, paste: Option<Paste>, dumps: &[DumpFile]) -> Reply {
+        let read = paste.and_then(|it| Some((pastes::read(&files, it)?, it)));
+        let read = match read {
+            Some((read, paste)) if pastes::starts_a_line(&files, paste) => {
+                return Reply::Read(read);
+            }
+            other => other.map(|it| it.0),
+        };
         if self.cache.keep_only(|id| dumps.iter().any(|it| it.0 == id)) {
             // There may be no room for two large clusters.
             self.last_good.take();
@@ -117,11 +130,14 @@ impl RequestHandler {
         input.loader.dumps = self.read(dumps).await;
         let session = Session::open_paced(input, &self.pace).await;
         let analysis = session.analysis().clone();
+        let evidence = session.evidence().cloned();
         if analysis.report.is_some() {
             self.last_good.replace(Some(Rc::new(session)));
+        } else if let Some(read) = read {
+            return Reply::Read(read);
         }
         let ms = Date::now() - started + self.reading_ms.take();
-        Reply::Ran(Box::new(analysis), ms as u32)
+        Reply::Ran(Box::new(analysis), evidence, ms as u32)
     }
 
     pub fn find(&self, words: &str) -> Reply {

@@ -55,7 +55,7 @@ impl DumpCache {
     }
 }
 
-fn bytes_of(file: &File) -> Bytes {
+pub fn bytes_of(file: &File) -> Bytes {
     let file = file.clone();
     Rc::new(move |range, buffer| {
         let slice = file.slice_with_f64_and_f64(range.start.into(), range.end.into());

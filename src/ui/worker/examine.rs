@@ -6,11 +6,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::merge::{Object, Objects, name_of};
+use super::pastes::read_into;
 use crate::api::{self, Kind};
 use crate::base::SourceFile;
-use crate::load::apply;
 use crate::load::dump::{self, Dump, DumpReader, names_in, reference_to};
+use crate::load::forms::{self, Reading};
 use crate::load::panes::{self, Pane};
+use crate::load::{apply, unknowns};
 use crate::ui::protocol::{Advice, Examined, Fingerprint, Offer, Opening, Relation};
 
 /// Marks are sorted, so two dumps of one cluster keep mostly the same ones.
@@ -76,7 +78,17 @@ impl Fingerprint {
 }
 
 pub fn examine(opening: Opening, dumps: &[Rc<Dump>]) -> Examined {
-    let (mut texts, mut other_documents) = (opening.texts.clone(), String::new());
+    let reading = forms::read(&opening.texts);
+    let summary = reading
+        .as_ref()
+        .map(|it| it.summary.clone())
+        .unwrap_or_default();
+    let addition = reading
+        .as_ref()
+        .filter(|_| dumps.is_empty())
+        .and_then(|_| more_of_a_paste(&opening));
+    let mut texts = reading.map_or_else(|| opening.texts.clone(), Reading::into_files);
+    let mut other_documents = String::new();
     // A download of earlier work names its dump, and already has that dump's config.
     let named = names_in(&texts);
     for dump in dumps.iter().filter(|dump| !named.contains(&dump.name)) {
@@ -88,6 +100,7 @@ pub fn examine(opening: Opening, dumps: &[Rc<Dump>]) -> Examined {
     let fingerprints: Vec<_> = dumps.iter().map(|dump| Fingerprint::of(dump)).collect();
     let advice = match opening.work.is_empty() {
         true => Advice::StartAnew,
+        false if let Some(offer) = addition => Advice::Ask(offer),
         false => {
             let sides = Sides {
                 work: Objects::read(&opening.work),
@@ -105,7 +118,24 @@ pub fn examine(opening: Opening, dumps: &[Rc<Dump>]) -> Examined {
         other_documents,
         fingerprints,
         advice,
+        summary,
     }
+}
+
+/// Two forms may tell of one object, and neither should take the other's place.
+fn more_of_a_paste(opening: &Opening) -> Option<Offer> {
+    opening
+        .work
+        .iter()
+        .find(|it| it.text.contains(unknowns::ANNOTATION))?;
+    Some(Offer {
+        relation: Relation::Addition,
+        merged: read_into(opening.work.clone(), opening.texts.clone())?.files,
+        applied: None,
+        kept: Vec::new(),
+        replaced: Vec::new(),
+        brings_the_cluster: false,
+    })
 }
 
 struct Sides<'a> {

@@ -4,6 +4,8 @@ mod answers;
 mod dump_cache;
 mod examine;
 mod merge;
+mod pastes;
+mod unpacking;
 
 use std::cell::{Cell, RefCell};
 use std::pin::Pin;
@@ -101,7 +103,11 @@ fn scope() -> DedicatedWorkerGlobalScope {
 }
 
 fn post(serial: u32, reply: &Reply) {
-    let message = encode(serial, reply, &[]);
+    let files = match reply {
+        Reply::Unpacked(_, files) => &files[..],
+        _ => &[],
+    };
+    let message = encode(serial, reply, files);
     scope()
         .post_message(&message)
         .expect("a reply can be cloned");

@@ -1,0 +1,115 @@
+//! What a real cluster said: its messages and its logged scores. They are explained as they are,
+//! with no simulation, so they need no nodes.
+
+mod message;
+mod other_messages;
+mod reasons;
+mod scores;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::message::{Explained, Reason, Stage, explain};
+pub(crate) use self::message::{is_from_the_scheduler, start_of_message};
+pub(crate) use self::reasons::command_for;
+pub use self::scores::{LoggedNode, LoggedResources, ScoreLog};
+use super::own_documents::decode_strictly;
+use crate::base::{Diagnostic, Edit, Severity, SourceFile};
+use crate::yaml::{Value, is_json, read};
+
+pub(crate) const MESSAGE_KIND: &str = "EventMessage";
+pub(crate) const SCORES_KIND: &str = "ScoreLog";
+const NO_NODES: &str = "there are no nodes to play this on";
+const MAX_MESSAGES: usize = 20;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Evidence {
+    pub messages: Vec<Explained>,
+    pub scores: Vec<ScoreLog>,
+    /// There is nothing to simulate, so this is the whole answer.
+    pub stands_alone: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct EventMessage {
+    pod: Option<String>,
+    message: String,
+}
+
+impl Evidence {
+    /// `diagnostics` are those of loading the files. If the evidence stands alone, the lack of
+    /// nodes is no error, and becomes a note.
+    pub fn of(files: &[SourceFile], diagnostics: &mut [Diagnostic]) -> Option<Self> {
+        let mut errors = diagnostics.iter_mut().filter(|it| it.is_error());
+        let lack = errors
+            .next()
+            .filter(|it| it.message == NO_NODES && errors.next().is_none());
+        let mut evidence = Self {
+            stands_alone: lack.is_some(),
+            ..Self::default()
+        };
+        for file in files {
+            let has_some = || {
+                [MESSAGE_KIND, SCORES_KIND]
+                    .iter()
+                    .any(|it| file.text.contains(it))
+            };
+            if lack.is_some() || !is_json(&file.text) && has_some() {
+                // Loading has reported whatever is wrong.
+                _ = read(&file.text, 0, &mut |it, _| {
+                    evidence.add(&it, &mut Vec::new())
+                });
+            }
+        }
+        if evidence.is_empty() {
+            return None;
+        }
+        lack.into_iter().for_each(|it| it.severity = Severity::Note);
+        Some(evidence)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.messages.is_empty() && self.scores.is_empty()
+    }
+
+    pub(super) fn add(&mut self, document: &Value, problems: &mut Vec<Diagnostic>) {
+        let event = match document.text_at("kind") {
+            Some(MESSAGE_KIND) => decode_strictly(document, problems),
+            Some(SCORES_KIND) => return self.scores.extend(ScoreLog::read(document, problems)),
+            _ if self.stands_alone => message_in_status(document),
+            _ => None,
+        };
+        if let Some(EventMessage { pod, message }) = event
+            && self.messages.len() < MAX_MESSAGES
+            && self.messages.iter().all(|it| it.message != message)
+        {
+            self.messages.push(explain(&message, pod.as_deref()));
+        }
+    }
+}
+
+fn message_in_status(pod: &Value) -> Option<EventMessage> {
+    let mut conditions = pod.at("status.conditions")?.items().iter();
+    let scheduled = conditions.find(|it| it.text_at("type") == Some("PodScheduled"))?;
+    let names = ["namespace", "name"].map(|it| pod.get("metadata")?.text_at(it));
+    Some(EventMessage {
+        pod: Some(Vec::from_iter(names.into_iter().flatten()).join("/")),
+        message: scheduled.text_at("message")?.to_owned(),
+    })
+}
+
+/// Made-up nodes are of no use to someone who asks about a real cluster's message.
+pub(super) fn lack_of_nodes(has_a_message: bool) -> Diagnostic {
+    let error = Diagnostic::error(NO_NODES).hint("add the output of: kubectl describe nodes");
+    let text = "apiVersion: schedlab/v1\nkind: NodeTemplate\nmetadata: {name: worker}\ncount: 3\n\
+        zones: [a, b, c]\nstatus:\n  allocatable: {cpu: 4, memory: 16Gi, pods: 110}\n";
+    match has_a_message {
+        true => error,
+        false => error.fix(
+            "Add three made-up nodes",
+            vec![Edit::AddDocuments { text: text.into() }],
+        ),
+    }
+}
