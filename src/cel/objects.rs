@@ -7,12 +7,13 @@ use cel::common::types::{
     CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString,
 };
 use cel::common::value::Val;
-use serde_json::{Value as Json, json};
+use serde_json::{Map, Value as Json, json};
 
+use super::record::{Field, Record};
 use crate::api::{Quantity, Resources};
 use crate::cluster::{NodeInfo, PodInfo};
 
-type Boxed<'v> = Box<dyn Val + 'v>;
+pub type Boxed<'v> = Box<dyn Val + 'v>;
 
 /// A value that is ready to be bound to a name.
 #[derive(Clone, Debug)]
@@ -26,6 +27,22 @@ impl Variable {
     /// An API object, whose quantities become numbers.
     pub fn from_object(json: &Json) -> Self {
         Self(convert(json, Keys::Object).into())
+    }
+
+    /// The node, with `pods` that are converted already.
+    pub(super) fn node(info: &NodeInfo, pods: impl Iterator<Item = Variable>) -> Self {
+        let node = node_json(info, false);
+        let others = node.as_object().into_iter().flatten();
+        let others = (others.filter(|(key, _)| *key != "pods"))
+            .map(|(key, value)| Field::new(key, convert(value, Keys::Object.under(key))));
+        let pods = Field::new("pods", list(pods.map(|pod| pod.0.clone_as_boxed())));
+        Self(Rc::new(Record::from_iter(others.chain([pods]))))
+    }
+
+    /// Whether it is certain that nothing has changed, without a look at the contents.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+            || self.0.downcast_ref::<CelDouble>().is_some() && self.0.equals(&*other.0)
     }
 
     pub fn list(items: impl IntoIterator<Item = Variable>) -> Self {
@@ -57,6 +74,18 @@ enum Keys {
     Quantities,
 }
 
+impl Keys {
+    fn under(self, key: &str) -> Self {
+        match key {
+            _ if self != Self::Object => self,
+            "labels" | "annotations" | "matchLabels" | "nodeSelector" => Self::Plain,
+            "requests" | "limits" | "allocatable" | "capacity" | "overhead" | "requested"
+            | "allocatedResources" => Self::Quantities,
+            _ => self,
+        }
+    }
+}
+
 fn convert(json: &Json, keys: Keys) -> Boxed<'static> {
     match json {
         Json::Null => Box::new(CelNull),
@@ -73,20 +102,32 @@ fn convert(json: &Json, keys: Keys) -> Boxed<'static> {
             None => text(string),
         },
         Json::Array(items) => list(items.iter().map(|item| convert(item, keys))),
-        Json::Object(fields) => map(fields.iter().map(|(key, value)| {
-            let inner = match (keys, key.as_str()) {
-                (Keys::Object, "labels" | "annotations" | "matchLabels" | "nodeSelector") => {
-                    Keys::Plain
-                }
-                (
-                    Keys::Object,
-                    "requests" | "limits" | "allocatable" | "capacity" | "overhead" | "requested"
-                    | "allocatedResources",
-                ) => Keys::Quantities,
-                _ => keys,
-            };
-            (key.as_str(), convert(value, inner))
-        })),
+        Json::Object(fields) => Box::new(record(fields, keys)),
+    }
+}
+
+fn record(fields: &Map<String, Json>, keys: Keys) -> Record {
+    let field = |(key, value): (&String, &Json)| {
+        let mut field = Field::new(key, convert(value, keys.under(key)));
+        field.is_set = keys != Keys::Object || is_set(key, value);
+        field
+    };
+    fields.iter().map(field).collect()
+}
+
+/// Whether the API server would print this field. It leaves out what is empty, but for a pointer,
+/// such as `priority: 0` or `emptyDir: {}`.
+fn is_set(key: &str, value: &Json) -> bool {
+    match value {
+        Json::Null | Json::Bool(false) => false,
+        Json::String(text) => !text.is_empty(),
+        Json::Array(items) => !items.is_empty(),
+        Json::Number(number) => key != "hostPort" || number.as_i64() != Some(0),
+        Json::Object(fields) if Keys::Object.under(key) != Keys::Object => !fields.is_empty(),
+        Json::Object(fields) if ["resources", "nodeInfo"].contains(&key) => {
+            fields.iter().any(|(key, value)| is_set(key, value))
+        }
+        _ => true,
     }
 }
 

@@ -1,9 +1,13 @@
 //! What an expression gave, in plain Rust.
 
-use crate::base::Order;
 use cel::common::types::{CelBool, CelDouble, CelInt, CelList, CelMap, CelString, CelUInt};
 use cel::common::value::Val;
 use serde_json::Value as Json;
+
+use super::library::quantity::CelQuantity;
+use super::library::semver::CelSemver;
+use super::record::Record;
+use crate::base::Order;
 
 pub(super) const STATUS_KEY: &str = "@status";
 
@@ -61,6 +65,17 @@ fn to_json(value: &dyn Val) -> Json {
             .iter()
             .map(|item| to_json(item.as_ref()))
             .collect();
+    }
+    if let Some(record) = value.downcast_ref::<Record>() {
+        let key = |key: &dyn Val| to_json(key).as_str().unwrap_or_default().to_owned();
+        let entries = record.entries();
+        return Json::from_iter(entries.map(|(name, item)| (key(name), to_json(item))));
+    }
+    if let Some(CelQuantity(amount)) = value.downcast_ref() {
+        return amount.to_string().into();
+    }
+    if let Some(CelSemver(version)) = value.downcast_ref() {
+        return version.to_string().into();
     }
     if let Some(map) = value.downcast_ref::<CelMap>() {
         let key = |key: Json| key.as_str().map_or_else(|| key.to_string(), str::to_owned);

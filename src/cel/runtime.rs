@@ -1,28 +1,34 @@
 //! Evaluates expressions for one run: its budget, its converted objects and the faults it has seen.
 
 use std::cell::{Cell, RefCell};
+use std::num::NonZeroU32;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use cel::ExecutionError;
-use cel::common::value::CowVal;
-use cel::context::VariableResolver;
+use cel::common::value::Val;
 use rustc_hash::FxHashMap;
 
-use super::meter::{BUDGET, metered};
-use super::objects::{node_json, pod_json};
-use super::{Expression, Reply, Variable, functions};
+use super::invariants::Invariant;
+use super::meter::pay_in_full;
+use super::objects::pod_json;
+use super::program::{Bindings, Fault, Program};
+use super::{Expression, Reply, Variable};
 use crate::api::Node;
 use crate::base::{Diagnostic, SimTime, Span, Sym};
 use crate::cluster::{Cluster, NodeInfo, PodInfo};
 
-/// For all the evaluations of a run together.
-const RUN_BUDGET: u64 = 40_000_000;
-/// What it costs to set up an evaluation, and to convert or copy an object.
+/// In steps: for one evaluation, and for all those of a run together.
+const BUDGET: u64 = 200_000;
+const RUN_BUDGET: u64 = 200_000_000;
+/// What it costs to set up an evaluation, and to convert an object.
 const CALL_COST: u64 = 10;
 const OBJECT_COST: u64 = 100;
 
 #[derive(Default)]
 pub struct Runtime {
+    /// Multiplies both budgets.
+    budget_factor: Option<NonZeroU32>,
     spent: Cell<u64>,
     faults: RefCell<Vec<Diagnostic>>,
     pods: RefCell<FxHashMap<Sym, (Rc<PodInfo>, Variable)>>,
@@ -30,6 +36,7 @@ pub struct Runtime {
     nodes: RefCell<FxHashMap<CacheKey, ConvertedNode>>,
     /// `nodes` and `pods`, each as of a revision of the cluster.
     lists: RefCell<FxHashMap<CacheKey, (u64, Variable)>>,
+    invariants: RefCell<FxHashMap<*const Invariant, KnownInvariant>>,
 }
 
 /// A name, and whether the nodes' pods are included.
@@ -41,18 +48,34 @@ struct ConvertedNode {
     variable: Variable,
 }
 
-struct Bindings<'a>(Vec<(&'a str, &'a dyn cel::common::value::Val)>);
+struct KnownInvariant {
+    /// Keeps its address, which is the key, from being used again.
+    _invariant: Arc<Invariant>,
+    inputs: Vec<Variable>,
+    /// `None` if it failed.
+    value: Option<Variable>,
+}
 
-impl VariableResolver for Bindings<'_> {
-    fn resolve<'b>(&'b self, variable: &str) -> Option<CowVal<'b, 'b>> {
-        self.0
-            .iter()
-            .find(|(name, _)| *name == variable)
-            .map(|&(_, value)| CowVal::Borrowed(value))
-    }
+type Variables<'a> = Vec<(&'a str, Variable)>;
+
+fn bindings<'a>(variables: &'a Variables) -> Bindings<'a> {
+    Bindings(Vec::from_iter(
+        variables.iter().map(|(name, value)| (*name, &*value.0)),
+    ))
 }
 
 impl Runtime {
+    pub(crate) fn with_budget_factor(budget_factor: Option<NonZeroU32>) -> Self {
+        Self {
+            budget_factor,
+            ..Self::default()
+        }
+    }
+
+    fn scaled(&self, budget: u64) -> u64 {
+        budget * self.budget_factor.map_or(1, |it| u64::from(it.get()))
+    }
+
     /// `own` gives the variables other than `now`, `nodes` and `pods`. `Err` is the fault's
     /// message.
     pub fn evaluate(
@@ -65,35 +88,28 @@ impl Runtime {
         if let Some(limit) = self.limit_reached() {
             return Err(limit);
         }
-        let variable = |&name: &&'static str| match name {
+        let variable = |name| match name {
             "now" => Variable::from_json(&now.seconds().into()),
             "nodes" | "pods" => self.whole_list(name, expression, cluster),
             _ => own(name),
         };
-        let values: Vec<Variable> = expression.variables.iter().map(variable).collect();
-        let bindings = Bindings(
-            expression
-                .variables
-                .iter()
-                .copied()
-                .zip(values.iter().map(|value| value.0.as_ref() as _))
-                .collect(),
-        );
-        let mut context = functions::context();
-        context.set_variable_resolver(&bindings);
-        let (result, cost) = metered(|| {
-            cel::Value::resolve_val(&expression.program, &context)
-                .map(|value| Reply::new(value.as_ref()))
+        let mut variables =
+            Vec::from_iter(expression.variables.iter().map(|&it| (it, variable(it))));
+        let program =
+            (self.with_invariants(expression, &mut variables)).unwrap_or(&expression.program);
+        let (budget, reply) = (self.scaled(BUDGET), |it: &dyn Val| {
+            pay_in_full(it).map(|()| Reply::new(it))
         });
-        self.charge(CALL_COST + expression.base_cost + cost);
+        let (result, cost) = program.run(&bindings(&variables), budget, reply);
+        self.charge(CALL_COST + cost);
         match result {
-            _ if cost > BUDGET => Err(self.fault(
-                expression.span,
-                format!("the expression costs more than {BUDGET} steps"),
-                "loop over less, or compute it once in preFilter or preScore",
-            )),
             Ok(reply) => Ok(reply),
-            Err(ExecutionError::NoSuchKey(key)) => {
+            Err(Fault::OverBudget) => Err(self.fault(
+                expression.span,
+                format!("the expression costs more than {budget} steps"),
+                "loop over less, or raise the limits with the command's --cel-budget",
+            )),
+            Err(Fault::Failed(ExecutionError::NoSuchKey(key))) => {
                 let span = expression
                     .keys
                     .iter()
@@ -103,10 +119,45 @@ impl Runtime {
                             labels[?\"key\"].orValue(\"\")";
                 Err(self.fault(span, format!("no such key: {key:.200}"), hint))
             }
-            Err(error) => {
+            Err(Fault::Failed(error)) => {
                 Err(self.fault(expression.span, format!("{:.300}", error.to_string()), ""))
             }
         }
+    }
+
+    /// Adds the invariants' values to `variables`, and gives what is left to run. `None` if the
+    /// whole expression has to run, which may never reach the part that fails.
+    fn with_invariants<'a>(
+        &self,
+        expression: &'a Expression,
+        variables: &mut Variables<'a>,
+    ) -> Option<&'a Program> {
+        let split = expression.split.as_ref()?;
+        for invariant in &split.invariants {
+            variables.push((&invariant.name, self.value_of(invariant, variables)?));
+        }
+        Some(&split.rest)
+    }
+
+    fn value_of(&self, invariant: &Arc<Invariant>, variables: &Variables) -> Option<Variable> {
+        let inputs =
+            (variables.iter()).filter(|it| invariant.variables.iter().any(|name| name == it.0));
+        let (mut all, key) = (self.invariants.borrow_mut(), Arc::as_ptr(invariant));
+        if let Some(known) = all.get(&key)
+            && (inputs.clone().zip(&known.inputs)).all(|(new, old)| new.1.is_same_as(old))
+        {
+            return known.value.clone();
+        }
+        let inputs: Variables = inputs.cloned().collect();
+        let (value, cost) =
+            (invariant.program).run_to_keep(&bindings(&inputs), self.scaled(BUDGET));
+        self.charge(CALL_COST + cost);
+        let known = KnownInvariant {
+            _invariant: invariant.clone(),
+            inputs: inputs.into_iter().map(|(_, value)| value).collect(),
+            value: value.ok().map(|value| Variable(value.into())),
+        };
+        all.entry(key).insert_entry(known).get().value.clone()
     }
 
     /// Notes a mistake that shows only when an expression runs, once for each place.
@@ -128,8 +179,13 @@ impl Runtime {
     }
 
     pub fn limit_reached(&self) -> Option<String> {
-        (self.spent.get() > RUN_BUDGET)
-            .then(|| format!("the scenario's expressions took more than {RUN_BUDGET} steps in all"))
+        let budget = self.scaled(RUN_BUDGET);
+        (self.spent.get() > budget).then(|| {
+            format!(
+                "the scenario's expressions took more than {budget} steps in all; the command's \
+                 --cel-budget raises the limit"
+            )
+        })
     }
 
     fn charge(&self, cost: u64) {
@@ -173,8 +229,9 @@ impl Runtime {
         if let Some(known) = nodes.get(&(info.name(), with_pods)).filter(is_current) {
             return known.variable.clone();
         }
-        self.charge(node_cost(info, with_pods));
-        let variable = Variable::from_object(&node_json(info, with_pods));
+        self.charge(OBJECT_COST + info.pods.len() as u64);
+        let pods = info.pods.iter().filter(|_| with_pods);
+        let variable = Variable::node(info, pods.map(|pod| self.pod(pod)));
         nodes.insert(
             (info.name(), with_pods),
             ConvertedNode {
@@ -191,11 +248,8 @@ impl Runtime {
         nodes: impl Iterator<Item = &'a NodeInfo>,
         expression: &Expression,
     ) -> Variable {
-        Variable::list(
-            nodes
-                .inspect(|info| self.charge(node_cost(info, expression.mentions("pods"))))
-                .map(|info| self.node(info, expression)),
-        )
+        let nodes = nodes.inspect(|info| self.charge(1 + info.pods.len() as u64 / 16));
+        Variable::list(nodes.map(|info| self.node(info, expression)))
     }
 
     fn whole_list(&self, name: &str, expression: &Expression, cluster: &Cluster) -> Variable {
@@ -213,7 +267,7 @@ impl Runtime {
             _ => Variable::list(
                 cluster
                     .pods()
-                    .inspect(|_| self.charge(OBJECT_COST))
+                    .inspect(|_| self.charge(1))
                     .map(|info| self.pod(info)),
             ),
         };
@@ -222,8 +276,4 @@ impl Runtime {
             .insert(key, (cluster.revision(), list.clone()));
         list
     }
-}
-
-fn node_cost(info: &NodeInfo, with_pods: bool) -> u64 {
-    OBJECT_COST * (1 + if with_pods { info.pods.len() as u64 } else { 0 })
 }

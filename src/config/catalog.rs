@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::fmt;
+use std::num::NonZeroU32;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
@@ -76,13 +77,18 @@ impl fmt::Debug for Descriptor {
 
 /// The registry of plugins.
 #[derive(Clone, Debug, Default)]
-pub struct Catalog(Vec<Descriptor>);
+pub struct Catalog {
+    plugins: Vec<Descriptor>,
+    /// Multiplies the steps that the plugins written in CEL may take.
+    pub(crate) cel_budget_factor: Option<NonZeroU32>,
+}
 
 impl Catalog {
     /// Adds a plugin, in place of any of the same name.
     pub(crate) fn register(&mut self, plugin: Descriptor) {
-        self.0.retain(|known| known.info.name != plugin.info.name);
-        self.0.push(plugin);
+        self.plugins
+            .retain(|known| known.info.name != plugin.info.name);
+        self.plugins.push(plugin);
     }
 
     /// Lets a config name a plugin that is started elsewhere.
@@ -91,7 +97,7 @@ impl Catalog {
     }
 
     pub(crate) fn descriptor(&self, name: &str) -> Option<&Descriptor> {
-        self.0.iter().find(|plugin| plugin.info.name == name)
+        self.plugins.iter().find(|plugin| plugin.info.name == name)
     }
 
     pub(crate) fn schema(&self, plugin: &str) -> Option<ArgsSchema> {
@@ -103,7 +109,7 @@ impl Catalog {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &PluginInfo> {
-        self.0.iter().map(|plugin| &plugin.info)
+        self.plugins.iter().map(|plugin| &plugin.info)
     }
 
     pub fn stand_ins(&self) -> impl Iterator<Item = Sym> {

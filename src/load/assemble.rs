@@ -91,13 +91,14 @@ impl Documents {
         let (mut objects, store) = self.admit_all(release);
         let applied = self.apply_manifests((&objects, &store), sources, release);
         let extensions = std::mem::take(&mut self.extensions);
-        let (config, catalog, registry) = extensions.resolve(
+        let (config, mut catalog, registry) = extensions.resolve(
             self.config.as_ref(),
             header.release,
             options.stand_ins,
             &mut self.problems,
         )?;
         header.release = release;
+        catalog.cel_budget_factor = sources.0.cel_budget_factor;
         let (problems, all) = (&mut self.problems, objects.iter().chain(&applied));
         problems.extend(lint::objects::check(&objects, &config));
         problems.extend(lint::refusals::check(&objects, &store, release, files));

@@ -1,6 +1,7 @@
 //! Loads one scenario after another, without reading again what has not changed.
 
 use std::cell::RefCell;
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -29,6 +30,7 @@ pub struct Loader {
     pub(super) plugins: Vec<Descriptor>,
     /// The indexes of the files that are manifests to apply.
     pub(super) applied: Range<usize>,
+    pub(super) cel_budget_factor: Option<NonZeroU32>,
     /// By the index of the file.
     memory: Rc<RefCell<Vec<Option<Rc<Parsed>>>>>,
     remembers: bool,
@@ -69,6 +71,12 @@ impl Loader {
             applied: files,
             ..self
         }
+    }
+
+    /// Lets the scenario's CEL expressions take this many times the usual number of steps.
+    pub fn with_cel_budget(mut self, factor: NonZeroU32) -> Self {
+        self.cel_budget_factor = Some(factor);
+        self
     }
 
     /// For texts that are only tried out: it uses what is remembered, and adds nothing.

@@ -47,7 +47,7 @@ pub(crate) struct Profiles {
 
 impl Profiles {
     pub fn start(config: &Config, catalog: &Catalog, registry: &Registry) -> Self {
-        let runtime = Rc::new(Runtime::default());
+        let runtime = Rc::new(Runtime::with_budget_factor(catalog.cel_budget_factor));
         Self {
             frameworks: registry.start_profiles(catalog, config, &runtime),
             runtime,

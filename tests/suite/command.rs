@@ -307,3 +307,17 @@ fn a_gate_trips_only_on_what_the_manifests_change() {
         "{comment}"
     );
 }
+
+#[test]
+fn the_limits_on_expressions_can_be_raised() {
+    let costly = plugin(
+        "P",
+        &["filter: lists.range(30000).all(i, i >= 0 && i < 30000)"],
+    );
+    let world = [only_plugins("P"), costly, nodes("a"), pod("p", "1", "")];
+    let world = world.each_ref().map(String::as_str);
+    let (_, placed, warnings) = schedlab("run -o tsv -", &world);
+    assert!(placed == "default/p\t\n" && warnings.contains("--cel-budget"));
+    let (_, placed, _) = schedlab("run -o tsv --cel-budget 10 -", &world);
+    assert_eq!(placed, "default/p\ta\n");
+}

@@ -38,6 +38,58 @@ fn expressions_see_objects_by_their_field_names_and_quantities_as_numbers() {
 }
 
 #[test]
+fn expressions_have_the_libraries_and_the_meaning_of_kubernetes() {
+    for fact in [
+        "true && !has(node.spec.taints) && size(node.spec.taints) == 0",
+        "true && !has(node.spec.unschedulable) && !node.spec.unschedulable",
+        "true && !has(pod.spec.nodeSelector) && !has(pod.spec.resources)",
+        "has(pod.spec.containers[0].resources) && !has(pod.spec.containers[0].resources.limits)",
+        "pod.spec.?priorityClassName.orValue('none') == 'none' && has(pod.requests.memory)",
+        "quantity('100m') + quantity('200m') <= quantity('300m') && 3 * quantity('100m') <= 0.3",
+        "quantity('300m') - quantity('100m') - quantity('200m') >= 0 && sum([0.1, 0.2]) == 0.3",
+        "int(100 * quantity('290m')) == 28 && sum([1, 2]) / 2 == 1.5",
+        "3 == [1, 2].sum() && [1, 0.5].sum() == 1.5 && [0.1, 0.2].sum() == 0.3",
+        "pod.requests.cpu.add(quantity('100m')).compareTo(quantity('0.6')) == 0",
+        "node.status.allocatable.memory.isGreaterThan(quantity('7Gi'))",
+        "cel.bind(name, node.metadata.name.upperAscii(), name.matches('^[AB]$'))",
+        "semver('1.10.0').isGreaterThan(semver('1.9.0'))",
+        "pod in pods && nodes.exists(n, n == node) && {} == pod.spec.nodeSelector",
+        // What is the same for all nodes may fail, if no node gets as far as that.
+        "node.metadata.name != '' || size(pod.metadata.labels.missing) > 0",
+        "node.pods.all(pod, pod.metadata.name.startsWith('res'))",
+    ] {
+        let run = with_plugin(&[&format!("filter: {fact}"), "score: 0"]);
+        let feasible = run.first("p").feasible_nodes;
+        assert_eq!(feasible, 2, "{fact}: {}", run.message("p"));
+    }
+}
+
+#[test]
+fn what_is_the_same_for_all_nodes_is_paid_for_once_in_each_attempt() {
+    let each = format!(
+        "{:?}.exists(i, i == pod.spec.priority || {:?} == [])",
+        [0; 300], [0; 500]
+    );
+    let lines = [
+        &format!("filter: node.metadata.name != '' && {each}"),
+        "score: size(pods.filter(p, p.spec.nodeName != '')) + size(node.pods) + 1",
+        "normalizeScore: 100 * score / max(scores)",
+    ];
+    let (profile, nodes) = (only_plugins("P"), numbered_nodes(5000));
+    let pods = ["p", "q", "r"]
+        .map(|name| pod(name, "0", ""))
+        .join("\n---\n");
+    let run = open(&[&profile, &plugin("P", &lines), &nodes, &pods]);
+    assert!(!matches!(run.report().trace.ending, Ending::Limit(_)));
+    assert_ne!(run.node("r"), "");
+
+    let counting =
+        ["filter: node.metadata.name != '' && size(pods.filter(p, p.spec.nodeName != '')) < 2"];
+    let run = open(&[&profile, &plugin("P", &counting), &numbered_nodes(2), &pods]);
+    assert_eq!((run.node("q").is_empty(), run.node("r")), (false, ""));
+}
+
+#[test]
 fn values_computed_early_in_the_cycle_reach_the_later_points() {
     let run = with_plugin(&[
         "preFilter: [only(['a', 'b']), {'wanted': pod.requests.cpu}]",
@@ -173,6 +225,11 @@ fn a_mistake_is_underlined_where_it_is() {
             "no such key: disk",
             "disk",
         ),
+        (
+            "filter: isURL('a')",
+            "does not have Kubernetes' URL",
+            "isURL",
+        ),
         ("filter: 42", "filter cannot answer 42", "42"),
         ("score: 'high'", "a score must be a number", "'high'"),
         ("filtre: true", "unknown field", "filtre"),
@@ -224,7 +281,7 @@ fn many_costly_expressions_end_the_run_at_a_stated_limit() {
             "percentageOfNodesToScore: 100, profiles: [{plugins: {filter: {enabled: [{name: P}]}}}]",
         ),
         &plugin("P", &[&format!("filter: {early}")]),
-        &numbered_nodes(300),
+        &numbered_nodes(1400),
         &pod("p", "1", ""),
     ]);
     assert!(

@@ -1,6 +1,7 @@
 //! Arguments and exit statuses.
 
 use std::io::{self, Write};
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -162,6 +163,9 @@ struct Input {
     /// Give each unknown plugin a stand-in that lets every pod through
     #[arg(long)]
     stand_ins: bool,
+    /// Let CEL expressions take this many times the usual number of steps
+    #[arg(long, value_name = "FACTOR", default_value = "1")]
+    cel_budget: NonZeroU32,
     #[command(flatten)]
     manifests: Manifests,
     /// YAML or JSON files that together make one scenario; - is standard input
@@ -325,7 +329,9 @@ impl Input {
         let first_manifest = files.len();
         files.extend(self.manifests.read()?);
         Ok(session::Input {
-            loader: Loader::default().applying(first_manifest..files.len()),
+            loader: Loader::default()
+                .applying(first_manifest..files.len())
+                .with_cel_budget(self.cel_budget),
             options: Options {
                 release: self.kubernetes,
                 stand_ins: self.stand_ins,
