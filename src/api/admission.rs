@@ -23,6 +23,7 @@ pub fn admit(object: &mut Object, store: &Store, release: Release) -> Result<(),
         }
         return result;
     }
+    check_toleration_operators(object, release)?;
     set_defaults(object, release);
     match object {
         Object::Pod(pod) => return admit_pod(Rc::make_mut(pod), store, release),
@@ -42,6 +43,25 @@ pub fn admit(object: &mut Object, store: &Store, release: Release) -> Result<(),
     Ok(())
 }
 
+fn check_toleration_operators(object: &Object, release: Release) -> Result<(), FieldError> {
+    let is_checked =
+        !release.has(Behaviour::TolerationComparisons) && !object.metadata().is_stored();
+    let pod = object.pod_or_template().filter(|_| is_checked);
+    let mut tolerations = pod
+        .iter()
+        .flat_map(|it| it.spec.tolerations.iter().enumerate());
+    let Some((index, toleration)) = tolerations.find(|(_, it)| it.compares()) else {
+        return Ok(());
+    };
+    let within = object.workload().map_or("", |_| "spec.template.");
+    let path = format!("{within}spec.tolerations[{index}].operator");
+    let operator = format!("{:?}", toleration.operator);
+    Err(
+        FieldError::unsupported(path, &operator, &["Equal", "Exists"])
+            .hint(COMPARISONS_NEED_A_GATE),
+    )
+}
+
 pub fn admit_claim(claim: &mut PersistentVolumeClaim, store: &Store) {
     if !claim.metadata.is_stored() {
         claim.take_default_class(store);
@@ -59,6 +79,7 @@ pub fn admit_claim(claim: &mut PersistentVolumeClaim, store: &Store) {
 
 /// The defaulting that every write gets, a patch too.
 pub fn set_defaults(object: &mut Object, release: Release) {
+    drop_attributes_class(object, release);
     match object {
         Object::Pod(pod) => set_pod_defaults(Rc::make_mut(pod), release),
         Object::Node(node) if node.status.allocatable.is_empty() => {
@@ -85,6 +106,22 @@ pub fn set_defaults(object: &mut Object, release: Release) {
         // The volume controller's first act.
         Object::PersistentVolume(volume) if volume.status.phase.is_empty() => {
             Rc::make_mut(volume).status.phase = sym!("Available");
+        }
+        _ => {}
+    }
+}
+
+/// An object from a cluster keeps its class: that cluster had the feature gate on.
+fn drop_attributes_class(object: &mut Object, release: Release) {
+    if release.has(Behaviour::VolumeAttributesClass) || object.metadata().is_stored() {
+        return;
+    }
+    match object {
+        Object::PersistentVolume(it) => {
+            Rc::make_mut(it).spec.volume_attributes_class_name = sym!("")
+        }
+        Object::PersistentVolumeClaim(it) => {
+            Rc::make_mut(it).spec.volume_attributes_class_name = sym!("")
         }
         _ => {}
     }
@@ -157,8 +194,14 @@ fn drop_disabled_fields(spec: &mut PodSpec, release: Release) {
                 constraint.node_affinity_policy,
                 constraint.node_taints_policy,
             ) = (None, None, None);
-            constraint.match_label_keys.clear();
         }
+    }
+    if !release.has(Behaviour::SpreadLabelKeys) {
+        (spec.topology_spread_constraints.iter_mut()).for_each(|it| it.match_label_keys.clear());
+    }
+    // A stored pod keeps these, but to the scheduler they tolerate nothing.
+    if !release.has(Behaviour::TolerationComparisons) {
+        spec.tolerations.retain(|it| !it.compares());
     }
 }
 

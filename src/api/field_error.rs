@@ -61,6 +61,10 @@ impl FieldError {
         )
     }
 
+    pub(crate) fn forbidden(path: impl Into<String>, why: &str) -> Self {
+        Self::new(path, format!("Forbidden: {why}"))
+    }
+
     pub fn duplicate(path: impl Into<String>, value: impl Serialize) -> Self {
         Self::new(path, format!("Duplicate value: {}", json(value)))
     }

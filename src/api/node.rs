@@ -1,8 +1,9 @@
 //! Nodes and their taints.
 
+use std::cmp::Ordering;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{Condition, ObjectMeta, ResourceList};
 use crate::base::Sym;
@@ -99,6 +100,8 @@ pub struct NodeStatus {
     pub conditions: Vec<Condition>,
     pub images: Vec<ContainerImage>,
     pub node_info: NodeSystemInfo,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub declared_features: Vec<Sym>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -182,14 +185,54 @@ impl Toleration {
     pub(crate) fn tolerates(&self, taint: &Taint) -> bool {
         (self.effect == TaintEffect::Any || self.effect == taint.effect)
             && (self.key == taint.key || self.key.is_empty())
-            && (self.operator == TolerationOperator::Exists || self.value == taint.value)
+            && match self.operator {
+                TolerationOperator::Equal => self.value == taint.value,
+                TolerationOperator::Exists => true,
+                TolerationOperator::Gt => self.order_of(taint) == Some(Ordering::Greater),
+                TolerationOperator::Lt => self.order_of(taint) == Some(Ordering::Less),
+            }
+    }
+
+    pub(crate) fn compares(&self) -> bool {
+        matches!(
+            self.operator,
+            TolerationOperator::Gt | TolerationOperator::Lt
+        )
+    }
+
+    /// Of the taint's value to this one, if both are integers with no plus sign or leading zero.
+    #[cold]
+    fn order_of(&self, taint: &Taint) -> Option<Ordering> {
+        let number = |text: Sym| {
+            text.parse::<i64>()
+                .ok()
+                .filter(|it| text == it.to_string().as_str())
+        };
+        Some(number(taint.value)?.cmp(&number(self.value)?))
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) const COMPARISONS_NEED_A_GATE: &str = "Gt and Lt need Kubernetes 1.35 or later, \
+    with the feature gate TaintTolerationComparisonOperators";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub enum TolerationOperator {
     #[default]
-    #[serde(alias = "")]
     Equal,
     Exists,
+    Gt,
+    Lt,
+}
+
+/// The refusal lists only the operators that need no feature gate, as the API server's does.
+impl<'de> Deserialize<'de> for TolerationOperator {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Sym::deserialize(deserializer)?.as_str() {
+            "" | "Equal" => Ok(Self::Equal),
+            "Exists" => Ok(Self::Exists),
+            "Gt" => Ok(Self::Gt),
+            "Lt" => Ok(Self::Lt),
+            other => Err(de::Error::unknown_variant(other, &["Equal", "Exists"])),
+        }
+    }
 }

@@ -104,6 +104,8 @@ pub struct PodSpec {
     /// Only a ResourceQuota's scopes read it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub active_deadline_seconds: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host_users: Option<bool>,
 }
 
 impl PodSpec {
@@ -160,6 +162,15 @@ pub struct Container {
     pub resources: ResourceRequirements,
     pub ports: Vec<ContainerPort>,
     pub restart_policy: Sym,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub restart_policy_rules: Vec<ContainerRestartRule>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ContainerRestartRule {
+    pub action: Sym,
 }
 
 impl Container {
@@ -206,6 +217,14 @@ pub struct PodStatus {
     pub start_time: Option<Timestamp>,
     pub container_statuses: Vec<ContainerStatus>,
     pub init_container_statuses: Vec<ContainerStatus>,
+    /// Up to 1.32, how a resize stands.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub resize: Sym,
+    /// As a container's, for `spec.resources`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resources: Option<Box<ResourceRequirements>>,
+    #[serde(skip_serializing_if = "ResourceList::is_empty")]
+    pub allocated_resources: ResourceList,
 }
 
 /// What the kubelet has given a container, which differs from its spec during a resize.

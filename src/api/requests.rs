@@ -165,10 +165,10 @@ impl Pod {
         Resources::from_list(&total)
     }
 
-    /// The requests that NodeResourcesFit scores the incoming pod by. Unlike everywhere else,
-    /// upstream leaves pod-level requests out here.
+    /// The requests that NodeResourcesFit scores the incoming pod by.
     pub fn requests_for_fit_score(&self, release: Release) -> Resources {
-        Resources::from_list(&self.request_list(release, &stand_ins(), false))
+        let pod_level = !release.has(Behaviour::FitScoreIgnoresPodLevel);
+        Resources::from_list(&self.request_list(release, &stand_ins(), pod_level))
     }
 
     /// What a ResourceQuota or a LimitRange counts as the pod's requests and its limits.
@@ -200,9 +200,13 @@ impl Pod {
         pod_level: bool,
     ) -> ResourceList {
         let mut total = self.container_requests(release, stand_ins);
+        let resized = self.resized_pod_level_requests(release);
         for (name, &quantity) in self.spec.resources.requests.iter() {
             if pod_level && is_pod_level(name) {
-                total.insert(name, quantity);
+                let held = resized
+                    .as_ref()
+                    .map(|it| it.get(name).copied().unwrap_or_default());
+                total.insert(name, held.unwrap_or(quantity));
             }
         }
         combine(&mut total, &self.spec.overhead, Quantity::saturating_add);
@@ -219,7 +223,7 @@ impl Pod {
         let requests = |container: &Container, long_lived: bool| {
             let mut list = container.resources.requests.clone();
             if long_lived && release.has(Behaviour::InPlaceResize) {
-                self.apply_resize_status(container, &mut list);
+                self.apply_resize_status(container, &mut list, release);
             }
             list.fill_from(stand_ins);
             list
@@ -247,7 +251,12 @@ impl Pod {
     }
 
     /// While a resize is under way, a container holds the larger of its old and new requests.
-    fn apply_resize_status(&self, container: &Container, requests: &mut ResourceList) {
+    fn apply_resize_status(
+        &self,
+        container: &Container,
+        requests: &mut ResourceList,
+        release: Release,
+    ) {
         let mut statuses = self
             .status
             .container_statuses
@@ -256,9 +265,34 @@ impl Pod {
         let Some(status) = statuses.find(|status| status.name == container.name) else {
             return;
         };
-        let Some(actual) = &status.resources else {
-            return;
-        };
+        match &status.resources {
+            Some(actual) if release.has(Behaviour::ResizeHasConditions) => {
+                self.hold_the_largest(requests, actual, &status.allocated_resources)
+            }
+            Some(_) if container.is_sidecar() => {}
+            Some(actual) if self.status.resize == "Infeasible" => {
+                requests.clone_from(&actual.requests)
+            }
+            Some(actual) => combine(requests, &actual.requests, Quantity::max),
+            None => {}
+        }
+    }
+
+    fn resized_pod_level_requests(&self, release: Release) -> Option<ResourceList> {
+        let actual =
+            (self.status.resources.as_ref()).filter(|_| release.has(Behaviour::PodLevelResize))?;
+        let mut requests = self.spec.resources.requests.clone();
+        self.hold_the_largest(&mut requests, actual, &self.status.allocated_resources);
+        Some(requests)
+    }
+
+    /// The spec's `requests` do not count if the kubelet has found them infeasible.
+    fn hold_the_largest(
+        &self,
+        requests: &mut ResourceList,
+        actual: &ResourceRequirements,
+        allocated: &ResourceList,
+    ) {
         if self
             .condition("PodResizePending")
             .is_some_and(|pending| pending.reason == "Infeasible")
@@ -266,7 +300,7 @@ impl Pod {
             *requests = ResourceList::default();
         }
         combine(requests, &actual.requests, Quantity::max);
-        combine(requests, &status.allocated_resources, Quantity::max);
+        combine(requests, allocated, Quantity::max);
     }
 }
 

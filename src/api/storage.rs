@@ -35,6 +35,15 @@ pub struct Volume {
     pub empty_dir: Option<EmptyDir>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host_path: Option<HostPath>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<ImageVolume>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ImageVolume {
+    pub reference: Sym,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -119,7 +119,8 @@ fn record(fields: &Map<String, Json>, keys: Keys) -> Record {
 /// such as `priority: 0` or `emptyDir: {}`.
 fn is_set(key: &str, value: &Json) -> bool {
     match value {
-        Json::Null | Json::Bool(false) => false,
+        Json::Null => false,
+        Json::Bool(false) => key == "hostUsers",
         Json::String(text) => !text.is_empty(),
         Json::Array(items) => !items.is_empty(),
         Json::Number(number) => key != "hostPort" || number.as_i64() != Some(0),
@@ -196,9 +197,12 @@ pub fn fields_of(root: &str, path: &[&str]) -> Option<Vec<String>> {
     let optional = match (root, path) {
         (_, []) => added,
         (_, ["metadata"]) => "creationTimestamp deletionTimestamp deletionGracePeriodSeconds",
-        ("node", ["spec" | "status"]) => "",
-        (_, ["spec"]) => "affinity priority preemptionPolicy terminationGracePeriodSeconds",
-        (_, ["status"]) => "startTime",
+        ("node", ["spec"]) => "",
+        ("node", ["status"]) => "declaredFeatures",
+        (_, ["spec"]) => {
+            "affinity priority preemptionPolicy terminationGracePeriodSeconds hostUsers"
+        }
+        (_, ["status"]) => "startTime resize resources allocatedResources",
         _ => return None,
     };
     path.iter().for_each(|step| shape = shape[step].take());

@@ -23,6 +23,7 @@ impl Action {
     pub const TOLERATION: Self = Self(1 << 8);
     pub const GATES_REMOVED: Self = Self(1 << 9);
     const OTHER: Self = Self(1 << 10);
+    pub(crate) const DECLARED_FEATURES: Self = Self(1 << 12);
     pub const UPDATE: Self = Self(!0b11);
     pub const ALL: Self = Self(!0);
 
@@ -156,6 +157,10 @@ fn node_actions(old: &Node, new: &Node, release: Release) -> Action {
         Action::LABEL.when(old.metadata.labels != new.metadata.labels),
         Action::TAINT.when(old.spec.taints != new.spec.taints),
         Action::CONDITION.when(conditions(old) != conditions(new)),
+        Action::DECLARED_FEATURES.when(
+            release.has(Behaviour::NodeDeclaredFeatures)
+                && old.status.declared_features != new.status.declared_features,
+        ),
         Action::ANNOTATION.when(
             release.has(Behaviour::NodeAnnotationEvents)
                 && old.metadata.annotations != new.metadata.annotations,

@@ -19,8 +19,8 @@ pub(crate) trait InTreeArgs: DeserializeOwned + 'static {
     /// Whether validation waits until the plugin starts, and so passes over a disabled one.
     const VALIDATED_AT_START: bool = false;
 
-    /// Fills in the defaults that depend on what was written.
-    fn defaulted(self) -> Args;
+    /// Fills in the defaults that depend on what was written, or on feature gates.
+    fn defaulted(self, release: Release) -> Args;
 
     fn problems(&self, release: Release) -> Vec<FieldError>;
 
@@ -38,7 +38,7 @@ pub(crate) struct ArgsSchema {
     release: Release,
     newer_field: Option<&'static str>,
     validated_at_start: bool,
-    decode: fn(&Value) -> Decoded,
+    decode: fn(&Value, Release) -> Decoded,
     problems: fn(&Args, Release) -> Vec<FieldError>,
 }
 
@@ -48,11 +48,11 @@ impl ArgsSchema {
             release,
             newer_field: A::newer_field(release),
             validated_at_start: A::VALIDATED_AT_START,
-            decode: |value| {
+            decode: |value, release| {
                 let report = |owner: &str, field: &str| {
                     !(owner.ends_with("Args") && matches!(field, "apiVersion" | "kind"))
                 };
-                decode(value, report).map(|(args, unknown)| (A::defaulted(args), unknown))
+                decode(value, report).map(|(args, unknown)| (A::defaulted(args, release), unknown))
             },
             problems: |args, release| match args.read::<A>() {
                 Ok(args) => args.problems(release),
@@ -64,7 +64,7 @@ impl ArgsSchema {
     pub(super) fn decode(&self, value: &Value) -> Decoded {
         let mut value = value.clone();
         let newer = self.newer_field.and_then(|field| value.take(field));
-        let (args, mut unknown) = (self.decode)(&value)?;
+        let (args, mut unknown) = (self.decode)(&value, self.release)?;
         unknown.extend(newer.map(|entry| UnknownField::at(&entry, entry.key.to_string())));
         Ok((args, unknown))
     }

@@ -225,6 +225,8 @@ fn take_foreign_fields(document: &mut Value, version: &str, release: Release) ->
         for (field, behaviour) in [
             ("percentageOfNodesToScore", Behaviour::ProfileSampling),
             ("plugins.preEnqueue", Behaviour::SchedulingGates),
+            ("plugins.placementGenerate", Behaviour::PlacementPoints),
+            ("plugins.placementScore", Behaviour::PlacementPoints),
         ] {
             if !release.has(behaviour) {
                 paths.push(format!("profiles[{index}].{field}"));

@@ -30,7 +30,7 @@ pub fn multi_point(release: Release) -> Vec<(&'static str, i32)> {
         ("InterPodAffinity", 2, true),
         (
             "DynamicResources",
-            0,
+            2 * i32::from(release.has(Behaviour::DraScoresAlternatives)),
             release.has(Behaviour::DynamicResources),
         ),
         ("DefaultPreemption", 0, true),
@@ -38,6 +38,11 @@ pub fn multi_point(release: Release) -> Vec<(&'static str, i32)> {
         ("ImageLocality", 1, true),
         ("DefaultBinder", 0, true),
         ("SchedulingGates", 0, gates && !gates_first),
+        (
+            "NodeDeclaredFeatures",
+            0,
+            release.has(Behaviour::NodeDeclaredFeatures),
+        ),
     ]
     .into_iter()
     .filter(|&(_, _, present)| present)

@@ -99,6 +99,8 @@ pub struct Plugins {
     pre_bind: PluginSet,
     bind: PluginSet,
     post_bind: PluginSet,
+    placement_generate: PluginSet,
+    placement_score: PluginSet,
     pub multi_point: PluginSet,
 }
 

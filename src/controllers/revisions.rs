@@ -40,7 +40,11 @@ pub(super) fn name_hash(template: &Pod) -> Sym {
     let mut template = template.clone();
     template.spec.active_deadline_seconds = None;
     (template.spec.tolerations.iter_mut()).for_each(|it| it.toleration_seconds = None);
-    (template.spec.volumes.iter_mut()).for_each(|it| it.empty_dir = None);
+    (template.spec.volumes.iter_mut()).for_each(|it| (it.empty_dir, it.image) = (None, None));
+    let spec = &mut template.spec;
+    spec.host_users = None;
+    (spec.containers.iter_mut().chain(&mut spec.init_containers))
+        .for_each(|it| it.restart_policy_rules.clear());
     template_hash(&template)
 }
 

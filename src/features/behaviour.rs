@@ -50,6 +50,13 @@ behaviours! {
     StorageCapacityScoringGate: 33..,
     /// A config that lists an in-tree volume limit plugin at a point is refused.
     InTreeLimitsRefused: 31..,
+    /// A feature gate is refused if one that it depends on is off.
+    GateDependencies: 35..,
+    /// NodeResourcesFit requires requestedToCapacityRatio for that type, and refuses it for any
+    /// other.
+    RatioOnlyWithItsType: 36..,
+    /// A profile may list plugins at placementGenerate and placementScore.
+    PlacementPoints: 36..,
 
     // Which plugins exist, and at which points
     /// The SelectorSpread plugin exists, for v1beta2 and v1beta3 configs.
@@ -70,14 +77,55 @@ behaviours! {
     ResourcePreScores: 29..,
     /// VolumeBinding implements PreScore, and skips its Score.
     VolumeBindingPreScore: 30..,
-    /// DynamicResources is a default plugin, and takes arguments.
+    /// Pods get devices through ResourceClaims, and DynamicResources is a default plugin.
     DynamicResources: 34..,
+    /// DynamicResources takes arguments.
+    DynamicResourcesArgs: 34..,
     /// A config may enable DynamicResources, which does nothing until it is a default plugin.
     DynamicResourcesRegistered: 29..,
     /// DynamicResources implements PreBind.
     DynamicResourcesPreBind: 30..,
     /// DynamicResources, where it exists, implements PreScore and PostBind.
     DynamicResourcesPreScore: ..32,
+    /// A config may enable NodeDeclaredFeatures.
+    NodeDeclaredFeaturesRegistered: 35..,
+    /// NodeDeclaredFeatures is a default plugin, and filters.
+    NodeDeclaredFeatures: 36..,
+
+    // Devices. These count only with `DynamicResources`.
+    /// A device request may list alternatives under firstAvailable.
+    DraPrioritizedList: 34..,
+    /// A device request with adminAccess gets a device that is in use, and does not take it.
+    DraAdminAccess: 34..,
+    /// The search for devices on one node ends after filterTimeout.
+    DraFilterTimeout: 34..,
+    /// Drivers report on a claim's devices in its status.
+    DraDeviceStatus: 33..,
+    /// A DeviceClass serves plain requests for its extendedResourceName.
+    DraExtendedResource: 36..,
+    /// Devices may draw on shared counters, and may each name their nodes.
+    DraPartitionableDevices: 36..,
+    /// One device may serve several claims, each with a share of its capacity.
+    DraConsumableCapacity: 36..,
+    /// A device request must tolerate a device's taints.
+    DraDeviceTaints: 36..,
+    /// Where devices have taints, DeviceTaintRule objects add to them.
+    DraDeviceTaintRules: ..35,
+    /// Binding waits until a device's binding conditions are true.
+    DraBindingConditions: 36..,
+    /// DynamicResources knows the argument bindingTimeout.
+    DraBindingTimeoutArg: 35..,
+    /// DynamicResources scores with a weight of 2, and prefers the earlier alternatives of
+    /// firstAvailable.
+    DraScoresAlternatives: 35..,
+    /// No device is allocated from a pool that lacks some of its slices.
+    DraSkipsIncompletePools: 35..,
+    /// An invalid pool of devices is passed over, and is no error.
+    DraSkipsInvalidPools: 35..,
+    /// Pools of devices are tried by driver and name, with those that have binding conditions last.
+    DraSortsPools: 36..,
+    /// A search for devices that times out is an error, not a rejection.
+    DraTimeoutIsError: 36..,
 
     // A pod's fields
     /// An init container with restartPolicy Always runs beside the main containers.
@@ -88,12 +136,23 @@ behaviours! {
     PodLevelResources: 34..,
     /// A container that is being resized counts by the larger of its spec and its status.
     InPlaceResize: 33..,
-    /// Spread constraints may have minDomains, matchLabelKeys and node inclusion policies.
+    /// A resize also goes by allocatedResources and covers sidecars, and a condition, not
+    /// status.resize, says that it is infeasible.
+    ResizeHasConditions: 33..,
+    /// A pod whose spec.resources is being resized counts by the larger of its spec and its status.
+    PodLevelResize: 36..,
+    /// Spread constraints may have minDomains and node inclusion policies.
     SpreadRefinements: 29..,
+    /// Spread constraints may have matchLabelKeys.
+    SpreadLabelKeys: 29..,
     /// The API server folds a spread constraint's matchLabelKeys into its selector.
     SpreadKeysMergedOnCreate: 34..,
     /// Pod affinity terms may have matchLabelKeys and mismatchLabelKeys.
     AffinityLabelKeys: 31..,
+    /// A toleration may compare a taint's value, with Gt or Lt.
+    TolerationComparisons: ..1,
+    /// Binding copies the node's zone and region labels to the pod.
+    BindingCopiesTopologyLabels: 35..,
 
     // The scheduling and binding cycles
     /// PreFilter and PreScore may answer Skip.
@@ -120,6 +179,13 @@ behaviours! {
     IgnorableBindFallsThrough: 30..,
     /// A failed binding's message starts with "binding rejected".
     BindErrorSaysRejected: ..29,
+    /// A pod that waits at Permit or PreBind is nominated for its node.
+    NominatesWhileBinding: 35..,
+    /// An error, or a rejection in a profile with no PostFilter, always ends a pod's nomination.
+    FailureAlwaysEndsNomination: 35..,
+    /// Like pods in a row may reuse one pod's scores, unless the profile has default spread
+    /// constraints. This is not simulated, and such a profile gets a warning.
+    OpportunisticBatching: 35..,
 
     // Filters
     /// The rejection for a taint names its key and value.
@@ -130,6 +196,8 @@ behaviours! {
     OneConflictingTermRejects: ..29,
     /// A spread constraint with an empty selector counts no pods, not all of them.
     EmptySelectorSpreadsNothing: 29..,
+    /// A pod with hostNetwork and a user namespace needs a node that declares support for that.
+    HostNetworkUserNamespaceDeclared: 36..,
 
     // Scores
     /// ImageLocality counts the images of init containers.
@@ -145,6 +213,15 @@ behaviours! {
     /// Bug: when scoring, the incoming pod's cpu overhead is rounded up to cores and taken as
     /// millicores.
     OverheadInWholeCores: ..29,
+    /// Bug: NodeResourcesFit scores the incoming pod without its spec.resources.
+    FitScoreIgnoresPodLevel: 33..,
+    /// NodeResourcesBalancedAllocation scores how the pod changes a node's balance, not the balance
+    /// that results.
+    BalancedScoresTheChange: 36..,
+    /// ImageLocality counts the images of image volumes.
+    ImageLocalityCountsVolumes: 36..,
+    /// VolumeBinding scores by how full the pod's claims would make the storage.
+    VolumeCapacityScoring: ..1,
 
     // Volumes
     /// A volume's node affinity is rejected with "didn't match PersistentVolume's node affinity".
@@ -162,6 +239,11 @@ behaviours! {
     /// On a node with a CSINode, in-tree EBS, GCE and Azure disks count against the CSI driver,
     /// whatever it lists.
     MigrationTakenForGranted: 29..,
+    /// On a node with a CSINode, in-tree Portworx volumes count against the CSI driver, whatever it
+    /// lists.
+    PortworxMigrationTakenForGranted: 36..,
+    /// Volumes and claims may have a volumeAttributesClassName, and match only if theirs are equal.
+    VolumeAttributesClass: 34..,
 
     // Preemption
     /// Preemption skips a node that is smaller than the pod's request.
@@ -176,6 +258,10 @@ behaviours! {
     OnlyVictimsDelayPreemption: 29..,
     /// A pod that has preempted is tried again after its backoff, before its victims are gone.
     PreemptorIsRetried: 29..31,
+    /// A victim that is terminating already is not deleted again, and gets no event.
+    TerminatingVictimsLeftAlone: 35..,
+    /// A victim that waits at Permit or PreBind is not deleted: its attempt ends in an error.
+    AssumedVictimsBackOff: 36..,
 
     // The queue
     /// An event wakes a pod only if a plugin that rejected it finds the event relevant to that pod.
@@ -207,6 +293,13 @@ behaviours! {
     /// InterPodAffinity wakes a pod for a relabelled node only if its domain changed for the
     /// better.
     AffinityHintComparesDomains: 33..,
+    /// A nomination that ends because the pod is bound wakes no other pod.
+    BindingEndsNominationQuietly: 35..,
+    /// The hints of InterPodAffinity and PodTopologySpread take a nominated pod as placed.
+    HintsCountNominatedPods: 36..,
+    /// InterPodAffinity wakes a pod that is relabelled, or that a deleted pod's anti-affinity
+    /// matched.
+    AffinityHintLooksBothWays: 36..,
 
     // Admission plugins that are off by default, which a Scenario's `admission` turns on
     /// A pod that asks for an extended resource tolerates the taint of that name.

@@ -1,25 +1,21 @@
-//! A recorded release, resolved to its behaviours.
+//! A release, resolved to its behaviours.
 
 use std::fmt;
 
 use super::Behaviour;
 use crate::base::Diagnostic;
 
-/// The feature gates that can be set: each with its first minor version, and what it switches.
-const GATES: &[(&str, u8, &[Behaviour])] =
-    &[("SchedulerPopFromBackoffQ", 33, &[Behaviour::PopFromBackoff])];
-
-/// A release that has been recorded, with the behaviours that it and its feature gates give.
+/// A release that is simulated, with the behaviours that it and its feature gates give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Release {
-    minor: u8,
+    pub(super) minor: u8,
     patch: u8,
     /// A bit for each behaviour.
     behaviours: [u8; Behaviour::ALL.len().div_ceil(8)],
 }
 
 impl Release {
-    /// Oldest first, with default feature gates.
+    /// Those that have been recorded, oldest first and with default feature gates.
     pub const ALL: [Release; 7] = [
         Self::new(25, 3),
         Self::new(29, 4),
@@ -29,7 +25,12 @@ impl Release {
         Self::new(33, 4),
         Self::new(34, 3),
     ];
-    pub(crate) const NEWEST: Release = Self::ALL[Self::ALL.len() - 1];
+    /// Those of [`Self::ALL`], and the later ones, which are written from their source.
+    pub const SIMULATED: &[Release] = &{
+        let [a, b, c, d, e, f, g] = Self::ALL;
+        [a, b, c, d, e, f, g, Self::new(35, 7), Self::new(36, 2)]
+    };
+    pub(crate) const NEWEST: Release = Self::SIMULATED[Self::SIMULATED.len() - 1];
 
     const fn new(minor: u8, patch: u8) -> Self {
         let mut release = Self {
@@ -58,12 +59,16 @@ impl Release {
         self
     }
 
-    /// This release with a feature gate set. `None` if it has no such gate, or if the gate is not
-    /// simulated.
-    pub fn with_gate(self, gate: &str, on: bool) -> Option<Self> {
-        let (_, _, behaviours) =
-            (GATES.iter()).find(|&&(name, since, _)| name == gate && self.minor >= since)?;
-        Some((behaviours.iter()).fold(self, |release, &it| release.with(it, on)))
+    pub fn is_recorded(self) -> bool {
+        Self::ALL.iter().any(|it| it.minor == self.minor)
+    }
+
+    /// For wherever a release is offered: its patch version, and a caveat if it is not recorded.
+    pub fn label(self) -> String {
+        match self.is_recorded() {
+            true => self.patch_version(),
+            false => format!("{} (from source, not recorded)", self.patch_version()),
+        }
     }
 
     /// A warning that a run has met one of this release's known bugs, with a release that lacks it.
@@ -91,7 +96,7 @@ impl Release {
         })
     }
 
-    /// Such as "1.34.3": the exact release that was recorded.
+    /// Such as "1.34.3": the exact release that was recorded or read.
     pub fn patch_version(self) -> String {
         format!("{self}.{}", self.patch)
     }
@@ -100,17 +105,18 @@ impl Release {
     pub fn stands_in_for(self, version: &str) -> String {
         format!(
             "Kubernetes {version} has not been recorded, so {} is used instead",
-            self.patch_version()
+            self.label()
         )
     }
 
-    /// The recorded release that stands for a version such as `v1.27.3-eks-1`, and whether it has
+    /// The release that stands for a version such as `v1.27.3-eks-1`, and whether it has
     /// the same minor version.
     pub fn nearest(version: &str) -> Result<(Release, bool), String> {
         let minor = Self::minor_of(version)
             .ok_or_else(|| format!("{version:?} is not a Kubernetes release such as \"1.34\""))?;
-        let release = Self::ALL
-            .into_iter()
+        let release = Self::SIMULATED
+            .iter()
+            .copied()
             .find(|release| release.minor >= minor)
             .unwrap_or(Self::NEWEST);
         Ok((release, release.minor == minor))

@@ -4,6 +4,7 @@ pub(crate) mod admission;
 pub(crate) mod claims;
 pub(crate) mod extensions;
 pub(crate) mod kubelets;
+pub(crate) mod newer;
 pub(crate) mod objects;
 mod profile;
 pub(crate) mod refusals;

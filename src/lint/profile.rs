@@ -15,6 +15,7 @@ const NEEDS_STATE: [(Point, Point, &[&str]); 2] = [
         &[
             "DynamicResources",
             "InterPodAffinity",
+            "NodeDeclaredFeatures",
             "NodePorts",
             "NodeResourcesFit",
             "PodTopologySpread",

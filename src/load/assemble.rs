@@ -13,7 +13,7 @@ use crate::config::{CONFIG_KIND, Catalog, Written};
 use crate::features::Release;
 use crate::lint::spelling::{Misspellings, quote_bare_words};
 use crate::lint::upgrade::Upgrade;
-use crate::lint::{self, admission, claims, kubelets};
+use crate::lint::{self, admission, claims, kubelets, newer};
 use crate::scenario::{Scenario, ScenarioDocument};
 use crate::yaml::Value;
 
@@ -43,11 +43,13 @@ impl Documents {
         }
 
         let mut header = self.header.take().unwrap_or_default();
-        header.release = options.release.unwrap_or(header.release);
+        header.release = self.with_feature_gates(options.release.unwrap_or(header.release), loader);
         let chosen = options.release.is_some() || header.names_release;
         let choose = |it| fields::set(files, "Scenario", "kubernetes", &format!("\"{it}\""));
         let warning = kubelets::check(&self.objects, header.release, chosen, choose);
         self.problems.extend(warning.map(Problem::from));
+        (self.problems).extend(newer::unrecorded(header.release).map(Problem::from));
+        (self.problems).extend(newer::idle_comparisons(&self.objects, header.release));
 
         if let Some((config, is_yaml)) = &mut self.config {
             let source = files
@@ -101,6 +103,15 @@ impl Documents {
         catalog.cel_budget_factor = sources.0.cel_budget_factor;
         let (problems, all) = (&mut self.problems, objects.iter().chain(&applied));
         problems.extend(lint::objects::check(&objects, &config));
+        let placing = self
+            .config
+            .iter()
+            .flat_map(|it| newer::placement_points(&it.0));
+        problems.extend(
+            placing
+                .chain(newer::batching(&config, &catalog, release))
+                .map(Problem::from),
+        );
         problems.extend(lint::refusals::check(&objects, &store, release, files));
         if !is_admission_given {
             let turn_on = |list: &str| fields::set(files, "Scenario", "admission", list);
@@ -129,6 +140,16 @@ impl Documents {
             other_side: self.other_side.take(),
             what_if: self.what_if.take(),
         })
+    }
+
+    fn with_feature_gates(&mut self, release: Release, loader: &Loader) -> Release {
+        let settings = [
+            &self.feature_gates[..],
+            &loader.feature_gates,
+            &self.gates_of_side_b,
+        ]
+        .concat();
+        uncoded(&mut self.problems, |it| release.with_gates(&settings, it))
     }
 
     /// Those that the Scenario lists, or else those that a dump shows at work.

@@ -11,11 +11,11 @@ use super::objects::{decode_object, identify};
 use super::own_documents::decode_strictly;
 use super::scenario_document::read_admission;
 use super::wrappers::{embedded_configs, printed_config};
-use super::{node_template, other_workloads};
+use super::{feature_gates, node_template, other_workloads};
 use crate::api::{Kind, Object};
 use crate::base::{Diagnostic, Problem, uncoded};
 use crate::config::CONFIG_KIND;
-use crate::features::Behaviour;
+use crate::features::{Behaviour, GateSetting};
 use crate::scenario::{OtherSide, ScenarioDocument, WhatIf};
 use crate::yaml::{Value, is_json};
 
@@ -28,6 +28,9 @@ pub(crate) struct Documents {
     pub what_if: Option<WhatIf>,
     /// The Scenario's `admission`, if it has one.
     pub admission: Option<Vec<Behaviour>>,
+    pub feature_gates: Vec<GateSetting>,
+    /// The Comparison's, which side B sets on top of all the others.
+    pub gates_of_side_b: Vec<GateSetting>,
     /// Those that are to be applied.
     pub manifests: Vec<Value<'static>>,
     pub extensions: Extensions,
@@ -69,6 +72,7 @@ impl Documents {
                 self.problems.push(second("Scenario", document))
             }
             Some("Scenario") if ours => {
+                self.feature_gates = feature_gates::read(document, &mut self.problems);
                 self.admission = read_admission(document, &mut self.problems);
                 self.header = Some(ScenarioDocument::from_document(
                     document,
@@ -77,6 +81,7 @@ impl Documents {
                 ))
             }
             Some("Comparison") if ours => {
+                self.gates_of_side_b = feature_gates::read(document, &mut self.problems);
                 let side = uncoded(&mut self.problems, |it| {
                     OtherSide::read(document, source, it)
                 });

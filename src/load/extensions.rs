@@ -211,11 +211,16 @@ fn better_release(
         written.resolve(&catalog, release).ok()?;
         Some(Vec::from_iter(wanted.into_iter().map(|(name, _)| name)))
     };
-    let place = |release| Release::ALL.partition_point(|&other| other < release);
-    let (release, stand_ins) = (Release::ALL.into_iter())
+    let place = |release: Release| {
+        let mut releases = Release::SIMULATED.iter();
+        releases
+            .position(|it| it.to_string() == release.to_string())
+            .unwrap_or(0)
+    };
+    let (release, stand_ins) = (Release::SIMULATED.iter().copied())
         .filter_map(|release| Some((release, stand_ins_on(release)?)))
         .min_by_key(|(release, names)| (names.len(), place(*release).abs_diff(place(refusing))))
-        .filter(|(release, _)| *release != refusing)?;
+        .filter(|(release, _)| place(*release) != place(refusing))?;
     let given = match stand_ins.is_empty() {
         true => String::new(),
         false => format!(", given {}", listed(stand_ins)),
@@ -223,7 +228,7 @@ fn better_release(
     Some(format!(
         "Kubernetes {} accepts this config{given}; pick that release, or pass --kubernetes \
          {release}",
-        release.patch_version()
+        release.label()
     ))
 }
 

@@ -115,7 +115,7 @@ fn load_documents(
             documents.config = documents.config.or(shared_config)
         }
         Some(_) => documents.config = documents.take_config_of_side_b(),
-        None => {}
+        None => documents.gates_of_side_b.clear(),
     }
     let scenario = documents.assemble(loader, files, options);
     let mut problems = Diagnostics::fold(documents.problems);

@@ -11,7 +11,7 @@ use super::objects::decode_written_object;
 use crate::api::{Kind, Object};
 use crate::base::Problem;
 use crate::config::{Descriptor, Provenance};
-use crate::features::Release;
+use crate::features::{GateSetting, Release};
 use crate::yaml::{Value, read};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,6 +30,7 @@ pub struct Loader {
     pub(super) plugins: Vec<Descriptor>,
     /// The indexes of the files that are manifests to apply.
     pub(super) applied: Range<usize>,
+    pub(super) feature_gates: Vec<GateSetting>,
     pub(super) cel_budget_factor: Option<NonZeroU32>,
     /// By the index of the file.
     memory: Rc<RefCell<Vec<Option<Rc<Parsed>>>>>,
@@ -71,6 +72,13 @@ impl Loader {
             applied: files,
             ..self
         }
+    }
+
+    /// Sets a feature gate, whatever the Scenario's `featureGates` says of it.
+    pub fn with_feature_gate(mut self, name: &str, on: bool) -> Self {
+        let (name, span) = (name.to_owned(), None);
+        self.feature_gates.push(GateSetting { name, on, span });
+        self
     }
 
     /// Lets the scenario's CEL expressions take this many times the usual number of steps.

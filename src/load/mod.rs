@@ -5,6 +5,7 @@ mod assemble;
 pub(crate) mod documents;
 pub mod dump;
 mod extensions;
+mod feature_gates;
 pub mod fields;
 mod files;
 pub(crate) mod kinds;

@@ -64,9 +64,10 @@ impl WhatIf {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct ComparisonShape {
     kubernetes: IgnoredAny,
+    feature_gates: IgnoredAny,
     config: IgnoredAny,
     seeds: Option<i64>,
 }

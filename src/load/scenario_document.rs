@@ -27,6 +27,7 @@ struct Shape {
     title: Option<String>,
     description: Option<String>,
     kubernetes: IgnoredAny,
+    feature_gates: IgnoredAny,
     seed: i64,
     until: IgnoredAny,
     admission: Vec<String>,

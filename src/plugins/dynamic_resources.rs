@@ -1,8 +1,10 @@
 //! DynamicResources: stands in the lists and the messages as upstream's does for a pod with no
 //! claims. A pod with claims is reported as not simulated. Upstream: `plugins/dynamicresources`.
 
+use serde::{Deserialize, Serialize};
+
 use super::prelude::*;
-use crate::config::{DynamicResourcesArgs, Provenance};
+use crate::config::{Duration, DynamicResourcesArgs, Provenance};
 
 pub fn descriptor(release: Release) -> Option<Descriptor> {
     let descriptor = Descriptor::new(
@@ -29,24 +31,77 @@ pub fn descriptor(release: Release) -> Option<Descriptor> {
     .also_at(
         Point::PostBind,
         release.has(Behaviour::DynamicResourcesPreScore),
-    );
-    if release.has(Behaviour::DynamicResources) {
-        return Some(descriptor.in_tree_args::<DynamicResourcesArgs>(release));
+    )
+    .also_at(Point::Score, release.has(Behaviour::DraScoresAlternatives));
+    if release.has(Behaviour::DynamicResourcesArgs) {
+        return Some(descriptor.in_tree_args::<Timeouts>(release));
     }
     release
         .has(Behaviour::DynamicResourcesRegistered)
         .then_some(descriptor)
 }
 
-impl InTreeArgs for DynamicResourcesArgs {
-    fn defaulted(self) -> Args {
-        Args::DynamicResources(self)
+/// The plugin's arguments. Each is there only with its feature gates, which the public
+/// [`DynamicResourcesArgs`] cannot say.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename = "DynamicResourcesArgs", rename_all = "camelCase")]
+struct Timeouts {
+    filter_timeout: Option<Duration>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    binding_timeout: Option<Duration>,
+}
+
+fn has_binding_timeout(release: Release) -> bool {
+    use Behaviour::{DraBindingConditions, DraBindingTimeoutArg, DraDeviceStatus};
+    [DraBindingTimeoutArg, DraBindingConditions, DraDeviceStatus].map(|it| release.has(it))
+        == [true; 3]
+}
+
+impl InTreeArgs for Timeouts {
+    fn defaulted(mut self, release: Release) -> Args {
+        if release.has(Behaviour::DraFilterTimeout) {
+            (self.filter_timeout).get_or_insert(DynamicResourcesArgs::default().filter_timeout);
+        }
+        if has_binding_timeout(release) {
+            self.binding_timeout
+                .get_or_insert(Duration::from_seconds(600));
+        }
+        match (self.filter_timeout, self.binding_timeout) {
+            (Some(filter_timeout), None) => {
+                Args::DynamicResources(DynamicResourcesArgs { filter_timeout })
+            }
+            _ => Args::Opaque(serde_json::json!(self)),
+        }
     }
 
-    fn problems(&self, _: Release) -> Vec<FieldError> {
-        let timeout = self.filter_timeout;
-        let error = || FieldError::invalid("filterTimeout", timeout, "must be zero or positive");
-        Vec::from_iter((timeout.0 < 0).then(error))
+    fn problems(&self, release: Release) -> Vec<FieldError> {
+        let filter = self.filter_timeout.and_then(|timeout| match timeout {
+            _ if !release.has(Behaviour::DraFilterTimeout) => Some(FieldError::forbidden(
+                "filterTimeout",
+                "DRASchedulingFilterTimeout feature gate is disabled",
+            )),
+            Duration(..0) => Some(FieldError::invalid(
+                "filterTimeout",
+                timeout,
+                "must be zero or positive",
+            )),
+            _ => None,
+        });
+        let binding = self.binding_timeout.and_then(|timeout| {
+            let why = "DRADeviceBindingConditions or DRAResourceClaimDeviceStatus feature gate \
+                       is disabled";
+            match has_binding_timeout(release) {
+                true => (timeout < Duration::from_seconds(1)).then(|| {
+                    FieldError::invalid("bindingTimeout", timeout, "must be at least 1 second")
+                }),
+                false => Some(FieldError::forbidden("bindingTimeout", why)),
+            }
+        });
+        filter.into_iter().chain(binding).collect()
+    }
+
+    fn newer_field(release: Release) -> Option<&'static str> {
+        (!release.has(Behaviour::DraBindingTimeoutArg)).then_some("bindingTimeout")
     }
 }
 
@@ -92,6 +147,14 @@ impl Plugin for DynamicResources {
         )))
     }
 
+    fn scores_nodes_alike(&self, _: &Cx, _: &State) -> bool {
+        true
+    }
+
+    fn explain_score(&self, _: &Cx, _: &State, _: &ScoredNode) -> Vec<String> {
+        vec!["the pod has no claim with alternatives, so 0".to_owned()]
+    }
+
     fn reserve(&self, cx: &Cx, state: &mut State, _: &NodeInfo, _: &mut Effects) -> Verdict {
         state.read(cx)
     }
@@ -129,5 +192,16 @@ mod tests {
         table
             .with_args("filterTimeout: -1s")
             .refuses("a timeout cannot be negative", "must be zero or positive");
+        let binding = table.with_args("bindingTimeout: 0s");
+        binding.refuses(
+            "1.34 has no binding timeout",
+            "unknown field \"bindingTimeout\"",
+        );
+        binding
+            .on("1.35")
+            .refuses("1.35 has it behind a gate", "feature gate is disabled");
+        binding
+            .on("1.36")
+            .refuses("1.36 wants a second", "must be at least 1 second");
     }
 }

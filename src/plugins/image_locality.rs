@@ -40,16 +40,11 @@ fn wanted_images<'a>(cx: &Cx<'a>) -> (Vec<(Sym, &'a ImageState)>, i64) {
     } else {
         &[]
     };
-    let images = init
-        .iter()
-        .chain(&spec.containers)
+    let volumes = (spec.volumes.iter()).filter(|_| cx.has(Behaviour::ImageLocalityCountsVolumes));
+    let images = (init.iter().chain(&spec.containers).map(|it| it.image))
+        .chain(volumes.filter_map(|it| Some(it.image.as_ref()?.reference)))
         .filter(|_| cx.cluster.has_images())
-        .filter_map(|container| {
-            Some((
-                container.image,
-                cx.cluster.image(normalized(container.image))?,
-            ))
-        })
+        .filter_map(|image| Some((image, cx.cluster.image(normalized(image))?)))
         .collect();
     (
         images,
@@ -139,6 +134,18 @@ mod tests {
             "an image with no tag is the latest",
             &[holding("a"), holding("b"), using("ml")],
             &["a: 100", "b: 100"],
+        );
+        let mounting = pod("p", "", "volumes: [{name: v, image: {reference: ml}}]");
+        let mounting = [holding("a"), plain_node("b"), mounting];
+        table.nodes(
+            "an image volume does not count",
+            &mounting,
+            &["a: 0", "b: 0"],
+        );
+        table.on("1.36").nodes(
+            "until 1.36, where only containers raise the bar",
+            &mounting,
+            &["a: 48", "b: 0"],
         );
         table.nodes(
             "another tag is another image",

@@ -7,6 +7,7 @@ mod extender_stub;
 mod image_locality;
 mod inter_pod_affinity;
 mod node_affinity;
+mod node_declared_features;
 mod node_name;
 mod node_ports;
 mod node_resources;
@@ -19,6 +20,7 @@ mod registry;
 mod scheduling_gates;
 mod scripted;
 mod selector_spread;
+mod shape;
 #[cfg(test)]
 mod table;
 mod taint_toleration;
@@ -60,6 +62,7 @@ const IN_TREE: &[fn(Release) -> Option<Descriptor>] = &[
     node_resources::balanced_allocation::descriptor,
     image_locality::descriptor,
     default_binder::descriptor,
+    node_declared_features::descriptor,
     selector_spread::descriptor,
 ];
 
@@ -88,6 +91,11 @@ mod prelude {
         qualified_name_problems(&name)
             .into_iter()
             .map(move |why| FieldError::invalid(&path, name, why))
+    }
+
+    pub fn hint_takes_as_placed(cx: &Cx, pod: &crate::api::Pod) -> bool {
+        let is_nominated = !pod.status.nominated_node_name.is_empty();
+        pod.is_assigned() || is_nominated && cx.has(Behaviour::HintsCountNominatedPods)
     }
 
     /// A node's arrival and the updates in `precise`, or every update on the older releases.

@@ -26,7 +26,7 @@ pub fn descriptor(release: Release) -> Option<Descriptor> {
 }
 
 impl InTreeArgs for NodeAffinityArgs {
-    fn defaulted(self) -> Args {
+    fn defaulted(self, _: Release) -> Args {
         Args::NodeAffinity(self)
     }
 

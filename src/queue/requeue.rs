@@ -131,6 +131,9 @@ fn pre_check(cx: &Cx, pod: &QueuedPod, change: &Change) -> Option<&'static str> 
     let (_, Some(other)) = change.pods() else {
         return None;
     };
+    if change.action.intersects(Action::SCALE_DOWN) && cx.has(Behaviour::InPlaceResize) {
+        return None;
+    }
     let wanted = cx
         .info
         .terms_of(TermKind::Required)

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use super::own_writes::OwnWrite;
 use super::{Binding, BindingFailure, Cause, Choice, KubeScheduler, Output, SchedulingFailure};
-use crate::api::Object;
+use crate::api::{Object, region_label, zone_label};
 use crate::base::{Point, SimTime, Sym};
-use crate::cluster::{Change, PodInfo};
+use crate::cluster::{Change, NodeId, PodInfo};
+use crate::features::Behaviour;
 use crate::framework::{Cx, Cycle, Effect, Effects, Failure, PreBind, interned};
 use crate::queue::QueuedPod;
 use crate::sym;
@@ -94,7 +95,7 @@ impl KubeScheduler {
     pub(super) fn assume(&mut self, queued: Box<QueuedPod>, cycle: Cycle, choice: Choice) {
         let node = choice.node;
         self.journal.chose(queued.id, choice, &self.cluster);
-        let info = Rc::new(queued.entry.info.on(self.cluster.node(node).name()));
+        let info = Rc::new(self.placed(&queued.entry.info, node));
         self.cluster.put_pod(info.clone());
         if self.assumed.is_empty() {
             self.assumed.events.clear();
@@ -116,6 +117,25 @@ impl KubeScheduler {
                 self.wait(pod);
             }
         }
+    }
+
+    /// The pod as it will be once it is bound.
+    fn placed(&self, pending: &PodInfo, node: NodeId) -> PodInfo {
+        let node = &self.cluster.node(node).node.metadata;
+        let mut placed = pending.on(node.name);
+        if self
+            .cluster
+            .release
+            .has(Behaviour::BindingCopiesTopologyLabels)
+        {
+            let labels = &mut Rc::make_mut(&mut placed.pod).metadata.labels;
+            for key in [zone_label(), region_label()] {
+                node.label(key)
+                    .into_iter()
+                    .for_each(|it| labels.insert(key, it));
+            }
+        }
+        placed
     }
 
     /// Calls the plugins of one extension point, and does what they ask.
@@ -140,7 +160,11 @@ impl KubeScheduler {
             .push_back(Output::SetTimer(self.now + after, timer));
     }
 
-    fn wait(&mut self, pod: AssumedPod) {
+    fn wait(&mut self, mut pod: AssumedPod) {
+        if self.cluster.release.has(Behaviour::NominatesWhileBinding) {
+            let pending = &mut Rc::make_mut(&mut pod.queued.entry.info).pod;
+            Rc::make_mut(pending).status.nominated_node_name = pod.info.pod.spec.node_name;
+        }
         self.journal.stage(pod.queued.id, self.now, Stage::Waiting);
         self.assumed.pods.insert(pod.queued.id, pod);
     }
@@ -159,7 +183,13 @@ impl KubeScheduler {
             .scheduled(pod.queued.id, self.now, pod.info.pod.spec.node_name);
         self.call(&mut pod, |binding, cx, _| binding.post_bind(cx));
         self.retries.record_change(self.now);
-        self.end_nomination(&pod.queued.entry.info);
+        if !self
+            .cluster
+            .release
+            .has(Behaviour::BindingEndsNominationQuietly)
+        {
+            self.end_nomination(&pod.queued.entry.info);
+        }
         self.own_writes.push(OwnWrite::Binding {
             pending: pod.queued.entry.info.pod.clone(),
             bound: pod.info.pod.clone(),
@@ -238,6 +268,38 @@ impl KubeScheduler {
         };
         pod.binding.waits.clear();
         let timer = BindingTimer::Resume(pod.attempt(), Some(at_permit(plugin, why)));
+        self.set_timer(SimTime::ZERO, timer);
+        true
+    }
+
+    /// Ends the attempt of a victim that is not bound yet. False if it has to be deleted instead.
+    pub(super) fn preempt_in_memory(&mut self, victim: Sym) -> bool {
+        let preemption = sym!("DefaultPreemption");
+        if !self.cluster.release.has(Behaviour::AssumedVictimsBackOff) {
+            return self.reject_waiting(victim, preemption, "preempted");
+        }
+        let Some(pod) = (self.pods.get(&victim)).and_then(|it| self.assumed.get_mut(it.id)) else {
+            return false;
+        };
+        let (point, plugin, why) = match pod.binding.waits_at_pre_bind() {
+            Some(plugin) => (Point::PreBind, plugin, "preempted by DefaultPreemption"),
+            None if pod.binding.waits.is_empty() => return false,
+            None => (
+                Point::Permit,
+                preemption,
+                "waiting on permit for pod: preempted",
+            ),
+        };
+        pod.binding.waits.clear();
+        let failure = Failure::error(why);
+        let timer = BindingTimer::Resume(
+            pod.attempt(),
+            Some(BindingFailure {
+                point,
+                plugin,
+                failure,
+            }),
+        );
         self.set_timer(SimTime::ZERO, timer);
         true
     }

@@ -118,6 +118,13 @@ impl Binding {
         Ok(PreBind::Done)
     }
 
+    /// The PreBind plugin that has asked to be polled, if the pod waits for one.
+    pub(super) fn waits_at_pre_bind(&self) -> Option<Sym> {
+        let (done, is_waiting) = self.pre_bound;
+        let plugin = self.cycle.framework.at(Point::PreBind).get(done);
+        plugin.filter(|_| is_waiting).map(|it| it.name)
+    }
+
     /// An interested extender with a bind verb takes the place of all the Bind plugins.
     pub fn bind(&mut self, cx: &Cx) -> Result<(), BindingFailure> {
         let (node, lens) = (cx.cluster.node(self.node), self.cycle.lens.clone());
@@ -254,7 +261,7 @@ impl Binding {
         if point == Point::Bind && cx.has(Behaviour::BindErrorSaysRejected) {
             failed.message.insert_str(0, "binding rejected: ");
         }
-        failed
+        failed.sparing_nomination(cx)
     }
 
     fn checked<T>(

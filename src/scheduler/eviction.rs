@@ -6,6 +6,7 @@ use super::{Cause, KubeScheduler};
 use crate::api::Object;
 use crate::base::Sym;
 use crate::cluster::PodInfo;
+use crate::features::Behaviour;
 use crate::sym;
 
 impl KubeScheduler {
@@ -19,11 +20,21 @@ impl KubeScheduler {
         let scheduler = preemptor.pod.spec.scheduler_name;
         let uid = Some(preemptor.pod.metadata.uid.as_str()).filter(|uid| !uid.is_empty());
         let uid = uid.unwrap_or(&preemptor.name);
+        let release = self.cluster.release;
         for victim in victims {
-            let message = format!("Preempted by pod {uid} on node {node}");
+            if victim.pod.metadata.is_terminating()
+                && release.has(Behaviour::TerminatingVictimsLeftAlone)
+            {
+                continue;
+            }
+            let in_memory = self.preempt_in_memory(victim.name);
+            let mut message = format!("Preempted by pod {uid} on node {node}");
+            if in_memory && release.has(Behaviour::AssumedVictimsBackOff) {
+                message += " (in kube-scheduler memory).";
+            }
             self.journal
                 .pod_event(self.now, victim.name, sym!("Preempted"), scheduler, message);
-            if !self.reject_waiting(victim.name, sym!("DefaultPreemption"), "preempted") {
+            if !in_memory {
                 self.update(
                     Object::Pod(victim.pod.clone()),
                     Object::Pod(Rc::new(victim.pod.disrupted(sym!("PreemptionByScheduler")))),

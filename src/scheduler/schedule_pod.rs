@@ -5,6 +5,7 @@ use super::verdicts;
 use crate::base::{Point, Sym};
 use crate::cluster::PodInfo;
 use crate::cluster::{NodeId, NodeInfo};
+use crate::features::Behaviour;
 use crate::framework::{Cx, Cycle, Effects, Nomination, PostFiltered, Random, ScoreTable};
 
 /// What the scheduler remembers from one pod to the next, across all profiles.
@@ -48,6 +49,16 @@ impl SchedulingFailure {
             victims: Vec::new(),
         }
     }
+
+    /// For a failure that no PostFilter has seen. On 1.34 a feature gate spares the nomination.
+    pub(super) fn sparing_nomination(mut self, cx: &Cx) -> Self {
+        if cx.has(Behaviour::NominatesWhileBinding)
+            && !cx.has(Behaviour::FailureAlwaysEndsNomination)
+        {
+            self.nomination = Nomination::Keep;
+        }
+        self
+    }
 }
 
 impl Scheduler {
@@ -63,7 +74,7 @@ impl Scheduler {
             lens.explain_rest(Point::PreFilter..=Point::PostBind, || {
                 "an error ended the attempt".to_owned()
             });
-            SchedulingFailure::error(message)
+            SchedulingFailure::error(message).sparing_nomination(cx)
         };
         if cx.cluster.order().is_empty() {
             lens.explain_rest(Point::PreFilter..=Point::PostBind, || {
@@ -72,6 +83,7 @@ impl Scheduler {
             return Err(SchedulingFailure {
                 is_error: false,
                 ..SchedulingFailure::error("no nodes available to schedule pods".to_owned())
+                    .sparing_nomination(cx)
             });
         }
         let search =
@@ -129,6 +141,11 @@ fn post_filter(
         .explain_rest(Point::PreScore..=Point::PostBind, || {
             "no node was feasible".to_owned()
         });
+    let has_no_post_filter = cycle.framework.at(Point::PostFilter).is_empty();
+    let nomination = match has_no_post_filter && cx.has(Behaviour::FailureAlwaysEndsNomination) {
+        true => Nomination::Clear,
+        false => nomination,
+    };
     SchedulingFailure {
         message,
         is_error: false,

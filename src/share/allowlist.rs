@@ -340,7 +340,7 @@ impl Allowlist {
         args: &mut Json,
         written: &Value,
     ) -> Result<(), Diagnostic> {
-        let catalog = Catalog::with_out_of_tree(Release::default());
+        let catalog = Catalog::with_out_of_tree(Release::NEWEST);
         let is_out_of_tree =
             (catalog.get(plugin.into())).is_some_and(|it| it.provenance == Provenance::OutOfTree);
         if let Some(checked) = check_args_schema(plugin, written, &catalog) {

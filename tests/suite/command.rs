@@ -321,3 +321,30 @@ fn the_limits_on_expressions_can_be_raised() {
     let (_, placed, _) = schedlab("run -o tsv --cel-budget 10 -", &world);
     assert_eq!(placed, "default/p\ta\n");
 }
+
+#[test]
+fn the_flag_for_feature_gates_wins_over_the_scenario() {
+    let world = [
+        scenario("featureGates: {PodLevelResources: false}"),
+        nodes("a"),
+        pod("p", "1", "resources: {requests: {cpu: 9}}"),
+    ];
+    let run = |flags| {
+        schedlab(
+            &format!("run -o tsv {flags}-"),
+            &world.each_ref().map(String::as_str),
+        )
+    };
+    assert_eq!(run("").1, "default/p\ta\n");
+    assert_eq!(
+        run("--feature-gates=DRADeviceTaints=true,PodLevelResources=True ").1,
+        "default/p\t\n"
+    );
+    let (status, _, error) = run("--feature-gates PodLevelResource=true ");
+    assert!(
+        status == 2 && error.contains("did you mean PodLevelResources?"),
+        "{error}"
+    );
+    let (_, shared, _) = schedlab("link --show -", &world.each_ref().map(String::as_str));
+    assert!(shared.contains("PodLevelResources: false"), "{shared}");
+}

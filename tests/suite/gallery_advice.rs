@@ -45,6 +45,8 @@ const ADVICE: &[(&str, &str, &str, Then)] = &[
     ("34", "kind: Node\nmetadata:\n  name: dedicated", "kind: Unread\nmetadata:\n  name: dedicated", Says("waiting goes to node licensed at 20s")),
     ("35", "filter}", "filter, nodeCacheCapable: true}", Says("web goes to node idle")),
     ("36", "", "{kind: WhatIf, loseZones: [east]}", Says("of 4 nodes, B gives default/training gpu-")),
+    ("37", "memory: 8Gi", "memory: 24Gi", Says("cache goes to node even")),
+    ("38", "type: MostAllocated", "type: RequestedToCapacityRatio", Says("web goes to node quiet")),
 ];
 
 const SECOND_NODE_AND_POD: &str = "\

@@ -6,7 +6,7 @@ use schedlab::features::{Behaviour, Release};
 use crate::replay::{self, Case, Setup};
 
 /// How many answers are recorded on each release, so that none can go missing unnoticed.
-const ANSWERS: [usize; Release::ALL.len()] = [1303, 1110, 667, 1109, 671, 1111, 3401];
+const ANSWERS: [usize; Release::ALL.len()] = [1303, 1110, 667, 1109, 748, 1190, 3502];
 
 /// The behaviours for which no recording can tell one side of an edge from the other, each with
 /// the release on that side. docs/releases.md says what they rest on.
@@ -15,6 +15,15 @@ const UNRECORDABLE: &[(Behaviour, &str)] = &[
     (Behaviour::PreFiltersRunOn, "1.29"),
     (Behaviour::PreFiltersRunOn, "1.30"),
     (Behaviour::AnyNodeUpdateWakesForCordon, "1.32"),
+];
+
+/// Their ranges are the defaults of feature gates, which a unit test holds to the programs' lists.
+const DEFAULTS_OF_GATES: [Behaviour; 5] = [
+    Behaviour::DraPrioritizedList,
+    Behaviour::DraAdminAccess,
+    Behaviour::DraFilterTimeout,
+    Behaviour::DraDeviceStatus,
+    Behaviour::VolumeAttributesClass,
 ];
 
 /// The families that hold states which a controller ends, such as an untainted node that is not ready.
@@ -83,7 +92,10 @@ fn recordings_fix_both_sides_of_each_edge_of_a_range() {
     for (index, release) in Release::ALL.into_iter().enumerate() {
         let cases = recorded_on(release, Setup::default());
         let neighbours = &Release::ALL[index.saturating_sub(1)..Release::ALL.len().min(index + 2)];
-        for &behaviour in Behaviour::ALL {
+        for &behaviour in Behaviour::ALL
+            .iter()
+            .filter(|it| !DEFAULTS_OF_GATES.contains(it))
+        {
             let other_way = !release.has(behaviour);
             let setup = Setup {
                 release: Some(release.with(behaviour, other_way)),
@@ -102,4 +114,87 @@ fn recordings_fix_both_sides_of_each_edge_of_a_range() {
     let known = UNRECORDABLE.iter();
     let known: Vec<_> = known.map(|(it, on)| format!("{it:?} on {on}")).collect();
     assert_eq!(unfixed, known);
+}
+
+/// The recordings of 1.34, less those of gates, which later releases lock.
+fn for_later_releases() -> impl Iterator<Item = Case> {
+    let cases = recorded_on(Release::default(), Setup::default()).into_iter();
+    cases.filter(|case| !case.sets_gates())
+}
+
+/// Each of these must change a recorded answer, and no other behaviour of its release may.
+const CHANGES_A_RECORDED_ANSWER: [(&str, &[Behaviour]); 2] = {
+    use Behaviour::*;
+    [
+        (
+            "1.35",
+            &[
+                DraScoresAlternatives,
+                DraBindingTimeoutArg,
+                TerminatingVictimsLeftAlone,
+                BindingEndsNominationQuietly,
+            ],
+        ),
+        (
+            "1.36",
+            &[
+                BalancedScoresTheChange,
+                NodeDeclaredFeatures,
+                RatioOnlyWithItsType,
+                ImageLocalityCountsVolumes,
+                AffinityHintLooksBothWays,
+            ],
+        ),
+    ]
+};
+
+/// The release with these behaviours as 1.34 has them.
+fn undoing(version: &str, behaviours: &[Behaviour]) -> Setup {
+    let (later, _) = Release::nearest(version).unwrap();
+    let undo = |release: Release, &it| release.with(it, Release::default().has(it));
+    Setup {
+        release: Some(behaviours.iter().fold(later, undo)),
+        ..Setup::default()
+    }
+}
+
+#[test]
+fn later_releases_differ_from_the_recordings_only_by_the_named_behaviours() {
+    let cases = Vec::from_iter(for_later_releases());
+    let (mut named, mut faults) = (Vec::new(), Vec::new());
+    for (version, new) in CHANGES_A_RECORDED_ANSWER {
+        named.extend(new);
+        let (_, unexplained) = replay::replay(&cases, undoing(version, &named));
+        faults.extend(unexplained.iter().map(|it| format!("on {version}: {it}")));
+        for behaviour in new {
+            let others = Vec::from_iter(named.iter().copied().filter(|it| it != behaviour));
+            let setup = undoing(version, &others);
+            if cases
+                .iter()
+                .flat_map(|it| it.check(setup))
+                .all(|it| it.is_ok())
+            {
+                faults.push(format!("{behaviour:?} changes no answer"));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+/// With the new scores and the new filter at work, every verdict and every other score stays.
+#[test]
+fn the_new_plugins_of_1_36_change_only_their_own_scores() {
+    use Behaviour::*;
+    let others = [
+        RatioOnlyWithItsType,
+        ImageLocalityCountsVolumes,
+        AffinityHintLooksBothWays,
+    ];
+    let setup = Setup {
+        ignored_scorers: &["NodeResourcesBalancedAllocation", "DynamicResources"],
+        ..undoing("1.36", &others)
+    };
+    let cases = Vec::from_iter(for_later_releases().filter(Case::has_probes));
+    let (_, faults) = replay::replay(&cases, setup);
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }

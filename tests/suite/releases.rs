@@ -10,19 +10,11 @@ fn on(release: &str) -> String {
 #[test]
 fn the_docs_list_every_behaviour_with_its_releases() {
     let row = |&behaviour: &Behaviour| {
-        let releases: Vec<_> = Release::ALL
-            .into_iter()
-            .filter(|release| release.has(behaviour))
-            .map(|release| release.to_string())
-            .collect();
-        let range = if let [first, .., last] = releases.as_slice() {
-            format!("{first}–{last}")
-        } else {
-            releases.concat()
-        };
-        format!("| {range} | {} |\n", behaviour.about())
+        let releases = Release::SIMULATED.iter().copied();
+        let releases = Vec::from_iter(releases.filter(|release| release.has(behaviour)));
+        format!("| {} | {} |\n", range_of(&releases), behaviour.about())
     };
-    let is_a_default = |it: &&Behaviour| Release::ALL.iter().any(|release| release.has(**it));
+    let is_a_default = |it: &&Behaviour| Release::SIMULATED.iter().any(|release| release.has(**it));
     let mut rows: Vec<_> = Behaviour::ALL
         .iter()
         .filter(is_a_default)
@@ -144,22 +136,34 @@ fn node_running(name: &str, kubelet: &str) -> String {
 }
 
 #[test]
-fn nodes_newer_than_every_release_get_a_warning_whichever_release_is_used() {
-    let cluster = [("a", "v1.34.1"), ("b", "v1.36.2-gke.1"), ("c", "v1.9.0")]
-        .map(|(name, kubelet)| node_running(name, kubelet))
-        .join("\n---\n");
+fn nodes_newer_than_every_recorded_release_get_a_warning_unless_theirs_is_used() {
+    let cluster = |newest| {
+        [("a", "v1.34.1"), ("b", newest), ("c", "v1.9.0")]
+            .map(|(name, kubelet)| node_running(name, kubelet))
+            .join("\n---\n")
+    };
     for (header, used) in [
         (scenario(""), "1.34.3"),
         (on("1.34"), "1.34.3"),
         (on("1.31"), "1.31.4"),
-        (on("1.36"), "1.34.3"),
     ] {
-        let run = open(&[&header, &cluster]);
+        let run = open(&[&header, &cluster("v1.36.2-gke.1")]);
         let (warning, _) = run.diagnostic("kubelet v1.36.2-gke.1");
         assert!(warning.message.ends_with(used), "{header}");
-        assert!(warning.hints[0].starts_with("no release after 1.34 is simulated"));
-        assert_eq!(warning.fix, None, "{header}");
+        let fix = warning.fix.as_ref().unwrap();
+        assert_eq!(fix.label, "Use 1.36.2 (from source, not recorded)");
     }
+    let theirs = open(&[&on("1.36"), &cluster("v1.36.2-gke.1")]);
+    assert!(
+        theirs
+            .diagnostics()
+            .iter()
+            .all(|it| !it.message.contains("kubelet"))
+    );
+    let later = open(&[&on("1.36"), &cluster("v1.37.0")]);
+    let (warning, _) = later.diagnostic("kubelet v1.37.0");
+    assert!(warning.hints[0].starts_with("no release after 1.36 is simulated"));
+    assert_eq!(warning.fix, None);
     assert_eq!(open(&[&node_running("a", "v1.34.9")]).diagnostics(), []);
 }
 
@@ -171,7 +175,7 @@ fn a_pod_with_resource_claims_is_named_as_not_simulated_however_it_arrives() {
          template: {{metadata: {{labels: {{a: b}}}}, spec: {{containers: [{{}}], {claims}}}}}}}}}"
     );
     let events = format!("events: [{{at: 5s, create: {}}}]", pod("late", "1", claims));
-    for release in Release::ALL {
+    for release in Release::SIMULATED {
         for profile in [config(""), only_plugins("NodeResourcesFit")] {
             let run = open(&[
                 &scenario(&format!("kubernetes: '{release}', {events}")),
@@ -187,15 +191,4 @@ fn a_pod_with_resource_claims_is_named_as_not_simulated_however_it_arrives() {
             }
         }
     }
-}
-
-#[test]
-fn a_feature_gate_switches_its_behaviour_on_the_releases_that_have_the_gate() {
-    let gate = "SchedulerPopFromBackoffQ";
-    let off = Release::default().with_gate(gate, false).unwrap();
-    let differs = |it: &&Behaviour| off.has(**it) != Release::default().has(**it);
-    let switched: Vec<_> = Behaviour::ALL.iter().filter(differs).collect();
-    assert_eq!(switched, [&Behaviour::PopFromBackoff]);
-    assert_eq!(off.with_gate(gate, true), Some(Release::default()));
-    assert_eq!(Release::ALL[0].with_gate(gate, true), None);
 }

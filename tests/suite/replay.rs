@@ -23,6 +23,8 @@ pub struct Setup {
     pub fast_paths_off: bool,
     /// As the command runs a case, though no controller ran when it was recorded.
     pub with_controllers: bool,
+    /// Score plugins that are left out of both sides' scores and totals.
+    pub ignored_scorers: &'static [&'static str],
 }
 
 fn start(scenario: &Scenario, setup: Setup) -> Sim<'_> {
@@ -49,6 +51,16 @@ pub fn cases(gzipped: &[u8]) -> Vec<Case> {
 }
 
 impl Case {
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn has_probes(&self) -> bool {
+        !list(&self.0["probes"]).is_empty()
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn sets_gates(&self) -> bool {
+        self.0["featureGates"].is_object()
+    }
+
     /// For each answer in the case, its first fault.
     pub fn check(&self, setup: Setup) -> Vec<Check> {
         let (case, id) = (&self.0, self.0["id"].as_str().unwrap());
@@ -96,7 +108,7 @@ fn same(what: &str, got: &Value, want: &Value) -> Check {
 }
 
 fn open(case: &Value, events: &[Value], pod: &Value, setup: Setup) -> Result<Scenario, String> {
-    let header = json!({"apiVersion": "schedlab/v1", "kind": "Scenario", "kubernetes": case["release"], "events": events});
+    let header = json!({"apiVersion": "schedlab/v1", "kind": "Scenario", "kubernetes": case["release"], "featureGates": case["featureGates"], "events": events});
     let documents = [&header, &case["config"]]
         .into_iter()
         .chain(list(&case["objects"]))
@@ -246,7 +258,9 @@ fn check_probe(case: &Value, probe: &Value, setup: Setup) -> Check {
     let (first, later) = list(&report["attempts"])
         .split_first()
         .ok_or(format!("never tried: {report}"))?;
-    check_attempt(case, first, &probe["expected"])?;
+    let [first, expected] =
+        [first, &probe["expected"]].map(|it| without_scorers(it, setup.ignored_scorers));
+    check_attempt(case, &first, &expected)?;
     scenario.header.events.first().map_or(Ok(()), |event| {
         let soon_after = event.at.seconds()..event.at.seconds() + 15.0;
         let retried = later
@@ -254,6 +268,29 @@ fn check_probe(case: &Value, probe: &Value, setup: Setup) -> Check {
             .any(|attempt| soon_after.contains(&attempt["time"].as_f64().unwrap()));
         same("retried", &retried.into(), &probe["expected"]["retried"])
     })
+}
+
+/// The attempt as if these plugins had not scored. Its node is then the best by the other scores.
+fn without_scorers(attempt: &Value, ignored: &[&str]) -> Value {
+    let mut attempt = attempt.clone();
+    let scores = attempt.get_mut("scores").and_then(Value::as_object_mut);
+    let Some(scores) = scores.filter(|it| !it.is_empty() && !ignored.is_empty()) else {
+        return attempt;
+    };
+    for score in scores.values_mut() {
+        let plugins = score["plugins"].as_object_mut().unwrap();
+        let removed = ignored
+            .iter()
+            .filter_map(|it| plugins.shift_remove(*it)?.as_i64());
+        let removed: i64 = removed.sum();
+        score["total"] = (score["total"].as_i64().unwrap() - removed).into();
+    }
+    let best = scores.iter().max_by_key(|(_, it)| it["total"].as_i64());
+    let best = json!(best.map(|(node, _)| node));
+    if attempt["node"].is_string() {
+        attempt["node"] = best;
+    }
+    attempt
 }
 
 fn check_attempt(case: &Value, got: &Value, want: &Value) -> Check {

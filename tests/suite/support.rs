@@ -90,6 +90,14 @@ pub fn scenario(fields: &str) -> String {
     format!("{{apiVersion: schedlab/v1, kind: Scenario, {fields}}}")
 }
 
+/// As the docs write it.
+pub fn range_of(releases: &[schedlab::features::Release]) -> String {
+    match releases {
+        [first, .., last] => format!("{first}–{last}"),
+        _ => releases.iter().map(ToString::to_string).collect(),
+    }
+}
+
 pub fn delete(at: &str, kind: &str, name: &str) -> String {
     format!("{{at: {at}, delete: {{kind: {kind}, metadata: {{name: {name}}}}}}}")
 }

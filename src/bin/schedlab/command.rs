@@ -157,9 +157,13 @@ impl Asking {
 
 #[derive(Args)]
 struct Input {
-    /// The release to reproduce, in place of the Scenario's [default: 1.34]
+    /// The release to reproduce, in place of the Scenario's: 1.25, or 1.29 to 1.36, of which 1.35
+    /// and 1.36 are from source, not recorded [default: 1.34]
     #[arg(long, value_name = "RELEASE", value_parser = parse_release)]
     kubernetes: Option<Release>,
+    /// Set feature gates, on top of the Scenario's, as in A=true,B=false
+    #[arg(long, value_name = "GATE=BOOL", value_delimiter = ',', value_parser = parse_gate)]
+    feature_gates: Vec<(String, bool)>,
     /// Give each unknown plugin a stand-in that lets every pod through
     #[arg(long)]
     stand_ins: bool,
@@ -179,6 +183,18 @@ pub fn parse_release(version: &str) -> Result<Release, String> {
         report!("warning: {}", release.stands_in_for(version));
     }
     Ok(release)
+}
+
+/// As kube-scheduler reads its own flag.
+fn parse_gate(setting: &str) -> Result<(String, bool), String> {
+    let (name, value) =
+        (setting.split_once('=')).ok_or(format!("missing bool value for {setting}"))?;
+    let on = match value.trim() {
+        "1" | "t" | "T" | "true" | "True" | "TRUE" => true,
+        "0" | "f" | "F" | "false" | "False" | "FALSE" => false,
+        _ => return Err(format!("invalid value of {setting}; write true or false")),
+    };
+    Ok((name.trim().trim_start_matches("kube:").to_owned(), on))
 }
 
 pub fn main() -> ExitCode {
@@ -328,8 +344,11 @@ impl Input {
         let mut files = read_files(&self.files)?;
         let first_manifest = files.len();
         files.extend(self.manifests.read()?);
+        let gated = (self.feature_gates.iter()).fold(Loader::default(), |it, (name, on)| {
+            it.with_feature_gate(name, *on)
+        });
         Ok(session::Input {
-            loader: Loader::default()
+            loader: gated
                 .applying(first_manifest..files.len())
                 .with_cel_budget(self.cel_budget),
             options: Options {

@@ -29,7 +29,7 @@ pub fn descriptor(release: Release) -> Option<Descriptor> {
 }
 
 impl InTreeArgs for InterPodAffinityArgs {
-    fn defaulted(self) -> Args {
+    fn defaulted(self, _: Release) -> Args {
         Args::InterPodAffinity(self)
     }
 

@@ -6,8 +6,9 @@ use super::strategy::Strategy;
 use super::usage::{Gauge, Gauges, default_resources};
 use crate::api::{Pod, ResourceName, Resources, is_extended_resource};
 use crate::cluster::{Compute, Pair};
-use crate::config::{NodeResourcesFitArgs, UtilizationShapePoint};
+use crate::config::{NodeResourcesFitArgs, ScoringStrategy};
 use crate::plugins::prelude::*;
+use crate::plugins::shape::check_shape;
 use crate::trace::Curve;
 
 pub fn descriptor(release: Release) -> Option<Descriptor> {
@@ -27,7 +28,7 @@ impl InTreeArgs for NodeResourcesFitArgs {
     /// Upstream's table of validators misspells the plugin's name.
     const VALIDATED_AT_START: bool = true;
 
-    fn defaulted(mut self) -> Args {
+    fn defaulted(mut self, _: Release) -> Args {
         default_resources(&mut self.scoring_strategy.resources);
         Args::NodeResourcesFit(self)
     }
@@ -73,55 +74,39 @@ impl InTreeArgs for NodeResourcesFitArgs {
                 ));
             }
         }
-        match &strategy.requested_to_capacity_ratio {
-            Some(ratio) => check_shape(&ratio.shape, release, &mut errors),
-            None if errors.is_empty() && strategy.r#type == "RequestedToCapacityRatio" => errors
-                .push(
-                FieldError::required(
-                    "scoringStrategy.requestedToCapacityRatio",
-                    "this type needs a shape",
-                )
-                .hint(
-                    "kube-scheduler crashes on this config at start-up, with a nil pointer panic",
-                ),
-            ),
-            None => {}
-        }
+        check_ratio(strategy, release, &mut errors);
         errors
     }
 }
 
-fn check_shape(points: &[UtilizationShapePoint], release: Release, errors: &mut Vec<FieldError>) {
-    let path = "scoringStrategy.shape";
-    if points.is_empty() {
-        errors.push(FieldError::required(
+fn check_ratio(strategy: &ScoringStrategy, release: Release, errors: &mut Vec<FieldError>) {
+    let path = "scoringStrategy.requestedToCapacityRatio";
+    let is_wanted = strategy.r#type == "RequestedToCapacityRatio";
+    let is_strict = release.has(Behaviour::RatioOnlyWithItsType);
+    match &strategy.requested_to_capacity_ratio {
+        Some(ratio) if !is_strict => {
+            check_shape("scoringStrategy.shape", &ratio.shape, release, errors)
+        }
+        Some(ratio) if is_wanted => {
+            check_shape(&format!("{path}.shape"), &ratio.shape, release, errors)
+        }
+        Some(_) => errors.push(
+            FieldError::forbidden(
+                path,
+                "must be nil when type is not RequestedToCapacityRatio",
+            )
+            .hint("earlier releases ignored it; remove it, or change the type"),
+        ),
+        None if is_wanted && is_strict => errors.push(FieldError::required(
             path,
-            "at least one point must be specified",
-        ));
-    }
-    if let Some(index) =
-        (1..points.len()).find(|&index| points[index - 1].utilization >= points[index].utilization)
-    {
-        errors.push(FieldError::invalid(
-            format!("{path}[{index}].utilization"),
-            points[index].utilization,
-            format!(
-                "{}values must be sorted in increasing order",
-                if release.has(Behaviour::ValidationReworded) {
-                    ""
-                } else {
-                    "utilization "
-                }
-            ),
-        ));
-    }
-    for (index, point) in points.iter().enumerate() {
-        errors.extend(in_range(
-            format!("{path}[{index}].utilization"),
-            point.utilization,
-            100,
-        ));
-        errors.extend(in_range(format!("{path}[{index}].score"), point.score, 10));
+            "must be specified when type is RequestedToCapacityRatio",
+        )),
+        None if is_wanted && errors.is_empty() => {
+            errors.push(FieldError::required(path, "this type needs a shape").hint(
+                "kube-scheduler crashes on this config at start-up, with a nil pointer panic",
+            ))
+        }
+        None => {}
     }
 }
 

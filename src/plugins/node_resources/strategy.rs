@@ -4,6 +4,7 @@ use super::usage::Gauge;
 use crate::cluster::{NodeInfo, Pair, whole_percent};
 use crate::config::ScoringStrategy;
 use crate::framework::share_of;
+use crate::plugins::shape::{broken_line, scaled};
 
 pub enum Strategy {
     LeastAllocated,
@@ -18,13 +19,9 @@ impl Strategy {
             strategy.r#type.as_str(),
             &strategy.requested_to_capacity_ratio,
         ) {
-            ("RequestedToCapacityRatio", Some(ratio)) => Self::RequestedToCapacityRatio(
-                ratio
-                    .shape
-                    .iter()
-                    .map(|point| (point.utilization.into(), i64::from(point.score) * 10))
-                    .collect(),
-            ),
+            ("RequestedToCapacityRatio", Some(ratio)) => {
+                Self::RequestedToCapacityRatio(scaled(&ratio.shape))
+            }
             ("MostAllocated", _) => Self::MostAllocated,
             _ => Self::LeastAllocated,
         }
@@ -115,16 +112,5 @@ impl Strategy {
             Self::RequestedToCapacityRatio(_) => (sum as f64 / weights as f64).round() as i64,
             _ => sum / weights,
         }
-    }
-}
-
-fn broken_line(shape: &[(i64, i64)], x: i64) -> i64 {
-    match shape.iter().position(|&(utilization, _)| x <= utilization) {
-        Some(0) => shape[0].1,
-        Some(index) => {
-            let ((x0, y0), (x1, y1)) = (shape[index - 1], shape[index]);
-            y0 + (y1 - y0) * (x - x0) / (x1 - x0)
-        }
-        None => shape.last().map_or(0, |&(_, score)| score),
     }
 }

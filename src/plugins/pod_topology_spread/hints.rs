@@ -57,7 +57,7 @@ fn after_node_change(constraints: &[Constraint], change: &Change) -> Hint {
 fn after_pod_change(cx: &Cx, constraints: &[Constraint], change: &Change) -> Hint {
     let (old, new) = change.pods();
     let involved = |other: &Pod| {
-        other.is_assigned() && other.metadata.namespace == cx.pod().metadata.namespace
+        hint_takes_as_placed(cx, other) && other.metadata.namespace == cx.pod().metadata.namespace
     };
     if !change.is_about(cx.pod()) && !old.or(new).is_some_and(|other| involved(other)) {
         return Hint::Skip("that pod is not on a node in this namespace");

@@ -34,7 +34,7 @@ pub fn descriptor(release: Release) -> Option<Descriptor> {
 }
 
 impl InTreeArgs for PodTopologySpreadArgs {
-    fn defaulted(mut self) -> Args {
+    fn defaulted(mut self, _: Release) -> Args {
         if self.defaulting_type.is_empty() {
             self.defaulting_type = "System".into();
         }

@@ -31,7 +31,7 @@ pub fn descriptor(release: Release) -> Option<Descriptor> {
 }
 
 impl InTreeArgs for DefaultPreemptionArgs {
-    fn defaulted(self) -> Args {
+    fn defaulted(self, _: Release) -> Args {
         Args::DefaultPreemption(self)
     }
 

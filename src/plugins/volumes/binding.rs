@@ -5,6 +5,7 @@
 use std::rc::Rc;
 
 use super::binding_findings::{of_claim, of_unbound};
+use super::capacity_score::{self, Usage, has_existing_volume};
 use super::claims::{Claim, claim, class_of, not_owner, unresolvable, waits_for_consumer};
 use super::matching::{Assignment, Shortfall, Unbound, assign, reaches};
 use crate::api::{
@@ -12,8 +13,9 @@ use crate::api::{
     selected_node_annotation,
 };
 use crate::base::{Order, SimTime};
-use crate::config::VolumeBindingArgs;
+use crate::config::{UtilizationShapePoint, VolumeBindingArgs};
 use crate::plugins::prelude::*;
+use crate::plugins::shape::{check_shape, scaled};
 
 pub fn descriptor(release: Release) -> Option<Descriptor> {
     let descriptor = Descriptor::with_args(
@@ -38,7 +40,17 @@ pub fn descriptor(release: Release) -> Option<Descriptor> {
 }
 
 impl InTreeArgs for VolumeBindingArgs {
-    fn defaulted(self) -> Args {
+    fn defaulted(mut self, release: Release) -> Args {
+        if release.has(Behaviour::VolumeCapacityScoring)
+            && self.shape.as_ref().is_none_or(Vec::is_empty)
+        {
+            let points = match release.has(Behaviour::StorageCapacityScoringGate) {
+                true => [(0, 10), (100, 0)],
+                false => [(0, 0), (100, 10)],
+            };
+            let point = |(utilization, score)| UtilizationShapePoint { utilization, score };
+            self.shape = Some(points.map(point).into());
+        }
         Args::VolumeBinding(self)
     }
 
@@ -51,7 +63,14 @@ impl InTreeArgs for VolumeBindingArgs {
                 "invalid BindTimeoutSeconds, should not be a negative value",
             ));
         }
-        if let Some(shape) = &self.shape {
+        if release.has(Behaviour::VolumeCapacityScoring) {
+            check_shape(
+                "shape",
+                self.shape.as_deref().unwrap_or_default(),
+                release,
+                &mut errors,
+            );
+        } else if let Some(shape) = &self.shape {
             let points: Vec<_> = shape
             .iter()
             .map(
@@ -89,6 +108,8 @@ const OLDER_REASONS: [&str; 4] = reasons("node(s) had volume node affinity confl
 
 pub struct VolumeBinding {
     timeout: SimTime,
+    /// Only the feature gate for scoring allows one.
+    shape: Option<Vec<(i64, i64)>>,
 }
 
 #[derive(Default)]
@@ -112,12 +133,25 @@ impl State {
             .as_ref()
             .ok_or_else(|| Failure::error("not found"))
     }
+
+    fn assignments(&self, cx: &Cx, node: &NodeInfo) -> Result<Vec<Assignment>, Failure> {
+        Ok(assign(cx, &self.claims()?.unbound, &node.node).unwrap_or_default())
+    }
+
+    fn usages(&self, cx: &Cx, node: &NodeInfo) -> Result<Vec<Usage>, Failure> {
+        Ok(capacity_score::usages(
+            cx,
+            &self.assignments(cx, node)?,
+            &node.node,
+        ))
+    }
 }
 
 impl VolumeBinding {
     pub fn new(args: &VolumeBindingArgs) -> Self {
         Self {
             timeout: SimTime::from_seconds(args.bind_timeout_seconds as u64),
+            shape: args.shape.as_deref().map(scaled),
         }
     }
 }
@@ -234,9 +268,32 @@ impl Plugin for VolumeBinding {
         }
     }
 
-    /// Scoring by capacity is behind a feature gate that is off.
-    fn pre_score(&self, _: &Cx, _: &mut State, _: &[&NodeInfo]) -> Result<Prepared, Failure> {
-        Ok(Prepared::Skip)
+    fn pre_score(
+        &self,
+        cx: &Cx,
+        state: &mut State,
+        nodes: &[&NodeInfo],
+    ) -> Result<Prepared, Failure> {
+        if self.shape.is_none() {
+            return Ok(Prepared::Skip);
+        }
+        state.claims()?;
+        let has_volume = |node: &&NodeInfo| {
+            state
+                .assignments(cx, node)
+                .is_ok_and(|it| has_existing_volume(&it))
+        };
+        let scores = cx.has(Behaviour::StorageCapacityScoringGate) || nodes.iter().any(has_volume);
+        Ok(Prepared::skip_if(!scores, cx))
+    }
+
+    fn score(&self, cx: &Cx, state: &State, nodes: &[&NodeInfo], scores: &mut [i64]) -> Verdict {
+        if let Some(shape) = &self.shape {
+            for (node, score) in nodes.iter().zip(scores) {
+                *score = capacity_score::score(&state.usages(cx, node)?, shape);
+            }
+        }
+        Ok(())
     }
 
     fn reserve(
@@ -246,7 +303,7 @@ impl Plugin for VolumeBinding {
         node: &NodeInfo,
         effects: &mut Effects,
     ) -> Verdict {
-        let assignments = assign(cx, &state.claims()?.unbound, &node.node).unwrap_or_default();
+        let assignments = state.assignments(cx, node)?;
         for (claim, volume) in &*state.reserved.insert(assignments) {
             effects.push(Effect::Assume(match volume.clone() {
                 Some(mut volume) => {
@@ -344,8 +401,13 @@ impl Plugin for VolumeBinding {
         findings
     }
 
-    fn explain_score(&self, _: &Cx, _: &State, _: &ScoredNode) -> Vec<String> {
-        vec!["scoring by volume capacity is behind a feature gate that is off, so 0".to_owned()]
+    fn explain_score(&self, cx: &Cx, state: &State, scored: &ScoredNode) -> Vec<String> {
+        match (&self.shape, state.usages(cx, scored.node)) {
+            (Some(shape), Ok(usages)) => capacity_score::explain(&usages, shape),
+            _ => vec![
+                "scoring by volume capacity is behind a feature gate that is off, so 0".to_owned(),
+            ],
+        }
     }
 }
 

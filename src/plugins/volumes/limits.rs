@@ -84,7 +84,7 @@ pub fn migrated_driver(cx: &Cx, plugin: &str, node: &CSINode) -> Option<Sym> {
     let (_, driver) = MIGRATED.iter().find(|(known, _)| *known == plugin)?;
     let taken_for_granted = match plugin {
         "kubernetes.io/cinder" => true,
-        "kubernetes.io/portworx-volume" => false,
+        "kubernetes.io/portworx-volume" => cx.has(Behaviour::PortworxMigrationTakenForGranted),
         _ => cx.has(Behaviour::MigrationTakenForGranted),
     };
     let listed = node

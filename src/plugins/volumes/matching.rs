@@ -4,7 +4,9 @@
 use std::rc::Rc;
 
 use super::claims::{Claim, class_of};
-use crate::api::{Node, PersistentVolume, Quantity, selected_node_annotation};
+use crate::api::{
+    CSIStorageCapacity, Node, PersistentVolume, Quantity, StorageClass, selected_node_annotation,
+};
 use crate::plugins::prelude::*;
 
 /// A claim that waits for its first consumer.
@@ -84,7 +86,7 @@ pub fn match_volumes(claims: &[Unbound], node: &Node) -> Vec<Assignment> {
 }
 
 pub fn check_provisioning(cx: &Cx, claim: &Claim, node: &Node) -> Result<(), Shortfall> {
-    let (store, labels) = (&cx.cluster.store, &node.metadata.labels);
+    let labels = &node.metadata.labels;
     let class = class_of(cx, claim)
         .filter(|class| class.can_provision())
         .ok_or(Shortfall::NoVolume)?;
@@ -103,33 +105,39 @@ pub fn check_provisioning(cx: &Cx, claim: &Claim, node: &Node) -> Result<(), Sho
     if !allowed && !class.allowed_topologies.is_empty() {
         return Err(Shortfall::NoVolume);
     }
-    let tracks_capacity = store
-        .csi_drivers
-        .named(class.provisioner)
-        .is_some_and(|driver| driver.spec.storage_capacity);
-    let Some(size) = claim.size().filter(|_| tracks_capacity) else {
-        return Ok(());
-    };
-    if rooms(cx, class.metadata.name, node).any(|room| room.value() >= size.value()) {
-        Ok(())
-    } else {
-        Err(Shortfall::NoCapacity)
+    let needs_capacity = tracks_capacity(cx, class) && claim.size().is_some();
+    match needs_capacity && capacity_for(cx, class, claim, node).is_none() {
+        true => Err(Shortfall::NoCapacity),
+        false => Ok(()),
     }
+}
+
+fn tracks_capacity(cx: &Cx, class: &StorageClass) -> bool {
+    let driver = cx.cluster.store.csi_drivers.named(class.provisioner);
+    driver.is_some_and(|driver| driver.spec.storage_capacity)
+}
+
+/// The first CSIStorageCapacity from which the node could get the claim's volume.
+pub fn capacity_for<'a>(
+    cx: &Cx<'a>,
+    class: &StorageClass,
+    claim: &Claim,
+    node: &Node,
+) -> Option<&'a CSIStorageCapacity> {
+    let size = claim.size().filter(|_| tracks_capacity(cx, class))?;
+    let mut pools = cx.cluster.store.storage_capacities.iter().map(Rc::as_ref);
+    pools.find(|pool| {
+        room(pool, class.metadata.name, node).is_some_and(|it| it.value() >= size.value())
+    })
+}
+
+fn room(pool: &CSIStorageCapacity, class: Sym, node: &Node) -> Option<Quantity> {
+    let is_reached = pool.storage_class_name == class
+        && (pool.node_topology.as_ref()).is_some_and(|it| it.matches(&node.metadata.labels));
+    (pool.maximum_volume_size.or(pool.capacity)).filter(|_| is_reached)
 }
 
 /// The largest volume that each of the class's CSIStorageCapacities could give the node.
 pub fn rooms(cx: &Cx, class: Sym, node: &Node) -> impl Iterator<Item = Quantity> {
-    let reached = cx
-        .cluster
-        .store
-        .storage_capacities
-        .iter()
-        .filter(move |room| {
-            room.storage_class_name == class
-                && room
-                    .node_topology
-                    .as_ref()
-                    .is_some_and(|topology| topology.matches(&node.metadata.labels))
-        });
-    reached.filter_map(|room| room.maximum_volume_size.or(room.capacity))
+    (cx.cluster.store.storage_capacities.iter()).filter_map(move |pool| room(pool, class, node))
 }

@@ -3,6 +3,7 @@
 pub mod binding;
 mod binding_findings;
 mod binding_hints;
+mod capacity_score;
 mod claims;
 pub mod in_tree_limits;
 pub mod limits;

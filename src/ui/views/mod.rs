@@ -7,6 +7,7 @@ mod cluster;
 mod compare;
 mod curve;
 mod describe;
+mod feature_gates;
 mod funnel;
 mod maintenance;
 mod pod;

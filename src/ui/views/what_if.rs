@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use super::feature_gates::feature_gates;
 use crate::analysis::Variations;
 use crate::base::{Edit, SourceFile, Sym};
 use crate::features::Release;
@@ -32,7 +33,7 @@ fn menu(
         .is_none()
         .then(|| (String::new(), format!("{label}…")));
     let option = |(value, text): (String, String)| {
-        let selected = chosen.map_or(value.is_empty(), |chosen| text.ends_with(chosen));
+        let selected = chosen.map_or(value.is_empty(), |chosen| text.contains(chosen));
         view! { <option value=value selected=selected>{text}</option> }
     };
     view! {
@@ -49,15 +50,10 @@ fn releases(
     chosen: Option<&str>,
     kind: &'static str,
 ) -> AnyView {
-    let options = Release::ALL
+    let options = Release::SIMULATED
         .iter()
         .rev()
-        .map(|release| {
-            (
-                release.to_string(),
-                format!("{prefix}{}", release.patch_version()),
-            )
-        })
+        .map(|release| (release.to_string(), format!("{prefix}{}", release.label())))
         .collect();
     menu(
         label,
@@ -70,7 +66,7 @@ fn releases(
 }
 
 /// One field of one of schedlab's own documents, as it is written.
-fn written_field(files: &[SourceFile], kind: &str, key: &str) -> Option<String> {
+pub(super) fn written_field(files: &[SourceFile], kind: &str, key: &str) -> Option<String> {
     let (.., text) = fields::find(files, kind)?;
     let mut written = None;
     _ = read(text, 0, &mut |document, _| {
@@ -96,12 +92,14 @@ pub fn release_picker(report: Option<&Report>) -> AnyView {
         release.unwrap_or_default().0.patch_version()
     };
     let chosen = report.map_or_else(named, |report| report.kubernetes.clone());
-    releases(
+    let picker = releases(
         "Kubernetes release",
         "Kubernetes ",
         Some(&chosen),
         "Scenario",
-    )
+    );
+    let (release, _) = Release::nearest(&chosen).unwrap_or_default();
+    (picker, feature_gates(release)).into_any()
 }
 
 /// Asks first if side B has a config of its own.

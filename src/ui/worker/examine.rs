@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::dump_release;
 use super::merge::{Object, Objects, name_of};
 use crate::api::{self, Kind};
 use crate::base::SourceFile;
@@ -41,13 +42,7 @@ impl Fingerprint {
 
     /// Of the objects in the editors together with those in `dumps`.
     fn of_all<'a>(editors: &[SourceFile], dumps: impl Iterator<Item = &'a Self>) -> Self {
-        let text: Rc<[u8]> = editors[Pane::Cluster as usize].text.as_bytes().into();
-        let size = text.len() as u32;
-        let bytes: dump::Bytes = Rc::new(move |range, buffer| {
-            buffer.extend(&text[range.start as usize..range.end as usize]);
-            true
-        });
-        let written = DumpReader::new(String::new(), 0, size, bytes).finish();
+        let written = cluster_in(editors);
         let mut all = Self::of(&written);
         let templates = [SourceFile::new("", written.other_documents)];
         let templates = panes::split(&templates);
@@ -75,6 +70,16 @@ impl Fingerprint {
     }
 }
 
+fn cluster_in(editors: &[SourceFile]) -> Dump {
+    let text: Rc<[u8]> = editors[Pane::Cluster as usize].text.as_bytes().into();
+    let size = text.len() as u32;
+    let bytes: dump::Bytes = Rc::new(move |range, buffer| {
+        buffer.extend(&text[range.start as usize..range.end as usize]);
+        true
+    });
+    DumpReader::new(String::new(), 0, size, bytes).finish()
+}
+
 pub fn examine(opening: Opening, dumps: &[Rc<Dump>]) -> Examined {
     let (mut texts, mut other_documents) = (opening.texts.clone(), String::new());
     // A download of earlier work names its dump, and already has that dump's config.
@@ -84,7 +89,7 @@ pub fn examine(opening: Opening, dumps: &[Rc<Dump>]) -> Examined {
         other_documents += &panes::continuation(&other_documents, &dump.other_documents);
     }
     texts.push(SourceFile::new("", &other_documents));
-    let alone = panes::split(&texts).to_vec();
+    let mut alone = panes::split(&texts).to_vec();
     let fingerprints: Vec<_> = dumps.iter().map(|dump| Fingerprint::of(dump)).collect();
     let advice = match opening.work.is_empty() {
         true => Advice::StartAnew,
@@ -100,6 +105,9 @@ pub fn examine(opening: Opening, dumps: &[Rc<Dump>]) -> Examined {
             sides.advise(&opening, &of_files)
         }
     };
+    let written = cluster_in(&alone);
+    let dumped = dumps.iter().flat_map(|dump| dump.objects());
+    dump_release::write(&mut alone, dumped.chain(written.objects()));
     Examined {
         alone,
         other_documents,

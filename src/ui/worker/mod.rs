@@ -2,6 +2,7 @@
 
 mod answers;
 mod dump_cache;
+mod dump_release;
 mod examine;
 mod merge;
 
