@@ -7,6 +7,7 @@ pub(crate) mod documents;
 pub mod dump;
 pub mod evidence;
 mod extensions;
+mod feature_gates;
 pub mod fields;
 mod files;
 pub mod forms;

@@ -332,3 +332,44 @@ fn a_message_alone_is_an_answer_to_run_and_triage_and_to_nothing_else() {
     );
     assert!(schedlab("run", &[]).2.contains("--live"));
 }
+
+#[test]
+fn the_limits_on_expressions_can_be_raised() {
+    let costly = plugin(
+        "P",
+        &["filter: lists.range(30000).all(i, i >= 0 && i < 30000)"],
+    );
+    let world = [only_plugins("P"), costly, nodes("a"), pod("p", "1", "")];
+    let world = world.each_ref().map(String::as_str);
+    let (_, placed, warnings) = schedlab("run -o tsv -", &world);
+    assert!(placed == "default/p\t\n" && warnings.contains("--cel-budget"));
+    let (_, placed, _) = schedlab("run -o tsv --cel-budget 10 -", &world);
+    assert_eq!(placed, "default/p\ta\n");
+}
+
+#[test]
+fn the_flag_for_feature_gates_wins_over_the_scenario() {
+    let world = [
+        scenario("featureGates: {PodLevelResources: false}"),
+        nodes("a"),
+        pod("p", "1", "resources: {requests: {cpu: 9}}"),
+    ];
+    let run = |flags| {
+        schedlab(
+            &format!("run -o tsv {flags}-"),
+            &world.each_ref().map(String::as_str),
+        )
+    };
+    assert_eq!(run("").1, "default/p\ta\n");
+    assert_eq!(
+        run("--feature-gates=DRADeviceTaints=true,PodLevelResources=True ").1,
+        "default/p\t\n"
+    );
+    let (status, _, error) = run("--feature-gates PodLevelResource=true ");
+    assert!(
+        status == 2 && error.contains("did you mean PodLevelResources?"),
+        "{error}"
+    );
+    let (_, shared, _) = schedlab("link --show -", &world.each_ref().map(String::as_str));
+    assert!(shared.contains("PodLevelResources: false"), "{shared}");
+}

@@ -8,6 +8,7 @@ mod compare;
 mod curve;
 mod describe;
 mod evidence;
+mod feature_gates;
 mod funnel;
 mod maintenance;
 mod pod;
