@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use super::unknowns::is_sketch;
@@ -101,42 +101,33 @@ struct StandIns<'a> {
 
 impl StandIns<'_> {
     fn add_for(&mut self, objects: &[&Object]) {
-        // What the real scheduler found missing is missing.
-        let mut blamed = FxHashSet::default();
+        let pods = objects.iter().filter_map(|&object| match object {
+            Object::Pod(pod) if !pod.is_finished() => Some((pod, object)),
+            _ => None,
+        });
+        let mut claims = FxHashMap::default();
         for object in objects {
-            let Object::Pod(pod) = object else { continue };
-            let said = pod.condition("PodScheduled").map_or("", |it| &it.message);
-            if ["not found", "non-existent", "unbound immediate"]
-                .iter()
-                .any(|it| said.contains(it))
-            {
-                let is_missing = !said.contains("unbound immediate");
-                blamed.extend(
-                    pod.claim_names()
-                        .map(|it| ((pod.metadata.namespace, it), is_missing)),
-                );
+            if let Object::PersistentVolumeClaim(claim) = object {
+                claims.insert(claim.metadata.key(), claim);
             }
-            self.add_classes(&pod.spec, object);
         }
-        for object in objects {
-            match object {
-                Object::Pod(pod) if !pod.is_finished() => {
-                    for key in pod.claim_names().map(|it| (pod.metadata.namespace, it)) {
-                        if !blamed.contains(&(key, true)) {
-                            self.add_claim(key, pod, blamed.contains(&(key, false)), object);
-                        }
+        for (pod, object) in pods {
+            self.add_classes(&pod.spec, object);
+            // What the real scheduler found missing is missing.
+            let said = pod.condition("PodScheduled").map_or("", |it| &it.message);
+            let is_unbound = said.contains("unbound immediate");
+            if !is_unbound && (said.contains("not found") || said.contains("non-existent")) {
+                continue;
+            }
+            for key in pod.claim_names().map(|it| (pod.metadata.namespace, it)) {
+                match claims.get(&key) {
+                    None => self.add_claim(key, pod, is_unbound, object),
+                    // With no message, nothing shows that an unbound claim ever had its class.
+                    Some(claim) if claim.is_bound() || !is_unbound && !said.is_empty() => {
+                        self.add_storage(claim, Some(object))
                     }
+                    Some(_) => {}
                 }
-                Object::PersistentVolumeClaim(claim) => {
-                    let key = claim.metadata.key();
-                    if !blamed.contains(&(key, true)) && !blamed.contains(&(key, false)) {
-                        self.add_storage(claim, Some(object));
-                    }
-                }
-                _ if let Some(it) = object.workload() => {
-                    self.add_classes(&it.spec.template.spec, object)
-                }
-                _ => {}
             }
         }
     }
@@ -155,29 +146,23 @@ impl StandIns<'_> {
         is_needed
     }
 
-    /// A pod has its class's priority and overhead, which its workload's template has not.
+    /// A pod has what its classes gave it, which its workload's next pod needs too.
     fn add_classes(&mut self, spec: &PodSpec, user: &Object) {
-        let is_pod = user.kind() == Kind::Pod;
-        let teller = Some(user).filter(|_| !is_pod);
-        let cluster_wide = |name: Sym| (sym!(""), name);
-        if !spec.priority_class_name.starts_with("system-")
-            && !self.present.contains(&Kind::PriorityClass)
-        {
+        let name = spec.priority_class_name;
+        if !name.starts_with("system-") && !self.present.contains(&Kind::PriorityClass) {
             let class = PriorityClass {
                 value: spec.priority.unwrap_or(0),
                 preemption_policy: spec.preemption_policy.unwrap_or_default(),
                 ..PriorityClass::default()
             };
             self.add(
-                cluster_wide(spec.priority_class_name),
+                (sym!(""), name),
                 Object::PriorityClass(Rc::new(class)),
-                teller,
+                None,
             );
         }
-        if !is_pod {
-            let class = Object::RuntimeClass(Rc::default());
-            self.add(cluster_wide(spec.runtime_class_name), class, teller);
-        }
+        let class = Object::RuntimeClass(Rc::default());
+        self.add((sym!(""), spec.runtime_class_name), class, Some(user));
     }
 
     fn add_claim(&mut self, key: Key, pod: &Pod, is_unbound: bool, user: &Object) {

@@ -58,7 +58,15 @@ impl Allowlist {
         let implied_kind = implied_kind.filter(|kind| !kind.is_empty());
         let Some(name) = document.text_at("kind").or(implied_kind) else {
             return match printed_config(document, source)? {
-                Some(config) => Ok(vec![self.config(&config)?]),
+                Some(config) => {
+                    // A Talos patch or a chart's values may hold anything beside the config.
+                    let is_printed = document.entries().iter().all(|it| {
+                        it.key == "componentconfig"
+                            || it.key == "config" && it.value.text().is_some()
+                    });
+                    self.left_out.add(Omission::Field, usize::from(!is_printed));
+                    Ok(vec![self.config(&config)?])
+                }
                 None => objects::identify(document).map(|_| Vec::new()),
             };
         };

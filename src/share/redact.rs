@@ -184,7 +184,8 @@ fn redact_document(text: &str, allowlist: &mut Allowlist) -> Result<String, Diag
 fn add_layout(vocabulary: &mut Vocabulary, document: &Value, list: Option<&str>, source: &str) {
     vocabulary.add_spellings(document, source);
     vocabulary.add(&format!("{}List", list.unwrap_or_default()));
-    if embedded_configs(document, source).is_ok_and(|configs| !configs.is_empty()) {
+    let has_a_config = || embedded_configs(document, source).is_ok_and(|it| !it.is_empty());
+    if document.text_at("kind").is_some() && has_a_config() {
         for entry in document.entries() {
             vocabulary.add(&entry.key);
             vocabulary.add(entry.value.text().unwrap_or_default());

@@ -146,6 +146,10 @@ fn a_config_is_found_at_any_depth_and_only_it_is_shared() {
         ),
         format!("password: hunter2\n{in_values}"),
         format!(
+            "kind: HelmChart\nspec:\n  values: |\n    password: hunter2\n{}",
+            each_line(&in_values, "    ")
+        ),
+        format!(
             "apiVersion: helm.cattle.io/v1\nkind: HelmChart\nspec:\n  set: {{a: hunter2}}\n  valuesContent: |\n{}",
             each_line(&in_values, "    ")
         ),

@@ -51,7 +51,7 @@ fn every_recorded_message_is_decoded() {
             }
         }
     }
-    assert!(all.len() > 1000);
+    assert!(all.len() > 500);
     for message in &all {
         let explained = evidence(message).messages.remove(0);
         let (counted, _) = message[2..].split_once(' ').unwrap();

@@ -175,7 +175,7 @@ impl Run {
             .trace
             .pods
             .iter()
-            .rposition(|traced| traced.name == format!("default/{pod}").as_str())
+            .rposition(|traced| [pod, &format!("default/{pod}")].contains(&&*traced.name))
             .unwrap()
     }
 

@@ -474,7 +474,7 @@ fn a_daemon_set_rolls_over_thousands_of_nodes_within_the_controllers_limit() {
 
 #[test]
 fn a_template_that_has_a_hash_label_of_its_own_rolls_out_once() {
-    let web = workload("Deployment", "web", "replicas: 1", "1", "");
+    let web = workload("Deployment", "replicas: 1", "");
     let web = web.replace("app: web", "app: web, pod-template-hash: copied");
     let patch =
         "{kind: Deployment, metadata: {name: web}, spec: {template: {spec: {hostNetwork: true}}}}";

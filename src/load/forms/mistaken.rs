@@ -14,12 +14,12 @@ pub(in crate::load) fn explain_refusal(
     let file = files.get(at.file as usize)?;
     let has_a_form = super::read(std::slice::from_ref(file)).is_some();
     match has_a_form {
-        true => unread_form(files, at),
+        true => unread_form(files, refusal),
         false => cause_in(&file.text, at),
     }
 }
 
-fn unread_form(files: &[SourceFile], at: Span) -> Option<Diagnostic> {
+fn unread_form(files: &[SourceFile], refusal: &Diagnostic) -> Option<Diagnostic> {
     let reading = super::read(files)?;
     let changed = (0..)
         .zip(files.iter().zip(reading.files))
@@ -28,15 +28,17 @@ fn unread_form(files: &[SourceFile], at: Span) -> Option<Diagnostic> {
         span: Span::new(file, 0..old.text.len()),
         text: new.text,
     }));
-    let text = reading.documents;
-    edits.extend((!text.is_empty()).then_some(Edit::AddDocuments { text }));
-    let error = Diagnostic::error("this is not plain YAML, but schedlab can make it so");
-    Some(
-        error
-            .at(at)
-            .hint("schedlab read prints the result")
-            .fix("Read it", edits),
-    )
+    let mut error = match reading.documents {
+        text if text.is_empty() => refusal.clone(),
+        text => {
+            edits.push(Edit::AddDocuments { text });
+            Diagnostic::error("this is not plain YAML, but schedlab can make it so")
+        }
+    };
+    error
+        .hints
+        .push("schedlab read prints it as plain YAML".to_owned());
+    Some(error.at(refusal.span).fix("Read it", edits))
 }
 
 fn cause_in(text: &str, at: Span) -> Option<Diagnostic> {
