@@ -47,9 +47,10 @@ pub(super) fn fill_in(objects: &mut Vec<Object>, declared: &[String]) -> Vec<Dia
         present: &present,
         made: IndexMap::new(),
     };
-    // Every cluster has Namespaces and PriorityClasses, so a dump with both was meant to be whole.
-    let is_whole = present.contains(&Kind::Namespace) && present.contains(&Kind::PriorityClass);
-    if !present.is_empty() && (!is_whole || !declared.is_empty()) {
+    // Every cluster has Namespaces, so a dump without them was never meant to be whole.
+    let is_whole =
+        present.contains(&Kind::Namespace) && OFTEN_MISSING.iter().any(|it| present.contains(it));
+    if !present.is_empty() {
         let others = objects.iter().filter(|it| it.kind() != Kind::Pod);
         stand_ins
             .known

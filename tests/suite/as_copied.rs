@@ -27,6 +27,7 @@ fn copied_yaml_gives_the_clean_result() {
         each_line(CLEAN, "\t"),
         each_line(CLEAN, "+"),
         each_line(CLEAN, "> "),
+        each_line(CLEAN, "\x1b[1;32m+\x1b[m"),
         format!(
             "diff --git a/x b/x\n--- /dev/null\n+++ b/x\n@@ -0,0 +1,17 @@\n{}",
             each_line(CLEAN, "+")

@@ -13,7 +13,8 @@ pub(super) struct Tidied {
 type Step = fn(&str) -> Option<String>;
 
 pub(super) fn tidy(text: &str) -> Option<Tidied> {
-    let steps: [(Step, _); 5] = [
+    let steps: [(Step, _); 6] = [
+        (uncoloured, "colour codes"),
         (plain_spaces, "no-break spaces"),
         (unquoted, "quote marks"),
         (unindented, "the indentation of the whole"),
@@ -52,6 +53,21 @@ fn written_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
 
 fn each_line<'a>(text: &'a str, mut change: impl FnMut(&'a str) -> &'a str) -> String {
     text.lines().flat_map(|line| [change(line), "\n"]).collect()
+}
+
+/// As kubecolor and `git diff` print them.
+fn uncoloured(text: &str) -> Option<String> {
+    let (first, rest) = text.split_once("\x1b[").filter(|_| !is_json(text))?;
+    let after_code = |piece| {
+        let rest = str::trim_start_matches(piece, |c: char| c.is_ascii_digit() || c == ';');
+        rest.strip_prefix('m').unwrap_or(piece)
+    };
+    Some(
+        [first]
+            .into_iter()
+            .chain(rest.split("\x1b[").map(after_code))
+            .collect(),
+    )
 }
 
 /// One between two words may be meant. One where YAML needs a space is not.
