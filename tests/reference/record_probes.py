@@ -6,9 +6,12 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from allocations import allocations
 from control_plane import ControlPlane, Json, Log
 from extender_stand_in import StandIn
 from scheduler_log import ATTEMPT, ENDINGS, about, outcome, scheduled_condition, started
+
+DEALLOCATED = "deallocation of ResourceClaim completed"
 
 
 @contextmanager
@@ -54,9 +57,12 @@ def record_probe(plane: ControlPlane, log: Log, probe: Json) -> bool:
         expected["victims"] = sorted(terminating(plane) - before)
         if "event" in probe:
             expected["retried"] = retried_after(plane, log, probe)
-        if "event" in probe or expected["nominatedNode"]:
+        if "event" in probe or expected["nominatedNode"] or DEALLOCATED in expected["message"]:
             return False
     elif "evaluatedNodes" not in expected:
+        return False
+    elif allocated := allocations(plane.api, pod):
+        expected |= allocated
         return False
     plane.api.delete(pod)
     kind = "scheduled" if expected["node"] else "unscheduled"

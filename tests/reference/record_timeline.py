@@ -9,11 +9,13 @@ from __future__ import annotations
 import json
 import time
 
+from allocations import allocations
 from control_plane import ControlPlane, Json, Log, Refused
 from extender_stand_in import StandIn
 from scheduler_log import ATTEMPT, ENDINGS, ERROR, NO_NODES, outcome, scheduled_condition, started
 
 PREEMPTED = "Preemptor Pod preempted victim Pod"
+POP_GATE = "SchedulerPopFromBackoffQ"
 QUIET_SECONDS = 0.35
 DEFAULT_MAX_BACKOFF_SECONDS = 10
 # The queue compares backoff times in whole seconds.
@@ -36,7 +38,7 @@ def is_tied(attempt: Json) -> bool:
 class Player:
     def __init__(self, plane: ControlPlane, log: Log, case: Json, pending: list[Json]) -> None:
         self.api, self.log = plane.api, log
-        self.pops_from_backoff = plane.minor >= 33
+        self.pops_from_backoff = plane.minor >= 33 and plane.gates.get(POP_GATE, True)
         config = case["config"] or {}
         self.max_backoff = config.get("podMaxBackoffSeconds", DEFAULT_MAX_BACKOFF_SECONDS)
         # The pods that were tried again after an error.
@@ -75,6 +77,8 @@ class Player:
         if is_tied(answer):
             raise Refused(f"{name} is placed by a tie")
         attempts.append({"after": self.now, **answer})
+        if "evaluatedNodes" in answer:
+            attempts[-1] |= allocations(self.api, {"kind": "Pod", "metadata": last["pod"]})
         self.backoff_ends.pop(name, None)
         if last["msg"] in (ERROR, NO_NODES):
             self.pods[name]["endsInError"] = True
