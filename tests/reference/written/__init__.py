@@ -12,6 +12,7 @@ WRITTEN_FAMILIES = (
     "config-edges",
     "edges",
     "extender-verbs",
+    "gates",
     "legacy",
     "partial-profiles",
     "release-rules",
