@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from control_plane import Json
-from generate import DRIVER, HOST
+from generate import HOST
 from written import named_cases
 from written.build import (
     bound_pair,
@@ -22,13 +22,14 @@ from written.build import (
     running,
     spread,
     storage_class,
+    stub,
     three_nodes,
     timeline,
     tracked_class,
     volume,
     with_meta,
 )
-
+from written.waiting import URL
 
 Cases = dict[str, Json]
 
@@ -68,7 +69,7 @@ def capacity_scoring() -> Cases:
         *three_nodes(),
         *tracked_class(),
         storage_class("local"),
-        storage_class("untracked", DRIVER),
+        storage_class("untracked", "other.example.com"),
         *(volume(f"pv-{on}", on, size) for on, size in sizes.items()),
         *(capacity(on, size) for on, size in zip("cab", sizes.values())),
         *bound_pair("bound"),
@@ -136,7 +137,16 @@ def attribute_classes() -> Cases:
 
 def nominations() -> Cases:
     too_large = pod("too-large", "20") | {"status": {"nominatedNodeName": "a"}}
+    waiting = pod("waiting") | {"status": {"nominatedNodeName": "a"}}
+
+    def failing(verb: str) -> Json:
+        broken = stub(URL, **{verb: {"error": "out of order"}})
+        extenders = [{"urlPrefix": URL, f"{verb}Verb": verb}]
+        return timeline([*three_nodes(), broken, waiting], config=config(extenders=extenders))
+
     return {
+        "nominated-and-filter-fails": failing("filter"),
+        "nominated-and-bind-fails": failing("bind"),
         "nominated-and-too-large": timeline([*three_nodes(), too_large]),
         **borrowed("timeline-preemption", "nominated-node-tainted", "room-elsewhere"),
     }
@@ -189,7 +199,8 @@ def cases(minor: int) -> Iterator[tuple[str, Json]]:
     for gate, default in usual.items():
         for name, case in by_gate[gate].items():
             sides = [(not default, {gate: not default})]
-            if case not in asked:
+            is_refused = name == "own-shape"  # With the gate off, as the other shapes show.
+            if case not in asked and not is_refused:
                 sides.append((default, usual))
                 asked.append(case)
             for on, gates in sides:
