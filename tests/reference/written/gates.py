@@ -98,6 +98,20 @@ def capacity_scoring() -> Cases:
     }
 
 
+def pod_level(minor: int) -> Cases:
+    if minor >= 34:
+        return borrowed("edges", "pod-level")
+    # Earlier API servers refuse a pod that leaves out a resource which its containers request.
+    large = {"cpu": "5", "memory": "3Gi"}
+    pods = [
+        pod("requests", resources={"requests": large}),
+        pod("limits", resources={"limits": large}),
+        pod("cpu-only", resources={"requests": {"cpu": "5"}}),
+    ]
+    resident = running(pod("resident", resources={"requests": large}), "c")
+    return {"pod-level": probes([*three_nodes(), resident], *pods)}
+
+
 def label_keys() -> Cases:
     def web(subject: Json, revision: str) -> Json:
         return with_meta(subject, labels={"app": "web", "revision": revision})
@@ -170,7 +184,7 @@ def cases_by_gate(minor: int) -> dict[str, Cases]:
     return {
         "VolumeCapacityPriority": capacity_scoring(),
         "StorageCapacityScoring": capacity_scoring(),
-        "PodLevelResources": borrowed("edges", "pod-level"),
+        "PodLevelResources": pod_level(minor),
         "InPlacePodVerticalScaling": resizes,
         "MatchLabelKeysInPodTopologySpread": label_keys(),
         "MatchLabelKeysInPodTopologySpreadSelectorMerge": label_keys(),
