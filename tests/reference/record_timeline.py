@@ -8,13 +8,16 @@ from __future__ import annotations
 
 import json
 import time
+from contextlib import nullcontext
 
 from allocations import allocations
+from claim_controller import await_claims, claim_controller, claim_states
 from control_plane import ControlPlane, Json, Log, Refused
 from extender_stand_in import StandIn
 from scheduler_log import ATTEMPT, ENDINGS, ERROR, NO_NODES, outcome, scheduled_condition, started
 
 PREEMPTED = "Preemptor Pod preempted victim Pod"
+CLAIM_CONTROLLER_EVENT = "FailedResourceClaimCreation"
 POP_GATE = "SchedulerPopFromBackoffQ"
 QUIET_SECONDS = 0.35
 DEFAULT_MAX_BACKOFF_SECONDS = 10
@@ -38,6 +41,7 @@ def is_tied(attempt: Json) -> bool:
 class Player:
     def __init__(self, plane: ControlPlane, log: Log, case: Json, pending: list[Json]) -> None:
         self.api, self.log = plane.api, log
+        self.has_controller = "claimController" in case
         self.pops_from_backoff = plane.minor >= 33 and plane.gates.get(POP_GATE, True)
         config = case["config"] or {}
         self.max_backoff = config.get("podMaxBackoffSeconds", DEFAULT_MAX_BACKOFF_SECONDS)
@@ -89,6 +93,8 @@ class Player:
     def settle(self) -> None:
         deadline = time.monotonic() + 30
         while True:
+            if self.has_controller:
+                await_claims(self.api)
             lines = self.log.drain(QUIET_SECONDS)
             for line in lines:
                 self.read(line)
@@ -159,7 +165,8 @@ class Player:
         found: list[Json] = []
         for item in sorted(items, key=lambda item: item["eventTime"] or ""):
             event = {"type": item["type"], "reason": item["reason"], "message": item["note"]}
-            if full_name(item["regarding"]) == name and event not in found:
+            is_own = item["reason"] != CLAIM_CONTROLLER_EVENT
+            if is_own and full_name(item["regarding"]) == name and event not in found:
                 found.append(event)
         return found
 
@@ -174,7 +181,8 @@ class Player:
                 entry["events"] = self.events_about(name)
             pods.append(entry)
         victims = [{"name": n, "events": self.events_about(n)} for n in sorted(self.victims)]
-        text = json.dumps({"pods": pods, "victims": victims})
+        claims = {"claims": claim_states(self.api)} if self.has_controller else {}
+        text = json.dumps({"pods": pods, "victims": victims, **claims})
         for alias, uid in self.api.real_uids.items():
             text = text.replace(uid, alias)
         answer: Json = json.loads(text)
@@ -193,7 +201,11 @@ def record_timeline(plane: ControlPlane, case: Json) -> Json:
     plane.api.clear()
     plane.api.text("DELETE", "/api/v1/namespaces/default/events")
     plane.api.create_all(objects)
-    with StandIn(case, plane.api) as extenders, plane.scheduler(extenders.config) as log:
+    with (
+        claim_controller(plane, objects) if "claimController" in case else nullcontext(),
+        StandIn(case, plane.api) as extenders,
+        plane.scheduler(extenders.config) as log,
+    ):
         if plane.minor >= 29:
             log.until(lambda line: line["msg"] == "Handlers synced")
         else:  # It does not log that it has listed the cluster.

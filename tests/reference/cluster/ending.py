@@ -134,7 +134,14 @@ class Ending:
                 for claim in sorted(self.mirror.all("PersistentVolumeClaim"), key=full_name)
                 if self.has_stable_name(claim)
             },
-        }
+        } | self.device_facts()
+
+    def device_facts(self) -> Json:
+        if not self.mirror.all("DeviceClass"):
+            return {}
+        claims = self.mirror.all("ResourceClaim")
+        allocated = sum("allocation" in claim["status"] for claim in claims)
+        return {"resourceClaims": {"allocated": allocated, "pending": len(claims) - allocated}}
 
     def chance(self) -> set[str]:
         """The things that happened in this run in which the real programs choose at random."""

@@ -19,7 +19,8 @@ from control_plane import ALL_KINDS, ControlPlane, Json, Refused, kubectl, runni
 CONTROLLERS = (
     "deployment,replicaset,replicationcontroller,statefulset,daemonset,job,cronjob,disruption,"
     "persistentvolume-binder,ephemeral-volume,pvc-protection,pv-protection,attachdetach,"
-    "nodelifecycle,taint-eviction-controller,podgc,garbagecollector,resourcequota"
+    "nodelifecycle,taint-eviction-controller,podgc,garbagecollector,resourcequota,"
+    "resourceclaim-controller"
 )
 DEFAULT_TOLERATION_SECONDS = 3
 NODE_MONITOR_SECONDS = 0.25

@@ -27,7 +27,8 @@ DUMPED = (
     "nodes,namespaces,priorityclasses,runtimeclasses,limitranges,storageclasses,csidrivers,"
     "csinodes,csistoragecapacities,volumeattachments,persistentvolumes,persistentvolumeclaims,"
     "services,replicationcontrollers,replicasets,statefulsets,deployments,daemonsets,jobs,"
-    "poddisruptionbudgets,pods,resourcequotas"
+    "poddisruptionbudgets,pods,resourcequotas,"
+    "deviceclasses,resourceslices,resourceclaimtemplates,resourceclaims"
 )
 QUIET_SECONDS = 0.2
 LOOK_SECONDS = 0.15

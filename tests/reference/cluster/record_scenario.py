@@ -48,7 +48,8 @@ def agreed(one: Json, other: Json) -> Json:
         }
         for group in ("workloads", "budgets")
     }
-    facts |= {group: shared(one[group], other[group]) for group in ("taints", "claims")}
+    flat = [group for group in ("taints", "claims", "resourceClaims") if group in one]
+    facts |= {group: shared(one[group], other[group]) for group in flat}
     return facts | {"drains": list(map(shared, one["drains"], other["drains"]))}
 
 

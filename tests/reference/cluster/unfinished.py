@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import inf
 
+from claim_controller import unfinished_claims
 from cluster.live import BINDER_SYNC_SECONDS, QUOTA_SYNC_SECONDS, Cluster
 from cluster.objects import (
     WORKLOAD_KINDS,
@@ -132,6 +133,12 @@ def of_claims(cluster: Cluster) -> Waits:
         yield "volumes are detached", mirror.last_change("VolumeAttachment") + PATIENCE_SECONDS
 
 
+def of_device_claims(cluster: Cluster) -> Waits:
+    stored = map(cluster.mirror.all, ("Pod", "ResourceClaim", "ResourceClaimTemplate"))
+    for reason in unfinished_claims(*stored):
+        yield reason, inf
+
+
 def of_jobs(cluster: Cluster) -> Waits:
     mirror = cluster.mirror
     soon = mirror.last_change("Job", "Pod") + PATIENCE_SECONDS
@@ -159,3 +166,4 @@ def of_jobs(cluster: Cluster) -> Waits:
 def unfinished(cluster: Cluster) -> Waits:
     for waits in (of_nodes, of_bound_pods, of_pending_pods, of_statuses, of_claims, of_jobs):
         yield from waits(cluster)
+    yield from of_device_claims(cluster)

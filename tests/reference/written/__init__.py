@@ -10,18 +10,21 @@ from control_plane import Json
 
 WRITTEN_FAMILIES = (
     "config-edges",
+    "device-edges",
     "edges",
+    "extended-resources",
     "extender-verbs",
     "gates",
     "legacy",
     "partial-profiles",
     "release-rules",
     "requeue-events",
+    "timeline-devices",
     "timeline-preemption",
     "timeline-sequences",
     "timeline-wakeups",
 )
-CLUSTER_FAMILIES = ("corners", "refusals")
+CLUSTER_FAMILIES = ("corners", "device-claims", "refusals")
 
 
 def named_cases(family: str, minor: int) -> Iterator[tuple[str, Json]]:
