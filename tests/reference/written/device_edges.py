@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 from control_plane import DEVICE_VERSIONS, Json
 from device_versions import in_version
-from generate_devices import EARLY_GATES, GPUS, generate_devices
+from generate_devices import EARLY_GATES, GPUS, admin_namespace, generate_devices
 from written.build import node, probes, taint, three_nodes, with_meta
 from written.devices import (
-    ADMINS,
     allocated,
     device_claim,
     device_class,
@@ -43,14 +42,14 @@ def beta_versions() -> Cases:
                 yield f"{version}-{family}-{seed}", case | {"objects": objects}
 
 
-def admin_access() -> Cases:
+def admin_access(release: str) -> Cases:
     watchers = [
         device_claim("watch-one", exactly(adminAccess=True)),
         device_claim("watch-two", exactly(adminAccess=True, count=2)),
         device_claim("watch-all", exactly(adminAccess=True, allocationMode="All")),
     ]
     for name, on in (("on", True), ("off", False)):
-        objects = [ADMINS, node("a"), gpus("a", 2), *holder("holder", "a", 0)]
+        objects = [admin_namespace(release), node("a"), gpus("a", 2), *holder("holder", "a", 0)]
         case = asking(objects, *watchers, DRAAdminAccess=on)
 
         def moved(each: Json) -> Json:
@@ -87,25 +86,25 @@ def pools() -> Cases:
         yield f"pool-{name}", asking([node("a"), *slices], TWO, ALL, ONE)
 
 
-def claims() -> Cases:
+def claims(release: str) -> Cases:
     cluster = [*three_nodes(), gpus("a", 2), gpus("b", 2)]
     empty: Json = device_claim("empty") | {"spec": {"devices": {}}}
     yield "no-requests", asking(cluster, empty)
     yield "allocated-and-unused", asking(cluster, allocated(ONE, "a", 1), TWO)
     yield "allocated-on-a-lost-node", asking(cluster, allocated(ONE, "gone", 0))
-    yield "named-twice", probes([device_class(), *cluster, ONE], user("twice", ONE, ONE))
+    if release == "1.34":  # Before it, two runs disagree.
+        yield "named-twice", probes([device_class(), *cluster, ONE], user("twice", ONE, ONE))
     open_class: Json = device_class(GPUS) | {"spec": {}}
     yield "class-without-selectors", probes([open_class, *cluster, TWO], user("two", TWO))
 
 
 def cases(minor: int) -> Cases:
-    if minor >= 34:
-        for group in (beta_versions, admin_access, gates_off, pools, claims):
-            yield from group()
-        return
     release = f"1.{minor}"
-    for group in (admin_access, pools, claims):
-        for name, case in group():
-            gates = dict.fromkeys(EARLY_GATES[release], True) | case.get("featureGates", {})
-            objects = [in_version(each, DEVICE_VERSIONS[release][0]) for each in case["objects"]]
-            yield name, case | {"featureGates": gates, "objects": objects}
+    common = [*admin_access(release), *pools(), *claims(release)]
+    if release not in EARLY_GATES:
+        yield from (*beta_versions(), *gates_off(), *common)
+        return
+    for name, case in common:
+        gates = dict.fromkeys(EARLY_GATES[release], True) | case.get("featureGates", {})
+        objects = [in_version(each, DEVICE_VERSIONS[release][0]) for each in case["objects"]]
+        yield name, case | {"featureGates": gates, "objects": objects}

@@ -9,10 +9,6 @@ from generate import obj, term
 from generate_devices import API, ATTRIBUTES, GPUS, cel
 from written.build import pod, running, with_meta, with_status
 
-ADMINS = with_meta(
-    obj("v1", "Namespace", "lab"), labels={"resource.kubernetes.io/admin-access": "true"}
-)
-
 
 def device_class(name: str = GPUS, **spec: Any) -> Json:
     return obj(
