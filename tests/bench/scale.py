@@ -95,7 +95,7 @@ def main() -> None:
     parser.add_argument("--pods", type=int, default=15_000, help="of the base size")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("-o", "--output", choices=list(FORMATS), default="json")
-    placing = [workload for workload in WORKLOADS if workload != "preemption"]
+    placing = [workload for workload in WORKLOADS if workload not in ("preemption", "devices")]
     parser.add_argument("--workload", choices=placing, default="default-spread", help="for feel")
     measure.add_products(parser)
     args = parser.parse_args()

@@ -25,7 +25,7 @@ from statistics import median
 
 import measure
 from real_scheduler import algorithm_seconds
-from workloads import WORKLOADS, cluster
+from workloads import SIZES, WORKLOADS, cluster
 
 
 def command_seconds(binary: Path, path: Path, pending: int) -> float:
@@ -52,8 +52,8 @@ def arguments() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("workloads", nargs="*", default=WORKLOADS, help=", ".join(WORKLOADS))
-    parser.add_argument("--nodes", type=int, default=5000)
-    parser.add_argument("--pods", type=int, default=3000)
+    parser.add_argument("--nodes", type=int, help="5000, or 1000 for devices")
+    parser.add_argument("--pods", type=int, help="3000, or 2000 for devices")
     parser.add_argument("--keep", type=Path, help="write the workloads to this folder, and stop")
     parser.add_argument("--no-real", action="store_true", help="time only schedlab: no ratios")
     measure.add_products(parser)
@@ -72,16 +72,17 @@ def main() -> None:
         measure.print_row("workload", "real pods/s", "command", "wasm", "wasm, first")
     with tempfile.TemporaryDirectory() as scratch:
         for workload in args.workloads:
-            objects, preempts = cluster(workload, args.nodes, args.pods), workload == "preemption"
+            nodes, pods = args.nodes or SIZES[workload][0], args.pods or SIZES[workload][1]
+            objects, preempts = cluster(workload, nodes, pods), workload == "preemption"
             path = Path(args.keep or scratch) / f"{workload}.json"
             path.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": objects}))
             if args.keep:
                 continue
-            own = [command_seconds(args.bin, path, args.pods)]
+            own = [command_seconds(args.bin, path, pods)]
             if not args.no_page:
-                own += page_seconds(args.site, path, args.pods, preempts)
-            real = None if args.no_real else algorithm_seconds(objects, args.pods, preempts)
-            rate = f"{args.pods / real:.0f}" if real else "-"
+                own += page_seconds(args.site, path, pods, preempts)
+            real = None if args.no_real else algorithm_seconds(objects, pods, preempts)
+            rate = f"{pods / real:.0f}" if real else "-"
             measure.print_row(workload, rate, *(cell(seconds, real) for seconds in own))
 
 

@@ -6,6 +6,8 @@ import random
 
 from control_plane import Json
 from generate import HOST, ZONE, obj, term
+from generate_devices import ATTRIBUTES, CAPACITY, NUMA, cel
+from written.devices import device_claim, device_class, entry, exactly, gpu, gpus, of_model
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
@@ -37,7 +39,10 @@ ONE_APP: dict[str, Json] = {
     "anti-affinity": required("podAntiAffinity", of_app("web", HOST)),
     "preferred-affinity": preferred("podAffinity", of_app("web", HOST), 1),
 }
-WORKLOADS = [*ONE_APP, "preemption", "many-workloads"]
+WORKLOADS = [*ONE_APP, "preemption", "many-workloads", "devices"]
+# The nodes and pending pods of a workload, unless others are asked for.
+SIZES = dict.fromkeys(WORKLOADS, (5000, 3000)) | {"devices": (1000, 2000)}
+MODELS = {"a100": "40Gi", "h100": "80Gi"}
 
 
 def node(n: int, cores: int) -> Json:
@@ -151,9 +156,46 @@ def many_workloads(nodes: int, pending: int) -> list[Json]:
     return objects
 
 
+def eight_gpus(n: int) -> Json:
+    model, memory = list(MODELS.items())[n % len(MODELS)]
+    cards = [gpu(index, model, capacity={"memory": {"value": memory}}) for index in range(8)]
+    for index, card in enumerate(cards):
+        card["attributes"][NUMA] = {"int": index // 4}
+    return gpus(f"node-{n}", 0, devices=cards)
+
+
+def gpu_claim(n: int) -> Json:
+    """One, two or four GPUs, by turns with a selector, a constraint, both or neither."""
+    large = cel(f'{CAPACITY}.memory.compareTo(quantity("80Gi")) >= 0')
+    known = cel(f'{ATTRIBUTES}.model in ["a100", "h100"]')
+    together = {"constraints": [{"matchAttribute": NUMA}]}
+    request, rest = [
+        (exactly(), {}),
+        (exactly(selectors=of_model("a100")), {}),
+        (exactly(selectors=large), {}),
+        (exactly(count=2), together),
+        (exactly(count=4, selectors=known), together),
+    ][n % 5]
+    return device_claim(f"claim-{n}", request, **rest)
+
+
+def devices(nodes: int, pending: int) -> list[Json]:
+    """Nodes of eight GPUs, of two models, and a ResourceClaim for each pod."""
+    if pending > 2 * nodes:
+        raise SystemExit("devices needs a node for every two pending pods")
+    objects = [device_class(), *(node(n, 32) for n in range(nodes)), *map(eight_gpus, range(nodes))]
+    for n in range(pending):
+        claim = gpu_claim(n)
+        spec = asking(100 + n % 97, 200 + n % 401) | {"resourceClaims": [entry(claim)]}
+        objects += [claim, pod(n, {"app": "train"}, spec)]
+    return objects
+
+
 def cluster(workload: str, nodes: int, pending: int) -> list[Json]:
     if workload == "preemption":
         return preemption(nodes, pending)
     if workload == "many-workloads":
         return many_workloads(nodes, pending)
+    if workload == "devices":
+        return devices(nodes, pending)
     return one_app(workload, nodes, pending)
