@@ -20,6 +20,7 @@ pub mod trace;
 
 pub mod cel;
 
+mod devices;
 pub mod framework;
 
 pub mod plugins;

@@ -80,6 +80,7 @@ pub fn admit_claim(claim: &mut PersistentVolumeClaim, store: &Store) {
 /// The defaulting that every write gets, a patch too.
 pub fn set_defaults(object: &mut Object, release: Release) {
     drop_attributes_class(object, release);
+    device_gates::drop_disabled_fields(object, release);
     match object {
         Object::Pod(pod) => set_pod_defaults(Rc::make_mut(pod), release),
         Object::Node(node) if node.status.allocatable.is_empty() => {
@@ -174,7 +175,7 @@ fn admit_pod(pod: &mut Pod, store: &Store, release: Release) -> Result<(), Field
 }
 
 /// An older API server silently drops the fields of features that it has switched off.
-/// `resourceClaims` stay, so that the run can report that it does not simulate them.
+/// `resourceClaims` stay, so that the run can say that the pod gets no devices.
 fn drop_disabled_fields(spec: &mut PodSpec, release: Release) {
     if !release.has(Behaviour::PodLevelResources) {
         spec.resources = ResourceRequirements::default();
@@ -208,6 +209,8 @@ fn drop_disabled_fields(spec: &mut PodSpec, release: Release) {
 fn set_pod_defaults(pod: &mut Pod, release: Release) {
     drop_disabled_fields(&mut pod.spec, release);
     let spec = &mut pod.spec;
+    let names = spec.claim_sources.iter().map(|it| Named { name: it.name });
+    spec.resource_claims = names.collect();
     if spec.scheduler_name.is_empty() {
         spec.scheduler_name = sym!("default-scheduler");
     }

@@ -147,6 +147,10 @@ kinds! {
     Node: Node, "", false;
     Pod: Pod, "", true;
     ResourceQuota: ResourceQuota, "", true, quotas;
+    DeviceClass: DeviceClass, "resource.k8s.io", false, device_classes;
+    ResourceSlice: ResourceSlice, "resource.k8s.io", false, resource_slices;
+    ResourceClaim: ResourceClaim, "resource.k8s.io", true, resource_claims;
+    ResourceClaimTemplate: ResourceClaimTemplate, "resource.k8s.io", true, claim_templates;
 }
 
 impl Kind {

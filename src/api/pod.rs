@@ -42,6 +42,12 @@ impl Pod {
         (self.spec.volumes.iter()).filter_map(|volume| volume.claim_name(self))
     }
 
+    /// The name of the ResourceClaim that was made for one of its `resourceClaims`.
+    pub(crate) fn generated_claim(&self, entry: Sym) -> Option<Sym> {
+        let mut statuses = self.status.resource_claim_statuses.iter();
+        Some(statuses.find(|it| it.name == entry)?.resource_claim_name)
+    }
+
     /// The same pod as it was before it was scheduled.
     pub(crate) fn unscheduled(&self) -> Self {
         let mut pod = self.clone();
@@ -98,7 +104,11 @@ pub struct PodSpec {
     pub preemption_policy: Option<PreemptionPolicy>,
     pub runtime_class_name: Sym,
     pub scheduling_gates: Vec<Named>,
+    /// The names in `claim_sources`, once the pod has been admitted.
+    #[serde(skip)]
     pub resource_claims: Vec<Named>,
+    #[serde(rename = "resourceClaims")]
+    pub claim_sources: Vec<PodResourceClaim>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub termination_grace_period_seconds: Option<i64>,
     /// Only a ResourceQuota's scopes read it.
@@ -152,6 +162,18 @@ pub enum PreemptionPolicy {
 #[serde(default, rename_all = "camelCase")]
 pub struct Named {
     pub name: Sym,
+}
+
+/// In a pod's status, `resourceClaimName` is the claim that was made from the entry's template.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct PodResourceClaim {
+    pub name: Sym,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub resource_claim_name: Sym,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub resource_claim_template_name: Sym,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -225,6 +247,8 @@ pub struct PodStatus {
     pub resources: Option<Box<ResourceRequirements>>,
     #[serde(skip_serializing_if = "ResourceList::is_empty")]
     pub allocated_resources: ResourceList,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub resource_claim_statuses: Vec<PodResourceClaim>,
 }
 
 /// What the kubelet has given a container, which differs from its spec during a resize.

@@ -13,3 +13,5 @@ pub const MAX_CONTROLLER_STEPS: usize = 50_000_000;
 /// For one archive, once it is unpacked.
 pub const MAX_UNPACKED_BYTES: usize = 1 << 30;
 pub const MAX_PACKED_FILES: usize = 200_000;
+/// How many devices one search may look at, for one pod on one node.
+pub const MAX_DEVICE_SEARCH_STEPS: usize = 1_000_000;

@@ -2,7 +2,6 @@
 //! that names the `cel` crate. Knows no extension point.
 
 mod check;
-#[cfg_attr(not(test), expect(dead_code))]
 pub(crate) mod device;
 mod expression;
 mod invariants;

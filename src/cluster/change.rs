@@ -24,6 +24,7 @@ impl Action {
     pub const GATES_REMOVED: Self = Self(1 << 9);
     const OTHER: Self = Self(1 << 10);
     pub(crate) const DECLARED_FEATURES: Self = Self(1 << 12);
+    pub(crate) const GENERATED_CLAIM: Self = Self(1 << 13);
     pub const UPDATE: Self = Self(!0b11);
     pub const ALL: Self = Self(!0);
 
@@ -67,6 +68,9 @@ impl Change {
                 | CSIStorageCapacity
                 | VolumeAttachment
                 | PodGroup
+                | DeviceClass
+                | ResourceSlice
+                | ResourceClaim
         )
     }
 
@@ -178,6 +182,8 @@ fn pod_actions(old: &Pod, new: &Pod, release: Release) -> Action {
     let actions = Action::LABEL.when(old.metadata.labels != new.metadata.labels)
         | Action::SCALE_DOWN.when(scaled_down)
         | Action::TOLERATION.when(new.spec.tolerations.len() > old.spec.tolerations.len())
+        | Action::GENERATED_CLAIM
+            .when(old.status.resource_claim_statuses != new.status.resource_claim_statuses)
         | Action::GATES_REMOVED
             .when(new.spec.scheduling_gates.is_empty() && !old.spec.scheduling_gates.is_empty());
     if actions == Action::NONE {

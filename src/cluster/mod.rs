@@ -3,8 +3,10 @@
 
 mod change;
 mod compute;
+mod device_index;
 mod label_table;
 mod movements;
+mod node_devices;
 mod node_info;
 mod node_tree;
 mod pod_info;
@@ -14,6 +16,7 @@ mod tally;
 pub use change::{Action, Change};
 pub use compute::{Compute, EXACT_BELOW, Pair, whole_percent, whole_score};
 pub use label_table::LabelTable;
+pub(crate) use node_devices::{NodeDevices, PoolDevice};
 pub use node_info::{NodeId, NodeInfo};
 pub use pod_info::{AffinityTerm, HostPort, PodInfo, PodMatcher, TermKind};
 pub use state::{Cluster, ImageState};

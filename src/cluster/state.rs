@@ -6,6 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::device_index::DeviceIndex;
 use super::node_tree::{NodeTree, zone_key};
 use super::tally::{Census, Domains, Tallies, Tally};
 use super::{AffinityTerm, LabelTable, NodeId, NodeInfo, PodInfo};
@@ -49,6 +50,7 @@ pub struct Cluster {
     soft_taints: i32,
     tallies: RefCell<Tallies>,
     labels: RefCell<LabelTable>,
+    pub(super) devices: DeviceIndex,
 }
 
 impl Cluster {
@@ -202,6 +204,8 @@ impl Cluster {
             Object::Pod(pod) => self.put_pod(Rc::new(PodInfo::new(pod, self.release))),
             other => {
                 self.note_change_of(other.kind());
+                self.unindex_devices(other.kind(), other.metadata().key());
+                self.devices.note(&other, true);
                 self.store.insert(other);
             }
         }
@@ -216,7 +220,16 @@ impl Cluster {
                     self.withdraw(&pod);
                 }
             }
-            _ => self.store.remove(kind, key),
+            _ => {
+                self.unindex_devices(kind, key);
+                self.store.remove(kind, key)
+            }
+        }
+    }
+
+    fn unindex_devices(&mut self, kind: Kind, key: Key) {
+        if let Some(old) = self.store.get(kind, key) {
+            self.devices.note(&old, false);
         }
     }
 
@@ -294,6 +307,7 @@ impl Cluster {
         self.revision += 1;
         if matches!(kind, Kind::Node | Kind::Namespace) {
             self.tallies.get_mut().clear();
+            self.devices.forget_nodes();
             *self.labels.get_mut() = LabelTable::default();
         }
     }

@@ -17,6 +17,7 @@ mod pod_gc;
 mod pods;
 mod replica_set;
 mod replication;
+mod resource_claims;
 mod resource_quota;
 mod revisions;
 mod rollout;
@@ -30,6 +31,7 @@ mod workloads;
 pub use drain::NodeDrain;
 pub(crate) use drain::start_drain;
 pub(crate) use node_lifecycle::fail_zones;
+pub(crate) use resource_claims::delete_resource_claim;
 pub(crate) use resource_quota::quota_refusal;
 pub(crate) use unmanaged_pods::{absent_controllers, recreate_bare_pods};
 pub(crate) use volume_binder::request_binding;
@@ -47,6 +49,7 @@ const CONTROLLERS: &[&dyn Controller] = &[
     &kubelet::Kubelet,
     &resource_quota::QuotaController,
     &ephemeral_volumes::EphemeralVolumeController,
+    &resource_claims::ResourceClaimController,
     &attach_detach::AttachDetachController,
     &garbage_collector::GarbageCollector,
     &ownership::Ownership,
@@ -135,6 +138,8 @@ pub(crate) struct Memory {
     unmanaged: unmanaged_pods::Evicted,
     quotas: resource_quota::Quotas,
     claims: volume_binder::Claims,
+    /// The pod that is about to leave the cluster because it has finished, and is not deleted.
+    just_finished: Option<Key>,
     /// The seed picks among pods that are equally good to delete, orders a DaemonSet's nodes,
     /// and ends a refused controller's backoff.
     pub picks_at_random: bool,

@@ -43,6 +43,12 @@ pub(super) fn name_hash(template: &Pod) -> Sym {
     (template.spec.volumes.iter_mut()).for_each(|it| (it.empty_dir, it.image) = (None, None));
     let spec = &mut template.spec;
     spec.host_users = None;
+    for entry in &mut spec.claim_sources {
+        (
+            entry.resource_claim_name,
+            entry.resource_claim_template_name,
+        ) = Default::default();
+    }
     (spec.containers.iter_mut().chain(&mut spec.init_containers))
         .for_each(|it| it.restart_policy_rules.clear());
     template_hash(&template)

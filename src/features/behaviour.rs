@@ -126,6 +126,40 @@ behaviours! {
     DraSortsPools: 36..,
     /// A search for devices that times out is an error, not a rejection.
     DraTimeoutIsError: 36..,
+    /// adminAccess needs a label on the claim's namespace.
+    DraAdminAccessNeedsLabel: 33..,
+    /// That label is resource.kubernetes.io/admin-access, not resource.k8s.io/admin-access.
+    DraAdminLabelRenamed: 34..,
+    /// A device with adminAccess is not given again to its claim, or to the pod's other requests.
+    DraAdminAccessTakesDevice: 34..,
+    /// A request for all devices needs at least one.
+    DraAllNeedsADevice: 33..,
+    /// When a request for all devices finds one in use, earlier requests try other devices.
+    DraAllBacktracks: 33..,
+    /// A request for all devices gives them back when the search leaves it.
+    DraAllIsGivenBack: 34..,
+    /// An alternative that asks for all devices does not turn into the first alternative after one.
+    DraAllKeepsItsAlternative: 36..,
+    /// A device that a taint or a constraint rules out still uses up its counters in that search.
+    DraRejectedDeviceKeepsCounters: 34..,
+    /// A device is allocated only if another device of its slice has capacity for the request too.
+    DraRechecksWrongDevice: ..35,
+    /// distinctAttribute compares values, and does not just ask for different devices.
+    DraDistinctComparesValues: 35..,
+    /// Shared counters are in slices of their own, and serve the whole pool.
+    DraCountersSpanPool: 35..,
+    /// A request's devices are tried in one order only, so it never gets one device twice.
+    DraTriesEachSetOnce: 36..,
+    /// Every DeviceClass serves the resource deviceclass.resource.kubernetes.io/NAME.
+    DraImplicitResourceNames: 35..,
+    /// Devices serve an extended resource exactly where a node's allocatable has none of it.
+    DraServesZeroAllocatable: 35..,
+    /// For extended resources, init containers use the devices of the containers after them.
+    DraInitContainersReuseDevices: 35..,
+    /// A DeviceClass that comes to serve an extended resource wakes the pods that lack it.
+    DraClassWakesFit: 35..,
+    /// A finished pod keeps the devices of its extended resources until it is deleted.
+    DraFinishedPodKeepsExtendedClaim: 34..,
 
     // A pod's fields
     /// An init container with restartPolicy Always runs beside the main containers.

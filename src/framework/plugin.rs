@@ -204,7 +204,8 @@ pub enum Bind {
 /// What a plugin asks the scheduler to do on its behalf.
 #[derive(Clone, Debug)]
 pub enum Effect {
-    /// Writes to the scheduler's own cache, which is no cluster event.
+    /// Writes to the scheduler's own cache, which is no cluster event. Only a ResourceClaim is
+    /// written to the API server too.
     Assume(Object),
     /// Asks the volume controller to bind a claim to a volume, or to provision one for the node.
     BindClaim {

@@ -87,9 +87,14 @@ impl Framework {
 
     /// Why the profile's answer for this pod is beyond the simulation, if it is.
     pub fn not_simulated(&self, cx: &Cx) -> Option<&'static str> {
-        // Whatever the release and the profile: placing the pod would be a false all-clear.
-        if !cx.pod().spec.resource_claims.is_empty() {
-            return Some("it has resourceClaims, and dynamic resource allocation is not simulated");
+        // Its cluster has the gate on, so placing it with no devices would be a false all-clear.
+        if !cx.pod().spec.claim_sources.is_empty()
+            && cx.pod().metadata.is_stored()
+            && !cx.has(crate::features::Behaviour::DynamicResources)
+        {
+            return Some(
+                "it has resourceClaims, and the feature gate DynamicResourceAllocation is off",
+            );
         }
         self.plugins()
             .find_map(|(_, plugin)| plugin.not_simulated(cx))

@@ -3,6 +3,9 @@
 use crate::base::{Sym, sym};
 use crate::cluster::PodInfo;
 
+/// What sets apart an error of [`Failure::not_simulated`], however it is wrapped on its way out.
+const NOT_SIMULATED: &str = "beyond what schedlab simulates: ";
+
 pub type Verdict = Result<(), Failure>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +33,16 @@ impl Failure {
 
     pub fn error(message: &str) -> Self {
         Self::Error(sym(message))
+    }
+
+    /// Ends the attempt, and the pod is reported as not simulated.
+    pub(crate) fn not_simulated(why: &str) -> Self {
+        Self::error(&format!("{NOT_SIMULATED}{why}"))
+    }
+
+    /// The `why` of such a failure, from the message of the attempt that it ended.
+    pub(crate) fn why_not_simulated(message: &str) -> Option<&str> {
+        Some(message.split_once(NOT_SIMULATED)?.1)
     }
 
     pub fn message(&self, pod: &PodInfo) -> String {

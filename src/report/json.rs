@@ -3,11 +3,12 @@
 use serde_json::{Map, Value, json};
 
 use crate::analysis::{ExpectationView, check_expectations};
+use crate::api::{AllocatedDevice, ResourceClaim};
 use crate::base::{Point, SimTime};
 use crate::config::{Entry, Profile};
 use crate::scenario::Scenario;
 use crate::sim::{NodeDrain, Scored, Sim};
-use crate::trace::{Attempt, Ending, Held, PodEvent, PodTrace};
+use crate::trace::{Attempt, Ending, Held, Outcome, PodEvent, PodTrace};
 
 pub fn config(scenario: &Scenario) -> Value {
     let profile = |profile: &Profile| {
@@ -73,11 +74,13 @@ pub fn run_summary(scenario: &Scenario, sim: &Sim) -> Value {
 
 /// Scores are filled in if the run kept them.
 pub fn pod(sim: &Sim, index: usize, pod: &PodTrace) -> Value {
-    let attempts = pod
-        .attempts
-        .iter()
-        .enumerate()
-        .map(|(number, one)| attempt(one, sim.scores(index, number)));
+    let attempts = pod.attempts.iter().enumerate().map(|(number, one)| {
+        let mut fields = attempt(one, sim.scores(index, number));
+        if let (Outcome::Bound, claims @ [_, ..]) = (one.outcome, sim.resource_claims(index)) {
+            fields["allocations"] = claims.iter().map(|it| allocation(it)).collect();
+        }
+        fields
+    });
     let attempts: Value = attempts.collect();
     let mut fields = json!({"name": pod.name, "node": pod.final_node(), "attempts": attempts});
     if pod.is_deleted() {
@@ -114,6 +117,18 @@ fn attempt(attempt: &Attempt, scored: Option<&Scored>) -> Value {
         }
     }
     fields
+}
+
+/// A claim that was generated in the run goes without the end of its name, which is random in a
+/// real cluster.
+fn allocation(claim: &ResourceClaim) -> (String, Value) {
+    let metadata = &claim.metadata;
+    let name = match metadata.span.is_none() && !metadata.generate_name.is_empty() {
+        true => format!("{}/{}", metadata.namespace, metadata.generate_name),
+        false => metadata.full_name(),
+    };
+    let result = |it: &AllocatedDevice| json!({"request": it.request, "driver": it.driver, "pool": it.pool, "device": it.device});
+    (name, claim.devices().iter().map(result).collect())
 }
 
 fn scores(Scored { nodes, table }: &Scored) -> Map<String, Value> {

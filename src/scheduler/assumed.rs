@@ -181,6 +181,7 @@ impl KubeScheduler {
         }
         self.journal
             .scheduled(pod.queued.id, self.now, pod.info.pod.spec.node_name);
+        self.record_allocations(pod.queued.id, &pod.info.pod);
         self.call(&mut pod, |binding, cx, _| binding.post_bind(cx));
         self.retries.record_change(self.now);
         if !self
@@ -325,6 +326,7 @@ impl KubeScheduler {
         for effect in effects {
             let attempt_of = |pod| self.pods.get(&pod).map(|it| (it.id, it.attempts));
             match effect {
+                Effect::Assume(Object::ResourceClaim(claim)) => self.write_claim(claim),
                 Effect::Assume(object) => {
                     // An object that has been deleted meanwhile does not come back.
                     if (self.cluster.get(object.kind(), object.metadata().key())).is_some() {

@@ -7,8 +7,9 @@ use super::{KubeScheduler, Output, SchedulingFailure, known_bugs};
 use crate::base::Sym;
 use crate::cluster::{Change, PodInfo};
 use crate::features::Behaviour;
-use crate::framework::{Cx, Cycle, Effects, Nomination, Random};
+use crate::framework::{Cx, Cycle, Effects, Failure, Nomination, Random};
 use crate::queue::QueuedPod;
+use crate::trace::Outcome;
 
 const MAX_ATTEMPTS_PER_POD: u32 = 1_000;
 
@@ -63,6 +64,14 @@ impl KubeScheduler {
         in_flight_events: &[Change],
         would_repeat: bool,
     ) {
+        if let Some(why) = Failure::why_not_simulated(&failed.message) {
+            self.nominate(&pod.entry.info, Sym::default());
+            self.journal.amend_attempt(pod.id, |attempt| {
+                attempt.outcome = Outcome::Error;
+                attempt.message = Some(format!("not simulated: {why}"));
+            });
+            return self.set_aside(pod.id, &pod.entry.info, why);
+        }
         let nominated = match failed.nomination {
             Nomination::Keep => pod.entry.info.pod.status.nominated_node_name,
             Nomination::Clear => Sym::default(),

@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use super::kube_scheduler::KnownPod;
+use super::resource_claims::claims_are_ignored;
 use super::{KubeScheduler, Output};
 use crate::api::{Kind, Object, Pod};
 use crate::base::{Code, Diagnostic, Span, Sym, sym};
@@ -93,17 +94,25 @@ impl KubeScheduler {
             }
             Some(framework) => {
                 let Some(why) = framework.not_simulated(&cx) else {
+                    if let Some(warning) = claims_are_ignored(&cx, &framework) {
+                        self.warn(warning);
+                    }
                     let pod = Box::new(QueuedPod::new(id, info, framework, self.now));
                     return self.with_queue(|queue, now| queue.add(pod, now));
                 };
-                let message = format!("pod {} is not simulated: {why}", info.name);
-                let warning = Diagnostic::warning(message).at(info.pod.metadata.span);
-                let code = Code::PodNotSimulated(why.to_owned());
-                self.warn(warning.code(code).about(info.name));
-                Some(Held::NotSimulated(why.to_owned()))
+                return self.set_aside(id, &info, why);
             }
         };
         self.journal.ignored(id, self.now, held);
+    }
+
+    /// Reports a pod that is in no queue as not simulated.
+    pub(super) fn set_aside(&mut self, id: u32, info: &PodInfo, why: &str) {
+        let message = format!("pod {} is not simulated: {why}", info.name);
+        let warning = Diagnostic::warning(message).at(info.pod.metadata.span);
+        let code = Code::PodNotSimulated(why.to_owned());
+        self.warn(warning.code(code).about(info.name));
+        (self.journal).ignored(id, self.now, Some(Held::NotSimulated(why.to_owned())));
     }
 
     pub fn update(&mut self, old: Object, new: Object, cause: Cause) {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Choice;
+use crate::api::ResourceClaim;
 use crate::base::{Order, SimTime, Span, Sym};
 use crate::cluster::{Cluster, PodInfo};
 use crate::framework::{Lens, ScoreTable};
@@ -37,6 +38,8 @@ pub(crate) struct Journal {
     pub trace: Trace,
     /// By pod and attempt, if they are kept.
     pub scores: Option<FxHashMap<(u32, usize), Rc<Scored>>>,
+    /// By pod: the ResourceClaims with which it was bound, if it has any.
+    pub resource_claims: FxHashMap<u32, Rc<[Rc<ResourceClaim>]>>,
     pub(super) watch: Option<Watch>,
     /// A node whose figures the lens is to have, however far it is from the best.
     pub focus: Option<Sym>,
@@ -49,6 +52,7 @@ impl Journal {
         Self {
             trace: self.trace.clone(),
             scores: self.scores.clone(),
+            resource_claims: self.resource_claims.clone(),
             watch: None,
             focus: self.focus,
             series: self.series.clone(),

@@ -11,6 +11,7 @@ mod known_bugs;
 mod kube_scheduler;
 mod own_writes;
 mod probe;
+mod resource_claims;
 mod retries;
 mod schedule_pod;
 mod search;

@@ -18,6 +18,8 @@ pub(super) enum OwnWrite {
     Status(Rc<Pod>),
     /// The pod as it was while room was held for it.
     EndOfNomination(Rc<Pod>),
+    /// With the words for the timeline.
+    ResourceClaim(Change, &'static str),
 }
 
 impl KubeScheduler {
@@ -51,6 +53,9 @@ impl KubeScheduler {
                         Cause::Routine("has its new message written to its status"),
                         |queued| queued.entry.info.pod.metadata.key() == key,
                     );
+                }
+                OwnWrite::ResourceClaim(change, verb) => {
+                    self.offer(&change, Cause::Routine(verb), |_| true)
                 }
                 OwnWrite::EndOfNomination(pod) => {
                     let priority = pod.priority();

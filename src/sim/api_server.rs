@@ -34,9 +34,12 @@ impl Sim<'_> {
             Operation::Patch(kind, key, patch) => self
                 .get(*kind, *key)
                 .and_then(|old| self.patch(old, patch, span)),
-            Operation::Delete(kind, key) => self
-                .get(*kind, *key)
-                .map(|old| self.delete(old, Cause::Event(span, "deleted"))),
+            Operation::Delete(kind, key) => self.get(*kind, *key).map(|old| match old {
+                Object::ResourceClaim(claim) => {
+                    controllers::delete_resource_claim(claim, span, self)
+                }
+                old => self.delete(old, Cause::Event(span, "deleted")),
+            }),
         };
         if let Err(why) = result {
             let message = match is_applied {

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use super::timers::{Timer, Timers};
 use crate::api::Object;
+use crate::api::ResourceClaim;
 use crate::base::{Diagnostic, Diagnostics, Pace, Progress, SimTime, Sym, at_once};
 use crate::cluster::Cluster;
 use crate::controllers::{self, Context, Memory, NodeDrain, WorkloadState};
@@ -268,6 +270,12 @@ impl<'a> Sim<'a> {
     pub fn scores(&self, pod: usize, attempt: usize) -> Option<&Scored> {
         let scores = self.scheduler.journal.scores.as_ref()?;
         scores.get(&(pod as u32, attempt)).map(AsRef::as_ref)
+    }
+
+    /// The ResourceClaims of a pod of the trace, as they were when it was bound.
+    pub(crate) fn resource_claims(&self, pod: usize) -> &[Rc<ResourceClaim>] {
+        let claims = self.scheduler.journal.resource_claims.get(&(pod as u32));
+        claims.map_or(&[], AsRef::as_ref)
     }
 
     /// The names of the pods in a queue, and of those that are assumed on a node.

@@ -1,12 +1,15 @@
 //! NodeResourcesFit: rejects a node without room for the pod's requests, and scores by how full the
 //! node would be. For the score alone, a container with no request counts as 100m and 200Mi.
 
+use std::borrow::Cow;
+
 use super::explain;
 use super::strategy::Strategy;
 use super::usage::{Gauge, Gauges, default_resources};
-use crate::api::{Pod, ResourceName, Resources, is_extended_resource};
+use crate::api::{Node, Pod, ResourceName, Resources, is_extended_resource};
 use crate::cluster::{Compute, Pair};
 use crate::config::{NodeResourcesFitArgs, ScoringStrategy};
+use crate::devices::{class_serving, is_left_to_devices};
 use crate::plugins::prelude::*;
 use crate::plugins::shape::check_shape;
 use crate::trace::Curve;
@@ -213,6 +216,7 @@ fn check(cx: &Cx, state: &State, node: &NodeInfo) -> Verdict {
             "error reading \"PreFilterNodeResourcesFit\" from cycleState: not found",
         ));
     };
+    let requests = &*less_devices(cx, requests, &node.node);
     let mut bits = shortages(requests, node, true);
     if cx.has(Behaviour::ZeroRequestMustFit) {
         bits |= overcommitments(requests, node);
@@ -225,6 +229,17 @@ fn check(cx: &Cx, state: &State, node: &NodeInfo) -> Verdict {
                 && shortages(requests, node, false) != 0,
         })),
     }
+}
+
+/// The requests with zero for each extended resource that DynamicResources finds devices for.
+fn less_devices<'a>(cx: &Cx, requests: &'a Resources, node: &Node) -> Cow<'a, Resources> {
+    let mut rest = Cow::Borrowed(requests);
+    for (index, &(name, _)) in requests.scalars.iter().enumerate() {
+        if is_left_to_devices(cx.cluster, name, node) {
+            rest.to_mut().scalars[index].1 = 0;
+        }
+    }
+    rest
 }
 
 pub fn fits(requests: &Resources, node: &NodeInfo) -> bool {
@@ -253,6 +268,10 @@ impl QueuePlugin for Fit {
             Kind::Pod => {
                 Action::DELETE | Action::SCALE_DOWN.when(release.has(Behaviour::InPlaceResize))
             }
+            Kind::DeviceClass => (Action::ADD | Action::UPDATE).when(
+                release.has(Behaviour::DraExtendedResource)
+                    && release.has(Behaviour::DraClassWakesFit),
+            ),
             _ => Action::NONE,
         }
     }
@@ -264,13 +283,21 @@ impl QueuePlugin for Fit {
         };
         let requests = |pod: &Pod| pod.requests(cx.cluster.release);
         match (change.nodes(), change.pods()) {
-            ((_, Some(new)), _) if !fits(wanted, &NodeInfo::vacant(new)) => {
+            _ if change.kind == Kind::DeviceClass => Hint::queue_if(
+                (wanted.scalars.iter()).any(|it| class_serving(cx.cluster, it.0).is_some()),
+                "a DeviceClass serves a resource that the pod needs",
+                "no DeviceClass serves a resource that the pod needs",
+            ),
+            ((_, Some(new)), _)
+                if !fits(&less_devices(cx, wanted, new), &NodeInfo::vacant(new)) =>
+            {
                 Hint::Skip("the pod would not fit on the node even if it were empty")
             }
             ((Some(old), Some(new)), _) => {
                 let (old, new) = (NodeInfo::vacant(old), NodeInfo::vacant(new));
                 let grew = new.allowed_pods > old.allowed_pods
-                    || any_grew(&old.allocatable, &new.allocatable);
+                    || any_grew(&old.allocatable, &new.allocatable)
+                    || *less_devices(cx, wanted, &new.node) != *wanted;
                 Hint::queue_if(
                     grew,
                     "the node has more of a resource that the pod needs",
@@ -332,11 +359,13 @@ impl Plugin for Fit {
         Ok(())
     }
 
-    fn explain_rejection(&self, _: &Cx, state: &State, node: &NodeView) -> Vec<Finding> {
+    fn explain_rejection(&self, cx: &Cx, state: &State, node: &NodeView) -> Vec<Finding> {
         state
             .requests
             .iter()
-            .flat_map(|requests| explain::findings(requests, node))
+            .flat_map(|requests| {
+                explain::findings(&less_devices(cx, requests, &node.info.node), node)
+            })
             .collect()
     }
 

@@ -1,0 +1,20 @@
+//! Dynamic resource allocation: which claims a pod has, and which devices a node can give them.
+//! Knows no plugin. Upstream: `structured` in k8s.io/dynamic-resource-allocation.
+
+mod allocator;
+mod capacity;
+mod claims;
+mod constraints;
+mod extended;
+mod lookahead;
+mod search;
+mod selectors;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use allocator::{Allocator, NoAllocation};
+pub(crate) use claims::{claims_in_use, pod_claims};
+pub(crate) use extended::{
+    class_serving, extended_resource_claim, extended_resource_requests, is_left_to_devices,
+};
+pub(crate) use selectors::Selectors;

@@ -1,0 +1,64 @@
+//! The scheduler's part in ResourceClaims: it writes them, and notes what each pod was bound with.
+
+use std::rc::Rc;
+
+use super::KubeScheduler;
+use super::own_writes::OwnWrite;
+use crate::api::{Kind, Object, Pod, ResourceClaim};
+use crate::base::{Code, Diagnostic, Point, Problem};
+use crate::cluster::Change;
+use crate::devices::claims_in_use;
+use crate::features::Behaviour;
+use crate::framework::{Cx, Framework};
+
+impl KubeScheduler {
+    /// Other pods hear of it only if the status changed. Devices in flight are not in the status.
+    pub(super) fn write_claim(&mut self, claim: Rc<ResourceClaim>) {
+        let (namespace, name) = claim.metadata.key();
+        let old = self.cluster.store.resource_claims.get(namespace, name);
+        let old = old.filter(|it| it.status != claim.status).cloned();
+        let new = Object::ResourceClaim(claim.clone());
+        if claim.metadata.is_terminating() && claim.devices().is_empty() {
+            self.cluster.remove(Kind::ResourceClaim, (namespace, name));
+        } else {
+            self.cluster.put(new.clone());
+        }
+        let Some(old) = old else { return };
+        let verb = match (&old.status.allocation, &claim.status.allocation) {
+            (None, _) => "allocated",
+            (_, None) => "deallocated",
+            _ => "has another set of users",
+        };
+        let change = Change::updated(Object::ResourceClaim(old), new, self.cluster.release);
+        self.own_writes.push(OwnWrite::ResourceClaim(change, verb));
+    }
+
+    pub(super) fn record_allocations(&mut self, id: u32, pod: &Pod) {
+        let mut claims = claims_in_use(&self.cluster, pod);
+        claims.retain(|it| it.is_reserved_for(pod));
+        if !claims.is_empty() {
+            self.journal.resource_claims.insert(id, claims.into());
+        }
+    }
+}
+
+/// A real cluster would place this pod too, and without its devices.
+pub(super) fn claims_are_ignored(cx: &Cx, framework: &Framework) -> Option<Problem> {
+    let runs_at = |point| (framework.at(point).iter()).any(|it| it.name == "DynamicResources");
+    let (why, hint) = match cx.has(Behaviour::DynamicResources) {
+        _ if cx.pod().spec.claim_sources.is_empty() => return None,
+        true if runs_at(Point::Reserve) && runs_at(Point::PreBind) => return None,
+        true => (
+            "its profile does not run DynamicResources at Reserve and PreBind",
+            "the kubelet does not start a pod whose claims are not reserved for it",
+        ),
+        false => (
+            "the feature gate DynamicResourceAllocation is off, so the API server drops its \
+             resourceClaims",
+            "it is on from Kubernetes 1.34, and featureGates can turn it on from 1.32",
+        ),
+    };
+    let warning = Diagnostic::warning(format!("pod {} gets no devices: {why}", cx.info.name));
+    let warning = warning.at(cx.pod().metadata.span).hint(hint);
+    Some(warning.code(Code::Lint(why)).about(cx.info.name))
+}
