@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::capacity::{Capacity, capacity};
 use super::caveats::Caveats;
 use super::census::{Census, Standing};
+use super::devices::{Devices, devices};
 use super::fixes::{Fixes, Trials, TriedFix};
 use super::impact::Impact;
 use super::input::Input;
@@ -36,6 +37,8 @@ pub enum Question {
     Impact,
     /// Of this Score plugin's weight, in the first profile.
     Sweep(Sym),
+    /// Who holds each device, and why pods that wait for some get none.
+    Devices,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +57,7 @@ pub enum AnswerBody {
     Capacity(Capacity),
     Impact(Impact),
     Sweep(Sweep),
+    Devices(Devices),
 }
 
 /// A scenario that has been loaded, to put questions to.
@@ -117,6 +121,7 @@ impl<'a> Inquiry<'a> {
                 let why = "the run does not come to rest, so it cannot be continued";
                 AnswerBody::Capacity(capacity.ok_or(why)?)
             }
+            Question::Devices => AnswerBody::Devices(devices(&sim)),
             Question::Impact => {
                 let what_if = self
                     .scenario

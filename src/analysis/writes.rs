@@ -58,7 +58,12 @@ impl Write {
 pub(crate) fn is_immutable(kind: Kind) -> bool {
     matches!(
         kind,
-        Kind::Pod | Kind::Job | Kind::StorageClass | Kind::PersistentVolumeClaim
+        Kind::Pod
+            | Kind::Job
+            | Kind::StorageClass
+            | Kind::PersistentVolumeClaim
+            | Kind::ResourceClaim
+            | Kind::ResourceClaimTemplate
     )
 }
 

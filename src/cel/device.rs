@@ -166,7 +166,6 @@ impl DeviceSelector {
         }
     }
 
-    #[cfg_attr(not(test), expect(dead_code))]
     pub fn reads(&self, device: &DeviceVariable) -> Vec<DeviceRead> {
         let driver = (device.device.field("driver")).and_then(|it| it.downcast_ref::<CelString>());
         let read = |keys: &Vec<String>| DeviceRead {

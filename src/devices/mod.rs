@@ -6,9 +6,11 @@ mod capacity;
 mod claims;
 mod constraints;
 mod extended;
+mod funnel;
 mod lookahead;
 mod search;
 mod selectors;
+mod shortfall;
 #[cfg(test)]
 mod tests;
 
@@ -17,4 +19,7 @@ pub(crate) use claims::{claims_in_use, pod_claims};
 pub(crate) use extended::{
     class_serving, extended_resource_claim, extended_resource_requests, is_left_to_devices,
 };
+pub(crate) use funnel::holders;
+pub use funnel::{FunnelStep, PoolFunnel, RequestFunnel};
 pub(crate) use selectors::Selectors;
+pub use shortfall::Shortfall;

@@ -142,7 +142,7 @@ impl<'a> Search<'a> {
         self.fill_request(0)
     }
 
-    fn start_over(&mut self, steps: usize) {
+    pub fn start_over(&mut self, steps: usize) {
         self.picks.clear();
         self.taken.clear();
         self.constraints.clone_from(&self.allocator.constraints);

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::memo::Memo;
 use crate::analysis::{
-    Answer, AnswerBody, Capacity, Gate, Group, Impact, Maintenance, Review, Step, Sweep, Triage,
-    short_name,
+    Answer, AnswerBody, Capacity, Devices, Gate, Group, Impact, Maintenance, Review, Step, Sweep,
+    Triage, short_name,
 };
 use crate::base::{Order, counted, listed};
 
@@ -28,6 +28,7 @@ pub fn memo(answer: &Answer, in_full: bool) -> Memo {
             impact(&mut memo, it)
         }
         AnswerBody::Sweep(it) => sweep(&mut memo, it),
+        AnswerBody::Devices(it) => devices(&mut memo, it),
     }
     memo.warnings(&answer.warnings);
     memo
@@ -239,6 +240,36 @@ fn sweep(memo: &mut Memo, sweep: &Sweep) {
 }
 
 /// Outside programs read these names: add, but never rename.
+fn devices(memo: &mut Memo, devices: &Devices) {
+    memo.lead(&devices.verdict);
+    for waiting in &devices.waiting {
+        let mut lines = Vec::from_iter(waiting.shortfall.lines().into_iter().map(|it| (1, it)));
+        let (workload, nodes) = (short_name(&waiting.workload), listed(&waiting.nodes));
+        lines[0] = (
+            0,
+            format!("{workload} on {nodes}: {}", waiting.shortfall.cause),
+        );
+        memo.list(lines);
+    }
+    let rows = devices.pools.iter().map(|pool| {
+        let free = pool
+            .devices
+            .iter()
+            .filter(|it| it.holders.is_empty())
+            .count();
+        let holders =
+            indexmap::IndexSet::<_>::from_iter(pool.devices.iter().flat_map(|it| &it.holders));
+        let free = format!("{free} of {}", pool.devices.len());
+        vec![
+            pool.pool.clone(),
+            listed(&pool.nodes),
+            free,
+            listed(holders),
+        ]
+    });
+    memo.table(&["Pool", "Nodes", "Free", "Held by"], rows.collect());
+}
+
 pub fn json(answer: &Answer) -> Value {
     let mut json = match &answer.body {
         AnswerBody::Triage(it) => {
@@ -248,6 +279,7 @@ pub fn json(answer: &Answer) -> Value {
         AnswerBody::Capacity(it) => json!(it),
         AnswerBody::Impact(it) => json!(it),
         AnswerBody::Sweep(it) => json!(it),
+        AnswerBody::Devices(it) => json!(it),
     };
     json["warnings"] = json!(answer.warnings);
     json

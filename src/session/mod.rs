@@ -106,6 +106,12 @@ impl Session {
         }
     }
 
+    #[cfg(all(target_arch = "wasm32", feature = "ui"))]
+    pub(crate) fn has_devices(&self) -> bool {
+        let mut objects = self.scenario.iter().flat_map(|it| &it.objects);
+        objects.any(|it| it.kind() == Kind::ResourceSlice)
+    }
+
     /// The messages and logged scores in the input, explained. With no nodes there is only this.
     pub fn evidence(&self) -> Option<&Evidence> {
         self.evidence.as_ref()

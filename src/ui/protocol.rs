@@ -138,8 +138,7 @@ pub enum Reply {
     Ready,
     /// The job goes on.
     Busy(Progress),
-    /// With the milliseconds that reading and running took.
-    Ran(Box<Analysis>, Option<Evidence>, u32),
+    Ran(Box<Analysis>, Besides),
     /// In place of a run.
     Read(Rewritten),
     /// The files travel beside it.
@@ -154,6 +153,15 @@ pub enum Reply {
     Configured(Result<Fix, String>),
     Found(Found),
     Opened(Option<Opened>),
+}
+
+/// What the page needs of a run beside its analysis.
+#[derive(Serialize, Deserialize)]
+pub struct Besides {
+    pub evidence: Option<Evidence>,
+    pub has_devices: bool,
+    /// How long reading and running took.
+    pub ms: u32,
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -47,6 +47,9 @@ const ADVICE: &[(&str, &str, &str, Then)] = &[
     ("36", "", "{kind: WhatIf, loseZones: [east]}", Says("of 4 nodes, B gives default/training gpu-")),
     ("37", "memory: 8Gi", "memory: 24Gi", Says("cache goes to node even")),
     ("38", "type: MostAllocated", "type: RequestedToCapacityRatio", Says("web goes to node quiet")),
+    ("39", "nic-0, attributes: {resource.kubernetes.io/pcieRoot: {string: pci0", "nic-0, attributes: {resource.kubernetes.io/pcieRoot: {string: pci1", Says("training goes to node a")),
+    ("40", "quantity(\"80Gi", "quantity(\"79Gi", Says("inference goes to node a")),
+    ("41", "count: 2", "count: 1", Says("urgent goes to node a")),
 ];
 
 const SECOND_NODE_AND_POD: &str = "\

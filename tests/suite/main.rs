@@ -12,6 +12,7 @@ mod clusters;
 mod command;
 mod compare;
 mod config;
+mod device_reasons;
 mod dumps;
 mod explain;
 mod feature_gates;

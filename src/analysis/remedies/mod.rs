@@ -1,6 +1,7 @@
 //! The changes that might mend a workload, the least disturbing first. Whether they do is for a
 //! run to say.
 
+mod devices;
 mod placement;
 mod requests;
 mod storage;
@@ -116,6 +117,7 @@ pub(super) fn candidates(
     let mut all = subject.releases(scenario);
     all.extend(subject.corrections());
     all.extend(subject.workload_remedies(diagnoses));
+    all.extend(subject.device_remedies(diagnoses));
     for diagnosis in diagnoses {
         let others = diagnosis.others.iter().flat_map(|it| &it.1);
         for (causes, is_aimed) in [

@@ -72,12 +72,15 @@ impl<'a> Subject<'a> {
                     .iter()
                     .any(|it| it.0.starts_with(&path("spec.template")))
         };
-        let stuck = self.pending_pods().filter(|_| writes.iter().any(is_stuck));
-        writes
-            .iter()
-            .cloned()
-            .chain(stuck.map(Write::Delete))
-            .collect()
+        // A pod keeps the claim that was made for it, so only a new pod gets the new template.
+        let is_for_claims = |write: &Write| matches!(write, Write::Change(it, _) if it.kind() == Kind::ResourceClaimTemplate);
+        let restart = |pod: Object| match pod.metadata().controller() {
+            Some(_) => Write::Delete(pod),
+            None => Write::Change(pod, Vec::new()),
+        };
+        let must_restart = writes.iter().any(|it| is_stuck(it) || is_for_claims(it));
+        let stuck = self.pending_pods().filter(|_| must_restart);
+        writes.iter().cloned().chain(stuck.map(restart)).collect()
     }
 
     /// The paths start at the pod's spec.

@@ -31,7 +31,12 @@ impl Diagnosis {
             let has = |name| {
                 info(it).is_some_and(|it| it.allocatable.get(ResourceName::Scalar(name)) > 0)
             };
-            (pod.requests.scalars.iter()).all(|&(name, count)| count == 0 || has(name))
+            let has_pools = || info(it).is_some_and(|it| !cluster.devices_of(it).pools.is_empty());
+            match it.objections.iter().any(|it| it.by == "DynamicResources") {
+                true => has_pools(),
+                false => (pod.requests.scalars.iter())
+                    .all(|&(name, count)| count == 0 || has(name) || has_pools()),
+            }
         };
         let reaches_volumes = |it: &Refusal| {
             !obstacles(it).any(|it| matches!(it, Obstacle::Storage(Storage::Elsewhere(_))))

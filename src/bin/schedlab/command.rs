@@ -75,6 +75,11 @@ enum Command {
         #[command(flatten)]
         asking: Asking,
     },
+    /// List each node's devices and their holders, and say why claims get none
+    Devices {
+        #[command(flatten)]
+        asking: Asking,
+    },
     /// Show each workload before and after the scenario's WhatIf or --apply
     Impact {
         #[command(flatten)]
@@ -291,6 +296,7 @@ impl Command {
                 ..
             } => asking.ask(out, Question::Roll { nodes, surge }),
             Self::Capacity { asking } => asking.ask(out, Question::Capacity),
+            Self::Devices { asking } => asking.ask(out, Question::Devices),
             Self::Impact { asking } => asking.ask(out, Question::Impact),
             Self::Sweep { plugin, asking } => asking.ask(out, Question::Sweep(plugin.into())),
             Self::Config { output, input } => {

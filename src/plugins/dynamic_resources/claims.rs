@@ -29,7 +29,7 @@ pub(super) struct Claims {
 /// The claims that need devices on some nodes.
 pub(super) struct NodeSearch {
     pub claims: Vec<Claim>,
-    allocator: Allocator,
+    pub allocator: Allocator,
 }
 
 impl Claims {

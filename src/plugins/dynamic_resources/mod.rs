@@ -14,7 +14,8 @@ use self::args::Timeouts;
 use self::claims::{Claim, Claims};
 use super::prelude::*;
 use crate::api::{AllocationResult, Object, ResourceClaim, ResourceClaimConsumer, Timestamp};
-use crate::devices::Selectors;
+use crate::base::listed;
+use crate::devices::{Selectors, Shortfall};
 
 const MAX_ALTERNATIVES: i64 = 8;
 const MAX_CONSUMERS: usize = 256;
@@ -103,6 +104,13 @@ fn current<'a>(cx: &Cx<'a>, claim: &ResourceClaim) -> Option<&'a Claim> {
 }
 
 impl DynamicResources {
+    fn shortfall_on(&self, cx: &Cx, state: &State, node: &NodeInfo) -> Option<Shortfall> {
+        let search = state.claims(cx).ok()??.search_on(cx, node).ok()??;
+        search
+            .allocator
+            .shortfall(cx.cluster, &self.selectors, node)
+    }
+
     /// The claims that need devices on a node that Filter has passed, with what they get. The
     /// search is made again, which costs less than keeping its result for every node.
     fn allocations(
@@ -169,6 +177,36 @@ impl Plugin for DynamicResources {
                 "resourceclaim not available on the node",
             )),
         }
+    }
+
+    fn explain_rejection(&self, cx: &Cx, state: &State, node: &NodeView) -> Vec<Finding> {
+        let shortfall = self.shortfall_on(cx, state, node.info);
+        let lines = shortfall
+            .map(|it| it.lines())
+            .unwrap_or_default()
+            .into_iter();
+        let named = state.claims.iter().flat_map(|it| &it.named);
+        let elsewhere = named.filter_map(|claim| {
+            let allocation = claim.status.allocation.as_ref()?;
+            allocation
+                .node_selector
+                .as_ref()
+                .filter(|it| !it.matches(&node.info.node))?;
+            let devices = listed(claim.devices().iter().map(|it| it.id()));
+            Some(format!(
+                "claim {} has {devices} already, which this node cannot use",
+                claim.metadata.name
+            ))
+        });
+        lines
+            .chain(elsewhere)
+            .map(|it| Finding::new(it, None))
+            .collect()
+    }
+
+    fn shortfall(&self, cx: &Cx, state: &State, node: &NodeView) -> f64 {
+        self.shortfall_on(cx, state, node.info)
+            .map_or(1.0, |it| it.distance())
     }
 
     fn post_filter(

@@ -56,7 +56,13 @@ pub fn Results() -> impl IntoView {
     };
     let tab = move |tab: Tab| {
         let chosen = move || selection.tab.get() == tab;
-        choice("tab", chosen, move || selection.show(tab), tab.names().1)
+        let is_of_use =
+            Memo::new(move |_| tab != Tab::Devices || engine.has_devices.get() || chosen());
+        move || {
+            is_of_use
+                .get()
+                .then(|| choice("tab", chosen, move || selection.show(tab), tab.names().1))
+        }
     };
     let tabs = move || {
         let tabs = || view! { <nav class="tabs" aria-label="Views">{Tab::ALL.map(tab)}</nav> };
@@ -95,6 +101,7 @@ fn chosen_view(tab: Memo<Tab>, report: Arc<Report>) -> impl IntoView {
         Some(Tab::Compare) => views::compare(&report),
         Some(Tab::Triage) => views::triage(),
         Some(Tab::Maintenance) => views::maintenance(),
+        Some(Tab::Devices) => views::devices(),
         Some(Tab::Capacity) => views::capacity(),
         _ => views::pod(report.clone()),
     }

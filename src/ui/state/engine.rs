@@ -17,7 +17,7 @@ use crate::scenario::ProfileChange;
 use crate::trace::{Attempt, PodTrace};
 use crate::ui::glue;
 use crate::ui::protocol::{
-    DumpFile, Examined, Found, Opened, Opening, Paste, Reply, Request, Rewritten, Subject,
+    Besides, DumpFile, Examined, Found, Opened, Opening, Paste, Reply, Request, Rewritten, Subject,
 };
 
 const SLOW_AFTER: Duration = Duration::from_millis(600);
@@ -70,6 +70,8 @@ pub struct Engine {
     pub diagnostics: RwSignal<Arc<Vec<Diagnostic>>>,
     /// The last good result.
     pub report: RwSignal<Option<Arc<Report>>>,
+    /// Whether the scenario of `report` has any ResourceSlice.
+    pub has_devices: RwSignal<bool>,
     /// What the text as it stands has from a real cluster.
     pub evidence: RwSignal<Option<Arc<Evidence>>>,
     /// The latest paste that was turned into objects.
@@ -97,6 +99,7 @@ impl Engine {
             is_outdated: RwSignal::new(true),
             diagnostics: RwSignal::default(),
             report: RwSignal::default(),
+            has_devices: RwSignal::default(),
             evidence: RwSignal::default(),
             rewritten: RwSignal::default(),
             inspected: RwSignal::default(),
@@ -276,7 +279,17 @@ impl Engine {
                     _ = sender.send(result.map(|()| files.into_iter().map(|it| it.1).collect()));
                 }
             }
-            Reply::Ran(analysis, evidence, ms) => {
+            Reply::Ran(
+                analysis,
+                Besides {
+                    evidence,
+                    has_devices,
+                    ms,
+                },
+            ) => {
+                if analysis.report.is_some() {
+                    self.has_devices.set(has_devices);
+                }
                 if evidence.as_ref().is_some_and(|it| it.stands_alone) {
                     connection.holds_report = false;
                     self.report.set(None);

@@ -21,12 +21,14 @@ pub enum Tab {
     Compare,
     Maintenance,
     Capacity,
+    Devices,
 }
 
 impl Tab {
-    pub const ALL: [Tab; 10] = [
+    pub const ALL: [Tab; 11] = [
         Tab::Triage,
         Tab::Nodes,
+        Tab::Devices,
         Tab::Calls,
         Tab::Describe,
         Tab::Profile,
@@ -43,6 +45,7 @@ impl Tab {
             Tab::Triage => ("triage", "Triage"),
             Tab::Maintenance => ("maintenance", "Maintenance"),
             Tab::Capacity => ("capacity", "Capacity"),
+            Tab::Devices => ("devices", "Devices"),
             Tab::Nodes => ("nodes", "Nodes"),
             Tab::Calls => ("calls", "Calls"),
             Tab::Describe => ("describe", "Describe"),

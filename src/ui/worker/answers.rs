@@ -14,7 +14,7 @@ use crate::load::Loader;
 use crate::load::dump::Dump;
 use crate::session::{Input, Session};
 use crate::share::redact::redact;
-use crate::ui::protocol::{DumpFile, Found, Opened, Opening, Paste, Reply, Request};
+use crate::ui::protocol::{Besides, DumpFile, Found, Opened, Opening, Paste, Reply, Request};
 
 pub struct RequestHandler {
     pub pace: Pace,
@@ -130,14 +130,21 @@ impl RequestHandler {
         input.loader.dumps = self.read(dumps).await;
         let session = Session::open_paced(input, &self.pace).await;
         let analysis = session.analysis().clone();
-        let evidence = session.evidence().cloned();
+        let (evidence, has_devices) = (session.evidence().cloned(), session.has_devices());
         if analysis.report.is_some() {
             self.last_good.replace(Some(Rc::new(session)));
         } else if let Some(read) = read {
             return Reply::Read(read);
         }
         let ms = Date::now() - started + self.reading_ms.take();
-        Reply::Ran(Box::new(analysis), evidence, ms as u32)
+        Reply::Ran(
+            Box::new(analysis),
+            Besides {
+                evidence,
+                has_devices,
+                ms: ms as u32,
+            },
+        )
     }
 
     pub fn find(&self, words: &str) -> Reply {
