@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::unknowns::is_sketch;
 use crate::api::*;
-use crate::base::{Diagnostic, Sym, listed, sym};
+use crate::base::{Diagnostic, listed, sym};
 use crate::sym;
 
 pub(crate) const KIND: &str = "PartialDump";
