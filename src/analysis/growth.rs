@@ -7,6 +7,7 @@ use super::pools::Model;
 use crate::api::{Key, Kind, Node, Object, Pod, ResourceName, admit, hostname_label};
 use crate::base::{Order, Sym, sym};
 use crate::cluster::{Cluster, PodInfo};
+use crate::devices::with_generated_claims;
 use crate::scenario::belongs_to_its_node;
 use crate::sim::Sandbox;
 use crate::trace::Refusal;
@@ -42,7 +43,7 @@ impl<'a> Growth<'a> {
                 false => (self.sandbox.fitting_node(pod)).or_else(|| self.grow_for(pod, models)),
             };
             match node {
-                Some(node) => self.sandbox.cluster_mut().put_pod(Rc::new(pod.on(node))),
+                Some(node) => self.sandbox.place(pod, node),
                 None => left.push(pod.clone()),
             }
         }
@@ -109,17 +110,36 @@ impl<'a> Growth<'a> {
         objects.into_iter().for_each(|it| cluster.put(it));
         for (index, mut pod) in overhead.into_iter().enumerate() {
             (pod.metadata.name, pod.spec.node_name) = (sym(&format!("{name}:{index}")), name);
-            cluster.put(Object::Pod(Rc::new(pod)));
+            self.add_overhead_pod(pod);
         }
         Some(name)
+    }
+
+    /// It gets new claims from its templates. A claim that it names is the old node's.
+    fn add_overhead_pod(&mut self, mut pod: Pod) {
+        let cluster = self.sandbox.cluster_mut();
+        (pod.spec.claim_sources).retain(|it| it.resource_claim_name.is_empty());
+        pod.status.resource_claim_statuses.clear();
+        let (pod, claims) = with_generated_claims(cluster, &pod).unwrap_or((pod, Vec::new()));
+        (claims.into_iter()).for_each(|it| cluster.put(Object::ResourceClaim(it)));
+        let node = pod.spec.node_name;
+        let info = Rc::new(PodInfo::new(Rc::new(pod), cluster.release));
+        self.sandbox.place(&info, node);
     }
 
     fn remove(&mut self, name: Sym) {
         let cluster = self.sandbox.cluster_mut();
         let pods = cluster.node_named(name).into_iter().flat_map(|it| &it.pods);
-        for key in Vec::<Key>::from_iter(pods.map(|it| it.pod.metadata.key())) {
-            cluster.remove(Kind::Pod, key);
+        let mut gone: Vec<(Kind, Key)> = Vec::new();
+        for info in pods {
+            let claims = cluster.claims_owned_by(&info.pod);
+            gone.extend(claims.map(|it| (Kind::ResourceClaim, it.metadata.key())));
+            gone.push((Kind::Pod, info.pod.metadata.key()));
         }
+        let slices = cluster.local_slices(name).iter();
+        gone.extend(slices.map(|it| (Kind::ResourceSlice, it.metadata.key())));
+        gone.into_iter()
+            .for_each(|(kind, key)| cluster.remove(kind, key));
         for kind in [Kind::Node, Kind::CSINode] {
             cluster.remove(kind, (Sym::default(), name));
         }

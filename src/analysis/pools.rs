@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::api::{Kind, Labels, Node, Object, ResourceName, Resources, hostname_label};
+use crate::api::{
+    Kind, Labels, Node, Object, ResourceName, ResourceSlice, Resources, hostname_label,
+};
 use crate::base::{Order, Sym, counted, listed, sym};
 use crate::cluster::Cluster;
 use crate::load::pools::DeclaredPools;
@@ -88,8 +90,12 @@ impl Model {
         let mut models = IndexMap::new();
         for model in nodes.iter().map(|it| Self::of(&it.node)) {
             let nameless = Object::Node(Rc::new(model.new_node(Sym::default())));
+            let slices = cluster.local_slices(model.node.metadata.name).iter();
+            let devices: Vec<_> = slices
+                .map(|it| (it.spec.driver, it.spec.devices.len()))
+                .collect();
             models
-                .entry(nameless.to_json().to_string())
+                .entry((nameless.to_json().to_string(), devices))
                 .or_insert(model);
         }
         let empty = declared.empty.iter().map(|(name, node)| Self {
@@ -123,7 +129,7 @@ impl Model {
         node
     }
 
-    /// The new node, and a CSINode with the attach limits of the one that it is like.
+    /// The new node, with the attach limits and the devices of the one that it is like.
     pub fn objects(&self, name: Sym, cluster: &Cluster) -> Vec<Object> {
         let like = self.node.metadata.key();
         let limits = cluster.get(Kind::CSINode, like).map(|mut it| {
@@ -132,7 +138,9 @@ impl Model {
             it
         });
         let node = Object::Node(Rc::new(self.new_node(name)));
-        limits.into_iter().chain([node]).collect()
+        let slices = cluster.local_slices(like.1).iter();
+        let slices = slices.map(|it| Object::ResourceSlice(Rc::new(copy_of_slice(it, name))));
+        limits.into_iter().chain(slices).chain([node]).collect()
     }
 
     /// `None` if it has to have a name that is taken.
@@ -153,4 +161,16 @@ impl Model {
             .map(|number| sym(&format!("{stem}-new-{number}")))
             .find(is_free)
     }
+}
+
+/// What the driver would publish on the new `node`: the same devices, in a pool of its own.
+fn copy_of_slice(slice: &ResourceSlice, node: Sym) -> ResourceSlice {
+    let renamed = |old: Sym| match old == slice.spec.node_name {
+        true => node,
+        false => sym(&format!("{node}-{old}")),
+    };
+    let mut copy = ResourceSlice::default();
+    (copy.metadata.name, copy.spec) = (renamed(slice.metadata.name), slice.spec.clone());
+    (copy.spec.node_name, copy.spec.pool.name) = (node, renamed(slice.spec.pool.name));
+    copy
 }

@@ -22,6 +22,7 @@ pub(crate) mod schema;
 mod selector;
 mod selector_text;
 mod storage;
+mod strict_devices;
 mod strict_placement;
 mod strict_resources;
 mod strict_validation;

@@ -48,6 +48,13 @@ impl Pod {
         Some(statuses.find(|it| it.name == entry)?.resource_claim_name)
     }
 
+    /// Those of its `resourceClaims` whose claims are still to be made from templates.
+    pub(crate) fn entries_without_claim(&self) -> impl Iterator<Item = &PodResourceClaim> {
+        self.spec.claim_sources.iter().filter(|it| {
+            !it.resource_claim_template_name.is_empty() && self.generated_claim(it.name).is_none()
+        })
+    }
+
     /// The same pod as it was before it was scheduled.
     pub(crate) fn unscheduled(&self) -> Self {
         let mut pod = self.clone();

@@ -97,7 +97,9 @@ pub(crate) fn refusals(object: &Object, store: &Store, release: Release) -> Vec<
         let why = "pod node label selector conflicts with its namespace node label selector";
         return vec![Refusal::forbidden("spec.nodeSelector", why)];
     }
-    match strict_validation::check(object) {
+    let mut invalid = strict_validation::check(object);
+    invalid.extend(super::strict_devices::check(object, store, release));
+    match invalid {
         invalid if invalid.is_empty() => limit_range::check(object, store, release),
         invalid => invalid,
     }

@@ -8,12 +8,11 @@ use std::rc::Rc;
 
 use super::{Context, Controller};
 use crate::api::{
-    DeviceTaint, Key, Kind, Object, POD_CLAIM_NAME, Pod, PodResourceClaim, ResourceClaim,
-    ResourceClaimConsumer, Timestamp,
+    DeviceTaint, Key, Kind, Object, Pod, ResourceClaim, ResourceClaimConsumer, Timestamp,
 };
 use crate::base::{Code, Diagnostic, Problem, Span, Sym};
 use crate::cluster::{Change, Cluster};
-use crate::devices::claims_in_use;
+use crate::devices::{claim_of_entry, claims_in_use, with_generated_claims};
 use crate::features::Behaviour;
 use crate::scheduler::Cause;
 
@@ -29,9 +28,19 @@ impl Controller for ResourceClaimController {
             release_claims(&pod, true, cx);
         }
         self.sync_pods_that_lack_claims(cx);
+        let pods = cx.cluster().pods().map(|it| &it.pod);
+        let running = pods.filter(|it| it.is_assigned() && !it.spec.claim_sources.is_empty());
+        for pod in running.cloned().collect::<Vec<_>>() {
+            reserve_claims(&pod, cx);
+        }
     }
 
     fn observe(&self, change: &Change, cx: &mut dyn Context) {
+        if let (None, Some(pod)) = change.pods()
+            && pod.is_assigned()
+        {
+            reserve_claims(pod, cx);
+        }
         match change.pods() {
             (None, Some(pod)) if lacks_claims(pod) => self.sync(pod.metadata.key(), cx),
             (Some(_), Some(pod)) if pod.is_finished() => {
@@ -51,25 +60,11 @@ impl Controller for ResourceClaimController {
         let Some(Object::Pod(pod)) = cx.cluster().get(Kind::Pod, key) else {
             return;
         };
-        if !cx.cluster().release.has(Behaviour::DynamicResources) {
+        let Some((served, claims)) = with_generated_claims(cx.cluster(), &pod) else {
             return;
-        }
-        let mut served = Pod::clone(&pod);
-        for entry in entries_without_claim(&pod) {
-            let Some(claim) = claim_for(&pod, entry, cx.cluster()) else {
-                return;
-            };
-            served
-                .status
-                .resource_claim_statuses
-                .push(PodResourceClaim {
-                    name: entry.name,
-                    resource_claim_name: claim.metadata.name,
-                    ..PodResourceClaim::default()
-                });
-            // Only this pod can use it, and hears of it through its own status.
-            cx.store_unannounced(Object::ResourceClaim(claim));
-        }
+        };
+        // Only this pod can use them, and it hears of them through its own status.
+        (claims.into_iter()).for_each(|it| cx.store_unannounced(Object::ResourceClaim(it)));
         let cause = Cause::Routine("has its ResourceClaims made from their templates");
         cx.update(Object::Pod(pod), Object::Pod(Rc::new(served)), cause);
     }
@@ -80,7 +75,10 @@ impl Controller for ResourceClaimController {
             return Vec::new();
         }
         let pods = cluster.pods().map(|it| &*it.pod);
-        let missing = pods.filter_map(|pod| missing_template(pod, cluster));
+        let missing = pods.filter_map(|pod| match pod.is_assigned() {
+            true => uncounted_devices(pod, cx),
+            false => missing_template(pod, cluster),
+        });
         let claims = cluster.store.resource_claims.iter();
         let evictions = claims.filter_map(|it| taint_eviction(it, cluster));
         missing.chain(evictions).collect()
@@ -96,41 +94,25 @@ impl ResourceClaimController {
     }
 }
 
-fn entries_without_claim(pod: &Pod) -> impl Iterator<Item = &PodResourceClaim> {
-    pod.spec.claim_sources.iter().filter(|it| {
-        !it.resource_claim_template_name.is_empty() && pod.generated_claim(it.name).is_none()
-    })
-}
-
 fn lacks_claims(pod: &Pod) -> bool {
-    entries_without_claim(pod).next().is_some() && !pod.metadata.is_terminating()
+    pod.entries_without_claim().next().is_some() && !pod.metadata.is_terminating()
 }
 
-/// The claim that was made for the entry before, or a new one.
-fn claim_for(pod: &Pod, entry: &PodResourceClaim, cluster: &Cluster) -> Option<Rc<ResourceClaim>> {
-    let is_for_entry = |it: &&Rc<ResourceClaim>| {
-        it.metadata.annotation(POD_CLAIM_NAME.into()) == Some(&entry.name)
-    };
-    if let Some(claim) = cluster.claims_owned_by(pod).find(is_for_entry) {
-        return Some(claim.clone());
+/// A pod that came with its `nodeName` has never been through the scheduler.
+fn reserve_claims(pod: &Pod, cx: &mut dyn Context) {
+    for mut claim in claims_in_use(cx.cluster(), pod) {
+        if claim.status.allocation.is_some() && !claim.is_reserved_for(pod) {
+            let users = &mut Rc::make_mut(&mut claim).status.reserved_for;
+            users.push(ResourceClaimConsumer::of(pod));
+            cx.store_unannounced(Object::ResourceClaim(claim));
+        }
     }
-    let templates = &cluster.store.claim_templates;
-    let template = templates.get(pod.metadata.namespace, entry.resource_claim_template_name)?;
-    let mut claim = ResourceClaim::generated(pod, &entry.name, (POD_CLAIM_NAME, &entry.name));
-    claim.spec = template.spec.spec.clone();
-    Some(Rc::new(claim))
 }
 
 /// The claims that the pod owns go with it, and the others lose a user.
 fn release_claims(pod: &Pod, has_finished: bool, cx: &mut dyn Context) {
     // Upstream looks at no finished pod without `resourceClaims`, and so keeps its devices.
-    if has_finished
-        && pod.spec.claim_sources.is_empty()
-        && cx
-            .cluster()
-            .release
-            .has(Behaviour::DraFinishedPodKeepsExtendedClaim)
-    {
+    if has_finished && pod.spec.claim_sources.is_empty() {
         return;
     }
     for old in claims_in_use(cx.cluster(), pod) {
@@ -178,7 +160,7 @@ pub(crate) fn delete_resource_claim(claim: Rc<ResourceClaim>, span: Span, cx: &m
 
 fn missing_template(pod: &Pod, cluster: &Cluster) -> Option<Problem> {
     let namespace = pod.metadata.namespace;
-    let name = (entries_without_claim(pod).filter(|_| !pod.is_assigned()))
+    let name = (pod.entries_without_claim())
         .map(|it| it.resource_claim_template_name)
         .find(|&it| cluster.store.claim_templates.get(namespace, it).is_none())?;
     let pod_name = pod.metadata.full_name();
@@ -191,6 +173,22 @@ fn missing_template(pod: &Pod, cluster: &Cluster) -> Option<Problem> {
             .code(Code::Lint("no claim template")))
         .about(pod_name),
     )
+}
+
+fn uncounted_devices(pod: &Pod, cx: &dyn Context) -> Option<Problem> {
+    let entry = pod.spec.claim_sources.iter().find(|&entry| {
+        let claim = claim_of_entry(cx.cluster(), pod, entry);
+        claim.is_none_or(|it| it.status.allocation.is_none() && it.in_flight.is_none())
+    })?;
+    cx.cluster().store.resource_slices.iter().next()?;
+    let name = pod.metadata.full_name();
+    let warning = Diagnostic::warning(format!(
+        "pod {name} is on a node with no allocated ResourceClaim for {}, so it holds no device",
+        entry.name
+    ));
+    let warning = (warning.at(pod.metadata.span))
+        .hint("add the claim with its status.allocation, or leave the pod to the scheduler");
+    Some(warning.code(Code::Lint("uncounted devices")).about(name))
 }
 
 /// The controller that evicts pods from tainted devices is not played.

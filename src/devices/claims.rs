@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::api::{Pod, PodResourceClaim, ResourceClaim};
+use crate::api::{POD_CLAIM_NAME, Pod, PodResourceClaim, ResourceClaim};
 use crate::base::Sym;
 use crate::cluster::Cluster;
+use crate::features::Behaviour;
 
 /// The claims that the pod's `resourceClaims` stand for, in that order. `Err` is upstream's reason
 /// for which the pod cannot be tried yet.
@@ -50,11 +51,19 @@ fn claim_name(pod: &Pod, entry: &PodResourceClaim) -> Result<Sym, String> {
     })
 }
 
+/// Whatever its state.
+pub(crate) fn claim_of_entry<'a>(
+    cluster: &'a Cluster,
+    pod: &Pod,
+    entry: &PodResourceClaim,
+) -> Option<&'a Rc<ResourceClaim>> {
+    (cluster.store.resource_claims).get(pod.metadata.namespace, claim_name(pod, entry).ok()?)
+}
+
 /// Every claim there is that the pod names or owns, each once, whatever its state.
 pub(crate) fn claims_in_use(cluster: &Cluster, pod: &Pod) -> Vec<Rc<ResourceClaim>> {
-    let named = pod.spec.claim_sources.iter().filter_map(|entry| {
-        (cluster.store.resource_claims).get(pod.metadata.namespace, claim_name(pod, entry).ok()?)
-    });
+    let entries = pod.spec.claim_sources.iter();
+    let named = entries.filter_map(|entry| claim_of_entry(cluster, pod, entry));
     let mut claims: Vec<Rc<ResourceClaim>> = Vec::new();
     for claim in named.chain(cluster.claims_owned_by(pod)) {
         if claims
@@ -65,4 +74,48 @@ pub(crate) fn claims_in_use(cluster: &Cluster, pod: &Pod) -> Vec<Rc<ResourceClai
         }
     }
     claims
+}
+
+/// The claims that the pod lacks, made from their templates, and the pod with their names in its
+/// status. `None` if a template is missing.
+pub(crate) fn with_generated_claims(
+    cluster: &Cluster,
+    pod: &Pod,
+) -> Option<(Pod, Vec<Rc<ResourceClaim>>)> {
+    if !cluster.release.has(Behaviour::DynamicResources) {
+        return None;
+    }
+    let (mut served, mut claims) = (pod.clone(), Vec::new());
+    for entry in pod.entries_without_claim() {
+        let claim = generated_claim(cluster, pod, entry)?;
+        served
+            .status
+            .resource_claim_statuses
+            .push(PodResourceClaim {
+                name: entry.name,
+                resource_claim_name: claim.metadata.name,
+                ..PodResourceClaim::default()
+            });
+        claims.push(claim);
+    }
+    Some((served, claims))
+}
+
+/// The claim that was made for the entry before, or a new one.
+fn generated_claim(
+    cluster: &Cluster,
+    pod: &Pod,
+    entry: &PodResourceClaim,
+) -> Option<Rc<ResourceClaim>> {
+    let is_for_entry = |it: &&Rc<ResourceClaim>| {
+        it.metadata.annotation(POD_CLAIM_NAME.into()) == Some(&entry.name)
+    };
+    if let Some(claim) = cluster.claims_owned_by(pod).find(is_for_entry) {
+        return Some(claim.clone());
+    }
+    let templates = &cluster.store.claim_templates;
+    let template = templates.get(pod.metadata.namespace, entry.resource_claim_template_name)?;
+    let mut claim = ResourceClaim::generated(pod, &entry.name, (POD_CLAIM_NAME, &entry.name));
+    claim.spec = template.spec.spec.clone();
+    Some(Rc::new(claim))
 }

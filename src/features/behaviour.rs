@@ -158,8 +158,11 @@ behaviours! {
     DraInitContainersReuseDevices: 35..,
     /// A DeviceClass that comes to serve an extended resource wakes the pods that lack it.
     DraClassWakesFit: 35..,
-    /// A finished pod keeps the devices of its extended resources until it is deleted.
-    DraFinishedPodKeepsExtendedClaim: 34..,
+    /// Scoring by an extended resource counts the devices that serve it.
+    DraServedResourcesAreScored: 35..,
+    /// With DRAExtendedResource, a pod with no extended resource fits a node that lacks its other
+    /// resources altogether, such as huge pages.
+    DraFitSkipsUnlistedResources: ..35,
 
     // A pod's fields
     /// An init container with restartPolicy Always runs beside the main containers.

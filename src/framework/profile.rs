@@ -7,6 +7,7 @@ use super::erased::Running;
 use super::{AnyPlugin, Cx, Extender};
 use crate::base::{Point, Sym};
 use crate::config::Profile;
+use crate::features::Behaviour;
 
 pub struct Framework {
     pub scheduler_name: Sym,
@@ -87,14 +88,21 @@ impl Framework {
 
     /// Why the profile's answer for this pod is beyond the simulation, if it is.
     pub fn not_simulated(&self, cx: &Cx) -> Option<&'static str> {
-        // Its cluster has the gate on, so placing it with no devices would be a false all-clear.
-        if !cx.pod().spec.claim_sources.is_empty()
-            && cx.pod().metadata.is_stored()
-            && !cx.has(crate::features::Behaviour::DynamicResources)
-        {
-            return Some(
-                "it has resourceClaims, and the feature gate DynamicResourceAllocation is off",
-            );
+        if !cx.pod().spec.claim_sources.is_empty() && cx.pod().metadata.is_stored() {
+            // Its cluster has the gate on, so placing it with no devices would be a false all-clear.
+            if !cx.has(Behaviour::DynamicResources) {
+                return Some(
+                    "it has resourceClaims, and the feature gate DynamicResourceAllocation is off",
+                );
+            }
+            let store = &cx.cluster.store;
+            if store.device_classes.iter().next().is_none()
+                && store.resource_slices.iter().next().is_none()
+            {
+                return Some(
+                    "it has resourceClaims, and the dump has no DeviceClass and no ResourceSlice",
+                );
+            }
         }
         self.plugins()
             .find_map(|(_, plugin)| plugin.not_simulated(cx))

@@ -2,6 +2,7 @@
 
 pub(crate) mod admission;
 pub(crate) mod claims;
+pub(crate) mod devices;
 pub(crate) mod extensions;
 pub(crate) mod kubelets;
 pub(crate) mod newer;

@@ -138,6 +138,14 @@ impl Documents {
                 .map(Problem::from),
         );
         problems.extend(lint::refusals::check(&objects, &store, release, files));
+        problems.extend(lint::devices::selectors(all.clone(), files));
+        let taint_rules = self.ignored.get("DeviceTaintRule").copied();
+        problems.extend(lint::devices::not_simulated(
+            &store,
+            taint_rules,
+            &config,
+            release,
+        ));
         if !is_admission_given {
             let turn_on = |list: &str| fields::set(files, "Scenario", "admission", list);
             problems.extend(

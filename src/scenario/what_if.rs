@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::document::full_pod_name;
 use super::{Command, Event};
-use crate::api::{Key, Kind, Object, Pod, Store};
+use crate::api::{Key, Kind, Object, Pod, ResourceClaim, Store};
 use crate::base::{Diagnostic, Span, Sym, counted, listed};
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -170,13 +170,14 @@ impl WhatIf {
 }
 
 /// Makes the pods of some nodes pending again, and says how many. As when a pod is deleted, its
-/// attachments and its ephemeral claims go.
+/// attachments and its ephemeral claims go, and it gives up its devices.
 fn take_off_nodes(
     objects: &mut Vec<Object>,
     store: &Store,
     is_emptied: impl Fn(Sym) -> bool,
 ) -> usize {
     let (mut moved, mut detached, mut claims) = (0, FxHashSet::default(), FxHashSet::default());
+    let mut left = FxHashMap::default();
     for object in objects.iter_mut() {
         if let Object::Pod(pod) = object
             && pod.is_assigned()
@@ -194,7 +195,10 @@ fn take_off_nodes(
                     .iter()
                     .map(|it| it.metadata.key()),
             );
-            (*pod, moved) = (Rc::new(pod.unscheduled()), moved + 1);
+            left.insert(pod.metadata.key(), pod.clone());
+            let mut pending = pod.unscheduled();
+            pending.status.resource_claim_statuses = pod.status.resource_claim_statuses.clone();
+            (*pod, moved) = (Rc::new(pending), moved + 1);
         }
     }
     objects.retain_mut(|object| match object {
@@ -202,6 +206,7 @@ fn take_off_nodes(
             !detached.contains(&(it.spec.node_name, it.spec.source.persistent_volume_name))
         }
         Object::PersistentVolumeClaim(claim) => !claims.contains(&claim.metadata.key()),
+        Object::ResourceClaim(claim) => release(claim, &left),
         Object::PersistentVolume(volume) => {
             if (volume.spec.claim_ref.as_ref())
                 .is_some_and(|it| claims.contains(&(it.namespace, it.name)))
@@ -213,4 +218,17 @@ fn take_off_nodes(
         _ => true,
     });
     moved
+}
+
+/// Takes the pods that have `left` their nodes off a ResourceClaim. False if it goes with them.
+fn release(claim: &mut Rc<ResourceClaim>, left: &FxHashMap<Key, Rc<Pod>>) -> bool {
+    let namespace = claim.metadata.namespace;
+    for user in claim.status.reserved_for.clone() {
+        if let Some(pod) = left.get(&(namespace, user.name)).filter(|it| user.is(it)) {
+            *claim = Rc::new(claim.released_by(pod));
+        }
+    }
+    let owner = claim.owning_pod().and_then(|it| left.get(&(namespace, it)));
+    // A claim from a template stays, so that its pod can do without a template that is gone.
+    owner.is_none() || !claim.is_for_extended_resources()
 }

@@ -5,11 +5,13 @@ use std::rc::Rc;
 use super::KubeScheduler;
 use super::own_writes::OwnWrite;
 use crate::api::{Kind, Object, Pod, ResourceClaim};
-use crate::base::{Code, Diagnostic, Point, Problem};
-use crate::cluster::Change;
+use crate::base::{Code, Diagnostic, Point, Problem, Sym};
+use crate::cluster::{Change, PodInfo};
 use crate::devices::claims_in_use;
 use crate::features::Behaviour;
-use crate::framework::{Cx, Framework};
+use crate::framework::{Cx, Cycle, Effects, Framework, Lens, NodeView};
+
+const PLUGIN: &str = "DynamicResources";
 
 impl KubeScheduler {
     /// Other pods hear of it only if the status changed. Devices in flight are not in the status.
@@ -33,6 +35,27 @@ impl KubeScheduler {
         self.own_writes.push(OwnWrite::ResourceClaim(change, verb));
     }
 
+    /// Outside any attempt: calls DynamicResources alone, as for a pod that goes to this node.
+    pub fn allocate_devices(&mut self, info: &Rc<PodInfo>, node: Sym) -> Option<()> {
+        let framework = self.profiles.named(info.pod.spec.scheduler_name)?.clone();
+        let enabled = (framework.at(Point::Reserve).iter()).find(|it| it.name == PLUGIN)?;
+        let mut cycle = Cycle::new(framework.clone(), Lens::default());
+        let (plugin, now) = (cycle.plugin_mut(enabled), self.now);
+        for point in [Point::Reserve, Point::PreBind] {
+            let (cluster, mut effects) = (&self.cluster, Effects::new());
+            let (cx, node) = (Cx { cluster, info, now }, cluster.node_named(node)?);
+            if point == Point::Reserve {
+                plugin.pre_filter(&cx).ok()?;
+                plugin.filter(&cx, &NodeView::of(node)).ok()?;
+                plugin.reserve(&cx, node, &mut effects).ok()?;
+            } else {
+                plugin.pre_bind(&cx, node, &mut effects).ok()?;
+            }
+            self.apply_effects(effects);
+        }
+        Some(())
+    }
+
     pub(super) fn record_allocations(&mut self, id: u32, pod: &Pod) {
         let mut claims = claims_in_use(&self.cluster, pod);
         claims.retain(|it| it.is_reserved_for(pod));
@@ -44,7 +67,7 @@ impl KubeScheduler {
 
 /// A real cluster would place this pod too, and without its devices.
 pub(super) fn claims_are_ignored(cx: &Cx, framework: &Framework) -> Option<Problem> {
-    let runs_at = |point| (framework.at(point).iter()).any(|it| it.name == "DynamicResources");
+    let runs_at = |point| (framework.at(point).iter()).any(|it| it.name == PLUGIN);
     let (why, hint) = match cx.has(Behaviour::DynamicResources) {
         _ if cx.pod().spec.claim_sources.is_empty() => return None,
         true if runs_at(Point::Reserve) && runs_at(Point::PreBind) => return None,

@@ -8,12 +8,12 @@ use serde_json::Value as Json;
 
 use super::expressions::Expressions;
 use super::left_out::{LeftOut, Omission};
-use crate::api::{ANNOTATIONS_DIGEST, ObjectMeta};
+use crate::api::{ANNOTATIONS_DIGEST, EXTENDED_RESOURCE_CLAIM, ObjectMeta, POD_CLAIM_NAME};
 use crate::load::apply::RESTARTS_PODS;
 use crate::yaml::{Value, merge_patch};
 
 /// Those that the scheduler, the API server or a controller reads, and two that are harmless.
-const READ: [&str; 18] = [
+const READ: [&str; 20] = [
     "batch.kubernetes.io/job-completion-index",
     "cluster-autoscaler.kubernetes.io/safe-to-evict",
     "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes",
@@ -29,6 +29,8 @@ const READ: [&str; 18] = [
     "volume.beta.kubernetes.io/storage-class",
     "volume.kubernetes.io/selected-node",
     "kubectl.kubernetes.io/restartedAt",
+    POD_CLAIM_NAME,
+    EXTENDED_RESOURCE_CLAIM,
     ANNOTATIONS_DIGEST,
     RESTARTS_PODS,
     crate::load::unknowns::ANNOTATION,

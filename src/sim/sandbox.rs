@@ -31,6 +31,12 @@ impl<'a> Sandbox<'a> {
         self.0.scheduler.fitting_node(pod)
     }
 
+    /// Puts the pod on the node, with the devices that it needs.
+    pub fn place(&mut self, pod: &Rc<PodInfo>, node: Sym) {
+        self.0.scheduler.allocate_devices(pod, node);
+        self.cluster_mut().put_pod(Rc::new(pod.on(node)));
+    }
+
     pub fn refusals(&self, pod: &Rc<PodInfo>, focus: Option<Sym>) -> Vec<Refusal> {
         self.0.scheduler.refusals(pod, focus).unwrap_or_default()
     }

@@ -223,6 +223,10 @@ fn ending(sim: &Sim, case: &Value) -> Value {
         ending["claims"][claim.metadata.full_name()] =
             json!(if claim.is_bound() { "Bound" } else { "Pending" });
     }
+    let claims = || cluster.store.resource_claims.iter();
+    let allocated = claims().filter(|it| it.status.allocation.is_some()).count();
+    ending["resourceClaims"] =
+        json!({"allocated": allocated, "pending": claims().count() - allocated});
     let mut nodes = sim.drained_nodes();
     let drains = list(&case["changes"]).iter().filter_map(|step| step.get("drain")).map(|named| {
         let nodes: Vec<_> = nodes.by_ref().take(list(named).len()).collect();
@@ -299,6 +303,11 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reference/clust
 #[test]
 fn every_corner_case_ends_as_on_a_real_cluster() {
     assert_eq!(replay(&format!("{FOLDER}/1.34-corners.jsonl.gz")), 266);
+}
+
+#[test]
+fn workloads_that_need_devices_end_as_on_a_real_cluster() {
+    assert_eq!(replay(&format!("{FOLDER}/1.34-device-claims.jsonl.gz")), 11);
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod clusters;
 mod command;
 mod compare;
 mod config;
+mod devices;
 mod dumps;
 mod explain;
 mod feature_gates;

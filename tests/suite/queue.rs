@@ -181,13 +181,6 @@ fn a_run_that_cannot_settle_stops_at_a_stated_limit() {
 }
 
 #[test]
-fn a_pod_with_resource_claims_is_reported_and_never_placed() {
-    let run = open(&[&nodes("a"), &pod("p", "1", "resourceClaims: [{name: gpu}]")]);
-    assert!(run.pod("p").attempts.is_empty());
-    assert_eq!(run.diagnostic("is not simulated").1, "p");
-}
-
-#[test]
 fn every_call_that_did_not_happen_has_its_reason() {
     let why = |run: &Run, pod: &str, point, plugin| {
         run.call(pod, point, plugin)

@@ -168,7 +168,7 @@ fn nodes_newer_than_every_recorded_release_get_a_warning_unless_theirs_is_used()
 }
 
 #[test]
-fn a_pod_with_resource_claims_is_named_as_not_simulated_however_it_arrives() {
+fn a_pod_with_resource_claims_that_nothing_allocates_is_named_however_it_arrives() {
     let claims = "resourceClaims: [{name: gpu, resourceClaimName: gpu}]";
     let workload = format!(
         "{{kind: StatefulSet, metadata: {{name: db}}, spec: {{selector: {{matchLabels: {{a: b}}}}, \
@@ -176,7 +176,9 @@ fn a_pod_with_resource_claims_is_named_as_not_simulated_however_it_arrives() {
     );
     let events = format!("events: [{{at: 5s, create: {}}}]", pod("late", "1", claims));
     for release in Release::SIMULATED {
-        for profile in [config(""), only_plugins("NodeResourcesFit")] {
+        let lacks_gate = !release.has(Behaviour::DynamicResources);
+        let profiles = lacks_gate.then(|| config("")).into_iter();
+        for profile in profiles.chain([only_plugins("NodeResourcesFit")]) {
             let run = open(&[
                 &scenario(&format!("kubernetes: '{release}', {events}")),
                 &profile,
@@ -184,10 +186,10 @@ fn a_pod_with_resource_claims_is_named_as_not_simulated_however_it_arrives() {
                 &pod("typed", "1", claims),
                 &workload,
             ]);
-            let (warning, _) = run.diagnostic("is not simulated: it has resourceClaims");
+            let (warning, _) = run.diagnostic("gets no devices");
             for name in ["typed", "db-0", "late"] {
-                assert_eq!(run.node(name), "", "{name} on {release}");
-                assert!(warning.hints[0].contains(name), "{name} on {release}");
+                assert_eq!(run.node(name), "a", "{name} on {release}");
+                assert!(warning.hints.concat().contains(name), "{name} on {release}");
             }
         }
     }

@@ -260,6 +260,9 @@ fn check_probe(case: &Value, probe: &Value, setup: Setup) -> Check {
         .ok_or(format!("never tried: {report}"))?;
     let [first, expected] =
         [first, &probe["expected"]].map(|it| without_scorers(it, setup.ignored_scorers));
+    if first["message"] != expected["message"] && is_error_of_another_node(case, probe, setup) {
+        return Ok(());
+    }
     check_attempt(case, &first, &expected)?;
     scenario.header.events.first().map_or(Ok(()), |event| {
         let soon_after = event.at.seconds()..event.at.seconds() + 15.0;
@@ -268,6 +271,26 @@ fn check_probe(case: &Value, probe: &Value, setup: Setup) -> Check {
             .any(|attempt| soon_after.contains(&attempt["time"].as_f64().unwrap()));
         same("retried", &retried.into(), &probe["expected"]["retried"])
     })
+}
+
+/// Where Filter fails on several nodes, upstream reports the error of whichever worker is first.
+fn is_error_of_another_node(case: &Value, probe: &Value, setup: Setup) -> bool {
+    let message_among = |is_kept: &dyn Fn(&Value) -> bool| {
+        let mut case = case.clone();
+        (case["objects"].as_array_mut()?).retain(|it| it["kind"] != "Node" || is_kept(it));
+        let scenario = open(&case, &[], &probe["pod"], setup).ok()?;
+        let report = pod_report(&start(&scenario, setup).run(), &name_of(&probe["pod"])).ok()?;
+        Some(report["attempts"][0]["message"].as_str()?.to_owned())
+    };
+    let is_filter_error = |message: &str| message.contains("\" filter plugin: ");
+    let recorded = probe["expected"]["message"].as_str();
+    let mut nodes = list(&case["objects"])
+        .iter()
+        .filter(|it| it["kind"] == "Node");
+    recorded.is_some_and(is_filter_error)
+        && case["config"]["parallelism"] != 1
+        && message_among(&|_| true).is_some_and(|it| is_filter_error(&it))
+        && nodes.any(|node| message_among(&|it| it == node).as_deref() == recorded)
 }
 
 /// The attempt as if these plugins had not scored. Its node is then the best by the other scores.
@@ -320,6 +343,12 @@ fn check_attempt(case: &Value, got: &Value, want: &Value) -> Check {
         names.sort_unstable();
         same("victims", &json!(names), victims)?;
     }
+    if got["node"] == want["node"] {
+        let want = want.get("allocations");
+        want.map_or(Ok(()), |want| {
+            same("allocations", &got["allocations"], want)
+        })?;
+    }
     let no_scores = Default::default();
     let scores = want["scores"].as_object().unwrap_or(&no_scores);
     if want["message"].is_null() {
@@ -355,7 +384,14 @@ fn check_attempt(case: &Value, got: &Value, want: &Value) -> Check {
 fn check_timeline(case: &Value, setup: Setup) -> Check {
     let scenario = open(case, list(&case["events"]), &Value::Null, setup)?;
     let until = schedlab::base::SimTime::from_seconds(case["until"].as_u64().unwrap());
+    let setup = Setup {
+        with_controllers: setup.with_controllers || case["claimController"] == true,
+        ..setup
+    };
     let sim = start(&scenario, setup).run_until(until);
+    if let Some(want) = case["expected"].get("claims") {
+        same("claims", &resource_claims(&sim), want)?;
+    }
     for want in list(&case["expected"]["pods"]) {
         let name = want["name"].as_str().unwrap();
         check_pod_timeline(case, &pod_report(&sim, name)?, want)
@@ -385,6 +421,22 @@ fn check_timeline(case: &Value, setup: Setup) -> Check {
         )?;
     }
     Ok(())
+}
+
+/// In the form of a timeline's `claims`.
+fn resource_claims(sim: &Sim) -> Value {
+    let claims = sim.cluster().store.resource_claims.iter().map(|claim| {
+        let (metadata, status) = (&claim.metadata, &claim.status);
+        let name = Some(metadata.generate_name).filter(|it| !it.is_empty());
+        let results = status.allocation.iter().flat_map(|it| &it.devices.results);
+        let devices = results.map(|it| format!("{}/{}/{}", it.driver, it.pool, it.device));
+        json!({
+            "name": format!("{}/{}", metadata.namespace, name.unwrap_or(metadata.name)),
+            "devices": Vec::from_iter(devices),
+            "reservedFor": Vec::from_iter(status.reserved_for.iter().map(|it| it.name)),
+        })
+    });
+    claims.collect()
 }
 
 fn check_pod_timeline(case: &Value, got: &Value, want: &Value) -> Check {

@@ -234,8 +234,17 @@ fn check(cx: &Cx, state: &State, node: &NodeInfo) -> Verdict {
 /// The requests with zero for each extended resource that DynamicResources finds devices for.
 fn less_devices<'a>(cx: &Cx, requests: &'a Resources, node: &Node) -> Cow<'a, Resources> {
     let mut rest = Cow::Borrowed(requests);
+    if !cx.has(Behaviour::DraExtendedResource) {
+        return rest;
+    }
+    let is_extended = |&(name, amount): &(Sym, i64)| amount > 0 && is_extended_resource(&name);
+    // Upstream looks up no classes for such a pod, and then takes every name to have one.
+    let skips_unlisted = cx.has(Behaviour::DraFitSkipsUnlistedResources)
+        && !cx.info.requests.scalars.iter().any(is_extended);
     for (index, &(name, _)) in requests.scalars.iter().enumerate() {
-        if is_left_to_devices(cx.cluster, name, node) {
+        if is_left_to_devices(cx.cluster, name, node)
+            || skips_unlisted && !node.status.allocatable.contains(name)
+        {
             rest.to_mut().scalars[index].1 = 0;
         }
     }
