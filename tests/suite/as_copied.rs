@@ -27,6 +27,7 @@ fn copied_yaml_gives_the_clean_result() {
         each_line(CLEAN, "\t"),
         each_line(CLEAN, "+"),
         each_line(CLEAN, "> "),
+        each_line(CLEAN, "\x1b[1;32m+\x1b[m"),
         format!(
             "diff --git a/x b/x\n--- /dev/null\n+++ b/x\n@@ -0,0 +1,17 @@\n{}",
             each_line(CLEAN, "+")
@@ -145,6 +146,10 @@ fn a_config_is_found_at_any_depth_and_only_it_is_shared() {
             each_line(CONFIG, "      ")
         ),
         format!("password: hunter2\n{in_values}"),
+        format!(
+            "kind: HelmChart\nspec:\n  values: |\n    password: hunter2\n{}",
+            each_line(&in_values, "    ")
+        ),
         format!(
             "apiVersion: helm.cattle.io/v1\nkind: HelmChart\nspec:\n  set: {{a: hunter2}}\n  valuesContent: |\n{}",
             each_line(&in_values, "    ")
