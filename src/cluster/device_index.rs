@@ -51,6 +51,10 @@ pub(super) struct DeviceIndex {
     claims_by_owning_pod: Groups<Key, ResourceClaim>,
     /// By the node's index. Cleared when a node or a slice changes.
     of_nodes: RefCell<Vec<Option<Rc<NodeDevices>>>>,
+    revision: u64,
+    /// By node: the revision at which a claim last took or freed a device of its pools. A change
+    /// that may concern any node is under the empty name.
+    changed_at: FxHashMap<Sym, u64>,
 }
 
 impl DeviceIndex {
@@ -63,10 +67,22 @@ impl DeviceIndex {
                 (self.slices_by_pool).set((spec.driver, spec.pool.name), slice, is_stored, name);
                 self.forget_nodes();
             }
+            Object::DeviceClass(_) => self.note_change_on(Sym::default()),
             Object::ResourceClaim(claim) => {
                 let name = |it: &ResourceClaim| it.metadata.key();
                 for device in claim.devices().iter().filter(|it| !it.admin_access) {
                     (self.claims_by_device).set(device.id(), claim, is_stored, name);
+                    let node = match self.slices_by_pool.get((device.driver, device.pool)) {
+                        [first, rest @ ..]
+                            if rest
+                                .iter()
+                                .all(|it| it.spec.node_name == first.spec.node_name) =>
+                        {
+                            first.spec.node_name
+                        }
+                        _ => Sym::default(),
+                    };
+                    self.note_change_on(node);
                 }
                 if let Some(pod) = claim.owning_pod() {
                     let pod = (claim.metadata.namespace, pod);
@@ -79,6 +95,12 @@ impl DeviceIndex {
 
     pub fn forget_nodes(&mut self) {
         self.of_nodes.get_mut().clear();
+        self.note_change_on(Sym::default());
+    }
+
+    fn note_change_on(&mut self, node: Sym) {
+        self.revision += 1;
+        self.changed_at.insert(node, self.revision);
     }
 }
 
@@ -94,6 +116,12 @@ impl Cluster {
         let mut known = self.devices.of_nodes.borrow_mut();
         known.resize(self.node_slots(), None);
         known[index].get_or_insert_with(gather).clone()
+    }
+
+    /// Changes whenever a search for devices on the node could come out otherwise.
+    pub(crate) fn device_revision(&self, node: Sym) -> u64 {
+        let changed_at = |name| self.devices.changed_at.get(&name).copied().unwrap_or(0);
+        changed_at(node).max(changed_at(Sym::default()))
     }
 
     /// The slices whose `nodeName` is this.

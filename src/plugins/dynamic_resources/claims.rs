@@ -1,9 +1,10 @@
 //! A pod's claims during one attempt, and what they would get on a node.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use super::unresolvable;
+use super::verdicts::{NodeVerdicts, VerdictCache};
 use crate::api::{AllocationResult, ResourceClaim, is_extended_resource};
 use crate::devices::{
     Allocator, NoAllocation, Selectors, class_serving, extended_resource_claim,
@@ -30,6 +31,7 @@ pub(super) struct Claims {
 pub(super) struct NodeSearch {
     pub claims: Vec<Claim>,
     allocator: Allocator,
+    verdicts: OnceCell<Rc<NodeVerdicts>>,
 }
 
 impl Claims {
@@ -106,6 +108,7 @@ impl Claims {
         }
         NodeSearch {
             allocator: Allocator::new(cx.cluster, claims.clone()),
+            verdicts: OnceCell::new(),
             claims,
         }
     }
@@ -127,8 +130,16 @@ impl Claims {
 }
 
 impl NodeSearch {
-    pub fn check(&self, cx: &Cx, selectors: &Selectors, node: &NodeInfo) -> Verdict {
-        (self.allocator.check(cx.cluster, selectors, node)).map_err(failure)
+    pub fn check(
+        &self,
+        cx: &Cx,
+        selectors: &Selectors,
+        cache: &VerdictCache,
+        node: &NodeInfo,
+    ) -> Verdict {
+        let search = || (self.allocator.check(cx.cluster, selectors, node)).map_err(failure);
+        let verdicts = self.verdicts.get_or_init(|| cache.for_claims(&self.claims));
+        verdicts.get_or(cx, node, search)
     }
 
     /// A result for each of `claims`.

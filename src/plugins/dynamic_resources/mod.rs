@@ -6,12 +6,14 @@
 mod args;
 mod claims;
 mod hints;
+mod verdicts;
 
 use std::cell::Cell;
 use std::rc::Rc;
 
 use self::args::Timeouts;
 use self::claims::{Claim, Claims};
+use self::verdicts::VerdictCache;
 use super::prelude::*;
 use crate::api::{AllocationResult, Object, ResourceClaim, ResourceClaimConsumer, Timestamp};
 use crate::devices::Selectors;
@@ -56,6 +58,7 @@ pub fn descriptor(release: Release) -> Option<Descriptor> {
 #[derive(Default)]
 pub struct DynamicResources {
     selectors: Selectors,
+    verdicts: VerdictCache,
 }
 
 #[derive(Default)]
@@ -161,7 +164,7 @@ impl Plugin for DynamicResources {
         };
         state.has_filtered.set(true);
         if let Some(search) = claims.search_on(cx, node.info)? {
-            search.check(cx, &self.selectors, node.info)?;
+            search.check(cx, &self.selectors, &self.verdicts, node.info)?;
         }
         match claims.are_available_on(cx, node.info) {
             true => Ok(()),
@@ -396,6 +399,38 @@ mod tests {
             "behind its gate it says so",
             &too_large,
             &[&failed("plugin disabled")],
+        );
+        let claiming = |name| {
+            pod(
+                name,
+                "",
+                &format!("resourceClaims: [{{name: c, resourceClaimName: {name}}}]"),
+            )
+        };
+        let one_device =
+            "spec: {devices: {requests: [{name: r, exactly: {deviceClassName: gpu}}]}}";
+        let published = "spec: {driver: x.io, nodeName: a, pool: {name: a, resourceSliceCount: 1}, \
+                         devices: [{name: gpu-0}]}";
+        let cluster = [
+            plain_node("a"),
+            plain_node("b"),
+            object("ResourceSlice", "a", "", published),
+            object("ResourceClaim", "p", "", one_device),
+            claiming("p"),
+            object("DeviceClass", "gpu", "", ""),
+        ];
+        table.nodes(
+            "a node needs a free device for each request",
+            &cluster,
+            &["a: fits", "b: cannot allocate all claims (unresolvable)"],
+        );
+        table.pods(
+            "the class must exist",
+            &cluster[..5],
+            &[
+                "p: 0/2 nodes are available: request r: device class gpu does not exist. \
+               no new claims to deallocate",
+            ],
         );
         table
             .with_args("filterTimeout: -1s")
