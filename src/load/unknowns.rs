@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use super::evidence::{Explained, command_for, explain};
 use crate::api::{Kind, Object, Pod};
@@ -112,7 +113,7 @@ pub(super) fn settle(objects: &mut Vec<Object>) -> Vec<Diagnostic> {
         .iter()
         .filter(|it| is_left_out(it))
         .filter_map(Object::node);
-    let left_out: Vec<_> = left_out.map(|it| it.metadata.name).collect();
+    let left_out: FxHashSet<_> = left_out.map(|it| it.metadata.name).collect();
     objects.retain(|object| match object {
         Object::Pod(pod) if left_out.contains(&pod.spec.node_name) => false,
         _ => !is_left_out(object),

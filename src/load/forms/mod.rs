@@ -96,6 +96,7 @@ struct Found {
     markings: Vec<&'static str>,
     /// The names of described objects that are neither nodes nor pods.
     unread: Vec<String>,
+    descriptions: usize,
     skipped_lines: usize,
 }
 
@@ -134,14 +135,15 @@ impl Found {
 
     fn take_description(&mut self, description: &Description) {
         let mut events = description.events();
+        self.descriptions += 1;
         match description.subject() {
             Subject::Node => {
-                let unnamed = format!("node-{}", self.sketches.count("Node") + 1);
+                let unnamed = format!("node-{}", self.descriptions);
                 self.sketches
                     .extend(described_node::read(description, &unnamed));
             }
             Subject::Pod => {
-                let unnamed = format!("pod-{}", self.sketches.count("Pod") + 1);
+                let unnamed = format!("pod-{}", self.descriptions);
                 let failure = events.iter().rfind(|it| it.is_from_the_scheduler);
                 self.sketches
                     .extend([described_pod::read(description, &unnamed, failure)]);

@@ -19,6 +19,12 @@ pub(super) enum Part<'a> {
 
 /// The parts of one document, if any of them has a reader.
 pub(super) fn with_forms(document: &str) -> Option<Vec<Part<'_>>> {
+    // This spares a large dump, in whose first column there is nothing but YAML.
+    let is_plain =
+        |line: &str| !line.starts_with(|c: char| !c.is_ascii_lowercase() && !" -#".contains(c));
+    if document.lines().all(is_plain) && document.contains("\nitems:") && kind(document).is_some() {
+        return None;
+    }
     let parts = parts_of(document);
     let is_fenced = || document.lines().any(is_fence);
     let is_form = |part: &Part| match part {
