@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::KubeScheduler;
 use super::own_writes::OwnWrite;
+use super::{KubeScheduler, known_bugs};
 use crate::api::{Kind, Object, Pod, ResourceClaim};
 use crate::base::{Code, Diagnostic, Point, Problem, Sym};
 use crate::cluster::{Change, PodInfo};
@@ -59,6 +59,13 @@ impl KubeScheduler {
     pub(super) fn record_allocations(&mut self, id: u32, pod: &Pod) {
         let mut claims = claims_in_use(&self.cluster, pod);
         claims.retain(|it| it.is_reserved_for(pod));
+        let release = self.cluster.release;
+        for bug in claims
+            .iter()
+            .filter_map(|it| known_bugs::in_claim(it, release))
+        {
+            self.warn(bug);
+        }
         if !claims.is_empty() {
             self.journal.resource_claims.insert(id, claims.into());
         }

@@ -385,6 +385,24 @@ fn later_releases_pass_over_faulty_pools_and_score_alternatives() {
 }
 
 #[test]
+fn distinct_attribute_compares_values_only_from_1_35_and_1_34_says_so() {
+    let apart = "constraints: [{distinctAttribute: example.com/numa}]";
+    let alike = slice("a", 3, |it| {
+        format!("attributes: {{numa: {{int: {}}}}}", it / 2)
+    });
+    let wanted = claim(&format!("{}, {apart}", exactly("count: 2")));
+    let world = [CLASS, &nodes("a"), &alike, &wanted, &user("p")].join("\n---\n");
+    let [old, new] = ["1.34", "1.35"].map(|release| {
+        scenario(&format!(
+            "kubernetes: '{release}', featureGates: {{DRAConsumableCapacity: true}}"
+        ))
+    });
+    assert_eq!(outcome(&[&old, &world]), "gpu-0 gpu-1");
+    assert_eq!(open(&[&old, &world]).diagnostic("known bug").1, "gpu");
+    assert_eq!(outcome(&[&new, &world]), "gpu-0 gpu-2");
+}
+
+#[test]
 fn on_1_36_a_class_serves_extended_resources_and_init_containers_reuse_them() {
     let wanting = |name: &str| {
         let asks =

@@ -163,7 +163,10 @@ fn a_warning_appears_once_with_its_count_and_its_objects() {
     for (spec, words) in [
         ("nodeSelecter: {}", "unknown field"),
         ("nodeName: gone", "is not in the scenario"),
-        ("resourceClaims: [{name: gpu}]", "is not simulated"),
+        (
+            "resourceClaims: [{name: gpu, resourceClaimTemplateName: gone}]",
+            "waits for ResourceClaimTemplate",
+        ),
     ] {
         let pods: Vec<_> = (0..85).map(|n| pod(&format!("p{n}"), "1", spec)).collect();
         let run = open(&[&nodes("a"), &pods.join("\n---\n")]);

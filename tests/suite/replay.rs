@@ -312,6 +312,7 @@ fn without_scorers(attempt: &Value, ignored: &[&str]) -> Value {
     let best = json!(best.map(|(node, _)| node));
     if attempt["node"].is_string() {
         attempt["node"] = best;
+        attempt["allocations"].take();
     }
     attempt
 }

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from control_plane import DEVICE_VERSIONS, Json
 from device_versions import in_version
-from generate_devices import EARLY_GATES, GPUS, admin_namespace, generate_devices
+from generate_devices import ATTRIBUTES, EARLY_GATES, GPUS, admin_namespace, cel, generate_devices
 from written.build import node, probes, taint, three_nodes, with_meta
 from written.devices import (
     allocated,
@@ -98,11 +98,53 @@ def claims(release: str) -> Cases:
     yield "class-without-selectors", probes([open_class, *cluster, TWO], user("two", TWO))
 
 
+def backtracking(release: str) -> Cases:
+    """What the search fails to undo when it leaves a branch."""
+
+    def of_index(test: str) -> list[Json]:
+        return cel(f"{ATTRIBUTES}.index {test}")
+
+    def then_all(name: str, first: str, rest: str) -> Json:
+        one = exactly("one", selectors=of_index(first))
+        return device_claim(name, one, exactly(allocationMode="All", selectors=of_index(rest)))
+
+    wanted = then_all("first-taken", ">= 0", "== 0"), then_all("second-taken", ">= 1", "<= 1")
+    yield "all-after-one", asking([node("a"), gpus("a", 3)], *wanted)
+    if release == "1.32":
+        return
+    whole = {"counters": {"memory": {"value": "1"}}}
+    uses = [{"counterSet": "card", **whole}]
+    parts = [gpu(0, consumesCounters=uses, taints=[taint("hot")]), gpu(1, consumesCounters=uses)]
+    card = gpus("a", 0, devices=parts, sharedCounters=[{"name": "card", **whole}])
+    gates = {"DRAPartitionableDevices": True, "DRADeviceTaints": True}
+    yield "tainted-partition", asking([node("a"), card], ONE, **gates)
+
+
+def sharing() -> Cases:
+    def memory(index: int, size: int, **rest: bool) -> Json:
+        return gpu(index, capacity={"memory": {"value": str(size)}}, **rest)
+
+    large = exactly(capacity={"requests": {"memory": "4"}})
+    apart = [{"distinctAttribute": f"{GPUS}/model"}]
+    wanted = (
+        device_claim("large", large),
+        device_claim("distinct", exactly(count=2), constraints=apart),
+        TWO,
+    )
+    for name, devices in {
+        "small-first": [memory(0, 2), memory(1, 8), memory(2, 8)],
+        "large-first": [memory(0, 8), memory(1, 2), memory(2, 8)],
+        "shared": [memory(index, 8, allowMultipleAllocations=True) for index in range(2)],
+    }.items():
+        objects = [node("a"), gpus("a", 0, devices=devices)]
+        yield f"capacity-{name}", asking(objects, *wanted, DRAConsumableCapacity=True)
+
+
 def cases(minor: int) -> Cases:
     release = f"1.{minor}"
-    common = [*admin_access(release), *pools(), *claims(release)]
+    common = [*admin_access(release), *pools(), *claims(release), *backtracking(release)]
     if release not in EARLY_GATES:
-        yield from (*beta_versions(), *gates_off(), *common)
+        yield from (*beta_versions(), *gates_off(), *common, *sharing())
         return
     for name, case in common:
         gates = dict.fromkeys(EARLY_GATES[release], True) | case.get("featureGates", {})
