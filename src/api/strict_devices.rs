@@ -222,7 +222,8 @@ impl Checker {
             .filter(|_| !is_allowed)
         {
             let why = format!(
-                "admin access to devices requires the `{key}: true` label on the containing namespace"
+                "admin access to devices requires the `{key}: true` label on the containing \
+                 namespace"
             );
             let path = format!("{path}.requests[{index}].adminAccess");
             self.refuse(FieldError::forbidden(path, &why));

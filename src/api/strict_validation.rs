@@ -47,11 +47,11 @@ pub(super) fn check(object: &Object) -> Vec<Refusal> {
                 found.push(FieldError::invalid(path, amount, "must be an integer").into());
             }
         }
-        (Object::PodDisruptionBudget(budget), _) => {
-            if budget.spec.min_available.is_some() && budget.spec.max_unavailable.is_some() {
-                let why = "Invalid value: minAvailable and maxUnavailable cannot be both set";
-                found.push(FieldError::new("spec", why).into());
-            }
+        (Object::PodDisruptionBudget(budget), _)
+            if budget.spec.min_available.is_some() && budget.spec.max_unavailable.is_some() =>
+        {
+            let why = "Invalid value: minAvailable and maxUnavailable cannot be both set";
+            found.push(FieldError::new("spec", why).into());
         }
         (Object::Pod(pod), _) => pod_spec(&pod.spec, "spec", &mut found),
         (_, Some(template)) => {

@@ -162,7 +162,7 @@ impl Lookahead {
             && !search.has(Behaviour::DraTriesEachSetOnce)
             && (has_shared || is_admin && !search.has(Behaviour::DraAdminAccessTakesDevice));
         let least = if may_repeat { missing.min(1) } else { missing };
-        (devices.len() as u64 >= least).then(|| Demand {
+        (devices.len() as u64 >= least).then_some(Demand {
             count: if is_admin || has_shared {
                 0
             } else {

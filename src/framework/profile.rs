@@ -89,7 +89,7 @@ impl Framework {
     /// Why the profile's answer for this pod is beyond the simulation, if it is.
     pub fn not_simulated(&self, cx: &Cx) -> Option<&'static str> {
         if !cx.pod().spec.claim_sources.is_empty() && cx.pod().metadata.is_stored() {
-            // Its cluster has the gate on, so placing it with no devices would be a false all-clear.
+            // Its cluster has the gate on, so placing it without devices would mislead.
             if !cx.has(Behaviour::DynamicResources) {
                 return Some(
                     "it has resourceClaims, and the feature gate DynamicResourceAllocation is off",

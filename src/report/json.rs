@@ -127,7 +127,10 @@ fn allocation(claim: &ResourceClaim) -> (String, Value) {
         true => format!("{}/{}", metadata.namespace, metadata.generate_name),
         false => metadata.full_name(),
     };
-    let result = |it: &AllocatedDevice| json!({"request": it.request, "driver": it.driver, "pool": it.pool, "device": it.device});
+    let result = |it: &AllocatedDevice| {
+        let (request, driver) = (it.request, it.driver);
+        json!({"request": request, "driver": driver, "pool": it.pool, "device": it.device})
+    };
     (name, claim.devices().iter().map(result).collect())
 }
 

@@ -120,7 +120,10 @@ fn random_case(random: &mut Random, release: &str) -> Vec<String> {
             json!([{"counterSet": "all", "counters": {"x": {"value": one(&numbers(1..4))}}}]);
         let mut device = json!({
             "name": format!("gpu-{index}"),
-            "attributes": {"numa": {"int": one(&numbers(0..2))}, "size": {"int": one(&numbers(0..4))}},
+            "attributes": {
+                "numa": {"int": one(&numbers(0..2))},
+                "size": {"int": one(&numbers(0..4))},
+            },
             "capacity": {"memory": {"value": 4}},
             "taints": one(&rarely(json!([{"key": "hot", "effect": "NoSchedule"}]))),
             "consumesCounters": has_counters.then_some(uses),
@@ -322,7 +325,8 @@ fn a_running_pod_keeps_its_allocated_claim_and_is_named_if_it_has_none() {
     );
     let allocated = claim(ONE).replace(
         "spec:",
-        "status: {allocation: {devices: {results: [{driver: example.com, pool: a, device: gpu-0}]}, \
+        "status: {allocation: {devices: {results: \
+         [{driver: example.com, pool: a, device: gpu-0}]}, \
          nodeSelector: {nodeSelectorTerms: [{matchFields: \
          [{key: metadata.name, operator: In, values: [a]}]}]}}}, spec:",
     );

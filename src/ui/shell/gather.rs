@@ -34,7 +34,7 @@ pub fn ways_in() -> AnyView {
                     drop the file that it writes."
             </p>
             {command(format!("kubectl get -A -o json {kinds} > cluster.json"))}
-            {remark("Before Kubernetes 1.34, leave out the last four kinds, which are for devices.")}
+            {remark("Before Kubernetes 1.34, leave out the last four kinds, those of devices.")}
             {remark("Manifests, a Helm render and kubectl cluster-info dump open too: as files, \
                 in a folder, or as .gz, .tgz or .zip.")}
             {remark("Nothing leaves this tab. A link holds only what the result depends on.")}
