@@ -89,8 +89,6 @@ spec:
   containers:
   - name: app
     image: notebook
-    resources:
-      claims: [{name: devices}]
 ---
 apiVersion: v1
 kind: Pod
@@ -102,5 +100,3 @@ spec:
   containers:
   - name: app
     image: training
-    resources:
-      claims: [{name: devices}]

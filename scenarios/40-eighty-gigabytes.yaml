@@ -62,5 +62,3 @@ spec:
   containers:
   - name: app
     image: inference
-    resources:
-      claims: [{name: devices}]

@@ -18,8 +18,6 @@ events:
       containers:
       - name: app
         image: urgent
-        resources:
-          claims: [{name: devices}]
 expect:
 - {pod: default/notebook, node: a}
 - {pod: default/urgent, node: null}
@@ -82,5 +80,3 @@ spec:
   containers:
   - name: app
     image: notebook
-    resources:
-      claims: [{name: devices}]

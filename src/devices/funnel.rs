@@ -139,9 +139,27 @@ impl<'a> Sifter<'a> {
         &self.search.node.devices[index]
     }
 
-    /// Also gives the devices that pass every test before the constraints.
-    pub fn funnel(&self, index: usize) -> (RequestFunnel, Vec<&'a PoolDevice>) {
-        let (allocator, alternative) = (self.search.allocator, self.search.alternative(index));
+    /// For each alternative, with the devices that pass every test before the constraints.
+    pub fn funnels(&self) -> Vec<(RequestFunnel, Vec<&'a PoolDevice>)> {
+        let alternatives = 0..self.search.allocator.alternatives.len();
+        let sieves: Vec<_> = alternatives.map(|it| self.sieves(it)).collect();
+        let left = |pools: &Vec<(_, Sieve)>| {
+            Vec::from_iter(
+                pools
+                    .iter()
+                    .flat_map(|it| &it.1.left)
+                    .map(|&it| self.device(it)),
+            )
+        };
+        let usable: Vec<_> = sieves.iter().map(left).collect();
+        let funnels = sieves
+            .into_iter()
+            .enumerate()
+            .map(|(index, it)| self.funnel(index, it, &usable));
+        Vec::from_iter(funnels).into_iter().zip(usable).collect()
+    }
+
+    fn sieves(&self, index: usize) -> Vec<(String, Sieve)> {
         let mut sieves: Vec<_> = (self.search.node.pools.iter())
             .map(|pool| {
                 let published = FunnelStep {
@@ -171,26 +189,45 @@ impl<'a> Sifter<'a> {
         if sieves.iter().any(is_of_interest) {
             sieves.retain(is_of_interest);
         }
-        let usable = sieves
-            .iter()
-            .flat_map(|it| &it.1.left)
-            .map(|&it| self.device(it))
-            .collect();
+        sieves
+    }
+
+    fn funnel(
+        &self,
+        index: usize,
+        mut sieves: Vec<(String, Sieve)>,
+        usable: &[Vec<&PoolDevice>],
+    ) -> RequestFunnel {
+        let (allocator, alternative) = (self.search.allocator, self.search.alternative(index));
         for &constraint in &alternative.constraints {
-            self.sift_by_constraint(&mut sieves, constraint);
+            let attribute = allocator.constraints[constraint].attribute;
+            let allows = |other: usize, value| {
+                !allocator.alternatives[other]
+                    .constraints
+                    .contains(&constraint)
+                    || usable[other]
+                        .iter()
+                        .any(|it| it.attribute(attribute) == Some(value))
+            };
+            let suits_all = |value| {
+                allocator
+                    .requests
+                    .iter()
+                    .all(|it| it.alternatives.clone().any(|it| allows(it, value)))
+            };
+            self.sift_by_constraint(&mut sieves, constraint, &suits_all);
         }
         let pools = sieves.into_iter().map(|(pool, it)| PoolFunnel {
             pool,
             steps: it.steps,
         });
         let wanted = &alternative.wanted;
-        let funnel = RequestFunnel {
+        RequestFunnel {
             claim: allocator.claims[allocator.claim_of(index)].metadata.name,
             request: alternative.name,
             wanted: (!wanted.wants_all()).then(|| wanted.exact_count() as usize),
             pools: pools.collect(),
-        };
-        (funnel, usable)
+        }
     }
 
     fn sift_pool(&self, sieve: &mut Sieve, index: usize) {
@@ -322,8 +359,14 @@ impl<'a> Sifter<'a> {
         listed(said)
     }
 
-    /// Keeps the most that could be chosen together, as far as this request alone goes.
-    fn sift_by_constraint(&self, sieves: &mut [(String, Sieve)], constraint: usize) {
+    /// Keeps the most that could be chosen together. `suits_all` says whether every request has
+    /// a device with a value.
+    fn sift_by_constraint(
+        &self,
+        sieves: &mut [(String, Sieve)],
+        constraint: usize,
+        suits_all: &dyn Fn(DeviceAttribute) -> bool,
+    ) {
         let constraint = &self.search.allocator.constraints[constraint];
         let value_of = |index: usize| self.device(index).attribute(constraint.attribute);
         let mut groups = Vec::<(DeviceAttribute, Vec<usize>)>::new();
@@ -339,7 +382,11 @@ impl<'a> Sifter<'a> {
         let (kept, word) = match constraint.is_distinct {
             true => (groups.iter().map(|it| it.1[0]).collect(), "different"),
             false => {
-                let largest = groups.into_iter().rev().max_by_key(|it| it.1.len());
+                let largest = groups
+                    .into_iter()
+                    .rev()
+                    .filter(|it| suits_all(it.0))
+                    .max_by_key(|it| it.1.len());
                 (largest.map(|it| it.1).unwrap_or_default(), "the same")
             }
         };

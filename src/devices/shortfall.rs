@@ -43,9 +43,7 @@ impl Allocator {
             cluster,
             selectors,
             node,
-            funnels: (0..self.alternatives.len())
-                .map(|it| sifter.funnel(it))
-                .collect(),
+            funnels: sifter.funnels(),
         };
         let cause = match why {
             NoAllocation::Error(said) => said,

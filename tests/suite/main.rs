@@ -13,6 +13,7 @@ mod command;
 mod compare;
 mod config;
 mod device_reasons;
+mod devices;
 mod dumps;
 mod explain;
 mod feature_gates;

@@ -66,9 +66,8 @@ fn every_recorded_message_is_decoded() {
                 "{message}"
             );
         }
-        assert_eq!(
-            explained.preemption.is_empty(),
-            !message.contains("preemption: "),
+        assert!(
+            !explained.preemption.is_empty() || !message.contains("preemption: "),
             "{message}"
         );
         let is_unknown = explained

@@ -92,15 +92,22 @@ pub fn explain(message: &str, pod: Option<&str>) -> Explained {
         explained.commands = vec![with_names(other.command, pod)];
         return explained;
     }
-    let (filtering, preemption) = message.split_once("preemption: ").unwrap_or((message, ""));
+    // The rest is from the PostFilter plugins.
+    let end = [". ", " preemption: "]
+        .iter()
+        .filter_map(|it| message.find(it))
+        .min();
+    let (filtering, rest) = message.split_at(end.unwrap_or(message.len()));
     // What DynamicResources says when it has nothing to add.
     let asides = [
         "no new claims to deallocate",
         "still not schedulable",
-        "deallocation of Resource",
+        "of ResourceClaim completed",
     ];
-    let aside = asides.iter().filter_map(|it| filtering.find(it)).min();
-    let (nodes, reasons) = summary(&filtering[..aside.unwrap_or(filtering.len())]);
+    let aside = asides.iter().find_map(|it| rest.split_once(it));
+    let rest = aside.map_or(rest, |it| it.1);
+    let preemption = rest.split_once("preemption: ").map_or(rest, |it| it.1);
+    let (nodes, reasons) = summary(filtering);
     explained.nodes = nodes;
     explained.preemption = summary(preemption).1;
     for reason in &mut explained.preemption {

@@ -20,7 +20,12 @@ pub fn picker(label: &'static str, of_a_folder: bool) -> AnyView {
 }
 
 pub fn ways_in() -> AnyView {
-    let kinds = Vec::from_iter(gathered_kinds().into_iter().map(|it| it.1)).join(",");
+    // kubectl lists nothing if the server lacks one of the kinds.
+    let [devices, kinds] = [true, false].map(|is_for_devices| {
+        let kinds = gathered_kinds().into_iter();
+        let kinds = kinds.filter(|it| (it.0.group() == "resource.k8s.io") == is_for_devices);
+        Vec::from_iter(kinds.map(|it| it.1)).join(",")
+    });
     view! {
         <div class="gather">
             <h3>"Paste your " <code>"kubectl describe"</code> " output"</h3>
@@ -34,6 +39,9 @@ pub fn ways_in() -> AnyView {
                     drop the file that it writes."
             </p>
             {command(format!("kubectl get -A -o json {kinds} > cluster.json"))}
+            <p>"If pods claim devices, open this with it."</p>
+            {command(format!("kubectl get -A -o json {devices} > devices.json"))}
+            {remark("Before Kubernetes 1.34, leave out the last four kinds, those of devices.")}
             {remark("Manifests, a Helm render and kubectl cluster-info dump open too: as files, \
                 in a folder, or as .gz, .tgz or .zip.")}
             {remark("Nothing leaves this tab. A link holds only what the result depends on.")}

@@ -210,6 +210,7 @@ impl Workspace {
 
     fn take_reading(self, Rewritten { files, summary }: Rewritten) {
         self.editors.rewrite(&files);
+        self.editors.highlight(None);
         self.edited();
         let text = format!("schedlab {summary}. Undo in the editor brings back what you pasted.");
         self.notice

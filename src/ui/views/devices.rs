@@ -31,6 +31,11 @@ pub fn devices() -> AnyView {
 }
 
 fn waiting(waiting: &Waiting) -> AnyView {
+    let noun = if waiting.nodes.len() == 1 {
+        "node"
+    } else {
+        "nodes"
+    };
     let requests = waiting.shortfall.requests.iter();
     let funnels =
         requests.flat_map(|request| request.pools.iter().map(move |it| funnel(request, it)));
@@ -38,7 +43,7 @@ fn waiting(waiting: &Waiting) -> AnyView {
         <section class="cause device-cause">
             <h4>
                 <b>{short_name(&waiting.workload).to_string()}</b>
-                {format!(" on {}: {}", listed(&waiting.nodes), waiting.shortfall.cause)}
+                {format!(" on {noun} {}: {}", listed(&waiting.nodes), waiting.shortfall.cause)}
             </h4>
             {funnels.collect_view()}
         </section>

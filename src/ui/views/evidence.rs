@@ -140,7 +140,7 @@ fn scores(log: &ScoreLog) -> AnyView {
     view! {
         {lead(&verdict)}
         <section class="scores">
-            <h3>"Score" <span class="badge info">"from the cluster's log"</span></h3>
+            <h3>"Score " <span class="badge info">"from the cluster's log"</span></h3>
             <div class="key">{key}</div>
             <LongList count row_px=30 rows=8 row />
         </section>

@@ -102,7 +102,7 @@ pub(super) fn labelled_bar(
     view! {
         <div class="funnel-bar" class:end=gone.is_none()>
             <i class="kept" style=width(left)></i>
-            {gone.map(|(class, count)| view! { <i class=class style=width(count)></i> })}
+            {gone.filter(|it| it.1 > 0).map(|(class, count)| view! { <i class=class style=width(count)></i> })}
         </div>
         <b>{label}</b>
     }
