@@ -55,9 +55,7 @@ impl PoolDevice {
 
 #[derive(Debug)]
 pub(crate) struct SharedCounter {
-    #[expect(dead_code)]
     pub set: Sym,
-    #[expect(dead_code)]
     pub name: Sym,
     pub total: Quantity,
     /// With the devices of other nodes.

@@ -11,11 +11,11 @@ export async function inUtf8(file: File): Promise<File> {
   return new File([blob], file.name);
 }
 
-export async function filesOf(from: DataTransfer | FileList | null): Promise<File[]> {
+export async function filesOf(from: DataTransfer | FileList): Promise<File[]> {
   if (!(from instanceof DataTransfer)) {
     const named = (it: File) =>
       it.webkitRelativePath ? new File([it], it.webkitRelativePath) : it;
-    const files = [...(from ?? [])];
+    const files = [...from];
     return files.some((it) => it.webkitRelativePath) ? byName(files.map(named)) : files;
   }
   const dropped = [...from.items].map((item) => {

@@ -10,7 +10,9 @@ pub fn picker(label: &'static str, of_a_folder: bool) -> AnyView {
     let workspace = Workspace::get();
     let picked = move |event| {
         let input = event_target::<web_sys::HtmlInputElement>(&event);
-        workspace.open_files(&input.files().into());
+        if let Some(files) = input.files().filter(|it| it.length() > 0) {
+            workspace.open_files(&files);
+        }
         // Otherwise picking the same file again is no change.
         input.set_value("");
     };

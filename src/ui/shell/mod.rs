@@ -43,7 +43,10 @@ fn listen_to_window(workspace: Workspace) {
     window_event_listener(ev::dragover, |event| event.prevent_default());
     window_event_listener(ev::drop, move |event| {
         event.prevent_default();
-        workspace.open_files(&event.data_transfer().into());
+        let has_files = |it: &web_sys::DataTransfer| it.files().is_some_and(|it| it.length() > 0);
+        if let Some(dropped) = event.data_transfer().filter(has_files) {
+            workspace.open_files(&dropped);
+        }
     });
     window_event_listener(ev::paste, move |event| {
         let fields = event_target::<web_sys::Element>(&event).closest("input, .cm-editor");

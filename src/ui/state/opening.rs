@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use js_sys::{Array, JsString, Uint8Array};
+use js_sys::{Array, JsString, Promise, Uint8Array};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::{JsCast, JsValue};
@@ -39,31 +39,24 @@ impl Workspace {
     /// Several files make one scenario. `from` is a drop's data, or the files of a picker.
     pub fn open_files(self, from: &JsValue) {
         // A drop can be read only during its event.
-        let listing = JsFuture::from(glue::files_of(from));
-        spawn_local(async move {
-            match listing.await.map(|it| Array::from(&it)) {
-                Ok(files) if files.length() == 0 => {}
-                Ok(files) => self.open_listed(files.iter().map(JsCast::unchecked_into).collect()),
-                Err(_) => self.warn("The folder could not be read.".to_owned()),
-            }
-        });
+        self.open_listed(glue::files_of(from));
     }
 
     /// For a paste with no editor in focus.
     pub fn open_text(self, text: &str) {
         let file = File::new_with_str_sequence(&Array::of1(&text.into()), "pasted text");
         if let Some(file) = file.ok().filter(|_| !text.trim().is_empty()) {
-            self.open_listed(vec![file]);
+            self.open_listed(Promise::resolve(&JsValue::from(Array::of1(&file))));
         }
     }
 
-    fn open_listed(self, files: Vec<File>) {
+    fn open_listed(self, listing: Promise) {
         self.finish_typing();
         let was_current = !self.engine.is_outdated.get_untracked();
         let shown = was_current.then(|| self.editors.read());
         self.engine.text_changed();
         spawn_local(async move {
-            if let Err(why) = self.examine_and_open(files).await {
+            if let Err(why) = self.examine_and_open(listing).await {
                 self.warn(why);
                 self.run();
             } else if self.question.read_untracked().is_some() && shown == Some(self.editors.read())
@@ -73,7 +66,14 @@ impl Workspace {
         });
     }
 
-    async fn examine_and_open(self, files: Vec<File>) -> Result<(), String> {
+    async fn examine_and_open(self, listing: Promise) -> Result<(), String> {
+        let listed_files = JsFuture::from(listing)
+            .await
+            .map_err(|_| "The folder could not be read.")?;
+        let files: Vec<File> = Array::from(&listed_files)
+            .iter()
+            .map(JsCast::unchecked_into)
+            .collect();
         let top_name = |file: &File| file.name().split('/').next().unwrap_or_default().to_owned();
         let mut names: Vec<_> = files.iter().map(top_name).collect();
         names.dedup();
