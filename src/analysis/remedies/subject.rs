@@ -74,9 +74,9 @@ impl<'a> Subject<'a> {
         };
         // A pod keeps the claim that was made for it, so only a new pod gets the new template.
         let is_for_claims = |write: &Write| matches!(write, Write::Change(it, _) if it.kind() == Kind::ResourceClaimTemplate);
-        let restart = |pod: Object| match pod.metadata().controller() {
-            Some(_) => Write::Delete(pod),
-            None => Write::Change(pod, Vec::new()),
+        let restart = |pod: Object| match self.owner.is_some() || self.lacks_its_owner() {
+            true => Write::Delete(pod),
+            false => Write::Change(pod, Vec::new()),
         };
         let must_restart = writes.iter().any(|it| is_stuck(it) || is_for_claims(it));
         let stuck = self.pending_pods().filter(|_| must_restart);
