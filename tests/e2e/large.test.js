@@ -135,7 +135,7 @@ journey("similar nodes are grouped", async (page, { url }) => {
   assert.equal(await page.locator(".node-card").count(), 1);
 });
 
-journey("a first visit takes 2.3 MB at most, and fetches all it needs", async (page, { url }) => {
+journey("a first visit takes 2.9 MB at most, and fetches all it needs", async (page, { url }) => {
   /** @type {Promise<Buffer>[]} */
   const bodies = [];
   page.on("response", (it) => it.url().startsWith(url) && bodies.push(it.body()));

@@ -1,7 +1,9 @@
 // What people have in hand: describe output, a message, a log, a fragment and an archive.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { downloaded, editor, journey, openFile, paste, press, sees, visit } from "./site.js";
 
@@ -82,4 +84,24 @@ journey("describe output too large for the editors is read too", async (page, { 
   await visit(page, url);
   await openFile(page, Array.from({ length: count }, copy).join("\n"), "nodes.txt");
   await sees(page, ".summary .facts", `${count} nodes`);
+});
+
+journey("a folder gives its forms and documents, and nothing else", async (page, { url }) => {
+  const folder = mkdtempSync(join(tmpdir(), "schedlab-"));
+  mkdirSync(join(folder, "shop"));
+  writeFileSync(join(folder, "nodes.txt"), described.nodes);
+  writeFileSync(join(folder, "shop", "pod.txt"), described.pod);
+  writeFileSync(join(folder, "README.md"), "[not: yaml");
+  await visit(page, url);
+  await press(page, "My cluster");
+  await page.getByLabel("Open a folder").setInputFiles(folder);
+  await sees(page, ".answer .cause", "web").finally(() => rmSync(folder, { recursive: true }));
+});
+
+journey("a large dump opens though its logs are not UTF-8", async (page, { url }) => {
+  const log = `==== START logs for a ====\n${"caf\xe9\n".repeat(5e5)}==== END logs for a ====\n`;
+  const dump = gunzipSync(recorded("cluster-info.txt.gz"));
+  await visit(page, url);
+  await openFile(page, Buffer.concat([dump, Buffer.from(log, "latin1")]), "dump.txt");
+  await sees(page, ".answer .cause", "cpu");
 });

@@ -64,12 +64,11 @@ impl Tab {
 /// Few people type this many nodes.
 const NODES_OF_A_DUMP: u32 = 10;
 
-/// A toy's story is told better node by node.
+/// A toy's story, or that of one pod that someone has added, is told better node by node.
 fn needs_triage(report: &Report) -> bool {
     let pending = || report.trace.pods.iter().filter(|it| it.is_pending());
-    let is_dump = report.node_count >= NODES_OF_A_DUMP && report.title.is_none()
-        || pending().any(|it| it.recorded_message.is_some());
-    is_dump && pending().next().is_some()
+    let is_large = report.node_count >= NODES_OF_A_DUMP && report.title.is_none();
+    pending().any(|it| it.recorded_message.is_some()) || is_large && pending().count() > 1
 }
 
 #[derive(Clone, Copy)]
