@@ -35,6 +35,7 @@ journey("a dump with Pending pods opens on triage, whose fix mends them", async 
   await visit(page, url);
   await openFile(page, documents([...nodes, { ...owner, kind: "ReplicaSet" }, ...pods]));
   await sees(page, ".answer .cause h4", "web ×2: no node has pool=genral");
+  await sees(page, ".answer .callout", "own status differs from ours for default/web-0");
   await page.locator(".fixes summary").first().click();
   await sees(page, ".fixes pre", "kubectl patch replicaset/web");
   await press(page, "Select pool=general");

@@ -72,8 +72,6 @@ journey("a pod that a fix has mended gets no alarm about its old status", async 
   const conditions = [{ type: "PodScheduled", status: "False", message }];
   await visit(page, url);
   await openFile(page, documents([node("a"), { ...pod("huge", "5"), status: { conditions } }]));
-  await sees(page, ".answer", "own status differs from ours for default/huge");
-  await press(page, "Nodes");
   await sees(page, ".callout.warn", "own status differs");
   await page.locator(".fixes button").first().click();
   await sees(page, ".recorded summary", "own status has it Pending");

@@ -64,11 +64,15 @@ impl Tab {
 /// Few people type this many nodes.
 const NODES_OF_A_DUMP: u32 = 10;
 
-/// A toy's story, or that of one pod that someone has added, is told better node by node.
+/// A toy's story is told better node by node, and so is that of one pod that someone has added.
 fn needs_triage(report: &Report) -> bool {
     let pending = || report.trace.pods.iter().filter(|it| it.is_pending());
+    let is_from_a_cluster = pending().any(|it| it.recorded_message.is_some());
     let is_large = report.node_count >= NODES_OF_A_DUMP && report.title.is_none();
-    pending().any(|it| it.recorded_message.is_some()) || is_large && pending().count() > 1
+    match pending().count() {
+        0 | 1 => is_from_a_cluster && report.node_count > 1,
+        _ => is_from_a_cluster || is_large,
+    }
 }
 
 #[derive(Clone, Copy)]
