@@ -86,10 +86,11 @@ impl Documents {
     /// `None` if the input tells of a cluster, and has none of its nodes.
     fn make_up_for_gaps(&mut self, header: &ScenarioDocument) -> Option<()> {
         let has_a_message = |object: &Object| matches!(object, Object::Pod(pod) if pod.condition("PodScheduled").is_some());
-        let is_explained = !self.evidence.is_empty() || self.objects.iter().any(has_a_message);
+        let has_evidence = !self.evidence.is_empty() || self.has_failure_event;
+        let is_explained = has_evidence || self.objects.iter().any(has_a_message);
         let is_from_a_cluster =
             |it: &Object| unknowns::is_sketch(it) || it.metadata().is_stored() && has_a_message(it);
-        let needs_nodes = !self.evidence.is_empty() || self.objects.iter().any(is_from_a_cluster);
+        let needs_nodes = has_evidence || self.objects.iter().any(is_from_a_cluster);
         let gaps = unknowns::settle(&mut self.objects);
         if needs_nodes
             && header.events.is_empty()

@@ -40,6 +40,7 @@ pub(crate) struct Documents {
     pub template_nodes: usize,
     pub dumps: Vec<Reference>,
     pub evidence: Evidence,
+    pub has_failure_event: bool,
     /// The kinds that a PartialDump names.
     pub missing_kinds: Vec<String>,
     pub ignored: Ignored,
@@ -52,6 +53,7 @@ impl Documents {
         let ours = document
             .text_at("apiVersion")
             .is_none_or(|version| version.starts_with("schedlab"));
+        self.has_failure_event |= name == Some("Event") && evidence::is_failure_event(document);
         match name {
             None => match printed_config(document, source) {
                 Ok(Some(config)) => self.set_config(config, true),

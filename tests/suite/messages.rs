@@ -124,6 +124,13 @@ fn a_message_is_found_wherever_it_stands() {
             format!("shop  1s  Warning  FailedScheduling  pod/web  {message}\n"),
             Some("shop/web"),
         ),
+        (
+            format!(
+                "kind: List\nitems:\n- kind: Event\n  involvedObject: {{name: web, namespace: shop}}\n  \
+                 reason: FailedScheduling\n  message: \"{message}\"\n"
+            ),
+            Some("shop/web"),
+        ),
         (format!("I get this:\n\n> x\n{folded}\nWhy?"), None),
         (
             format!(

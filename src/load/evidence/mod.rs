@@ -78,7 +78,7 @@ impl Evidence {
         let event = match document.text_at("kind") {
             Some(MESSAGE_KIND) => decode_strictly(document, problems),
             Some(SCORES_KIND) => return self.scores.extend(ScoreLog::read(document, problems)),
-            _ if self.stands_alone => message_in_status(document),
+            _ if self.stands_alone => message_in_event(document).or(message_in_status(document)),
             _ => None,
         };
         if let Some(EventMessage { pod, message }) = event
@@ -90,12 +90,35 @@ impl Evidence {
     }
 }
 
+pub(super) fn is_failure_event(document: &Value) -> bool {
+    document.text_at("reason") == Some("FailedScheduling")
+}
+
+/// An Event of `v1`, or of `events.k8s.io`.
+fn message_in_event(event: &Value) -> Option<EventMessage> {
+    is_failure_event(event).then_some(())?;
+    Some(EventMessage {
+        pod: event
+            .get("involvedObject")
+            .or(event.get("regarding"))
+            .map(full_name),
+        message: event
+            .text_at("message")
+            .or(event.text_at("note"))?
+            .to_owned(),
+    })
+}
+
+fn full_name(named: &Value) -> String {
+    let names = ["namespace", "name"].map(|it| named.text_at(it));
+    Vec::from_iter(names.into_iter().flatten()).join("/")
+}
+
 fn message_in_status(pod: &Value) -> Option<EventMessage> {
     let mut conditions = pod.at("status.conditions")?.items().iter();
     let scheduled = conditions.find(|it| it.text_at("type") == Some("PodScheduled"))?;
-    let names = ["namespace", "name"].map(|it| pod.get("metadata")?.text_at(it));
     Some(EventMessage {
-        pod: Some(Vec::from_iter(names.into_iter().flatten()).join("/")),
+        pod: pod.get("metadata").map(full_name),
         message: scheduled.text_at("message")?.to_owned(),
     })
 }

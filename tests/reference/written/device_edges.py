@@ -122,7 +122,7 @@ def backtracking(release: str) -> Cases:
 
 def sharing() -> Cases:
     def memory(index: int, size: int, **rest: bool) -> Json:
-        return gpu(index, capacity={"memory": {"value": str(size)}}, **rest)
+        return {**gpu(index, capacity={"memory": {"value": str(size)}}), **rest}
 
     large = exactly(capacity={"requests": {"memory": "4"}})
     apart = [{"distinctAttribute": f"{GPUS}/model"}]
