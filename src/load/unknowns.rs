@@ -14,6 +14,9 @@ use crate::trace::PodTrace;
 
 pub(crate) const ANNOTATION: &str = "schedlab/unknown";
 
+/// Starts the name of a pod that holds what a node's totals have beyond its table.
+pub(super) const MADE_UP_POD: &str = "others-";
+
 macro_rules! unknowns {
     ($($variant:ident: $name:literal,)*) => {
         #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -93,6 +96,10 @@ pub(super) fn is_only_named(document: &crate::yaml::Value) -> bool {
 
 /// Leaves out those with no figures, and says what the rest lack.
 pub(super) fn settle(objects: &mut Vec<Object>) -> Vec<Diagnostic> {
+    if !objects.iter().any(is_sketch) {
+        return Vec::new();
+    }
+    give_way_to_whole_objects(objects);
     let mut alike: IndexMap<_, Vec<&Object>> = IndexMap::new();
     for object in objects.iter().filter(|it| is_sketch(it)) {
         let parts = annotation(object).filter(|_| !lacks_figures(object));
@@ -105,9 +112,6 @@ pub(super) fn settle(objects: &mut Vec<Object>) -> Vec<Diagnostic> {
         .into_iter()
         .filter_map(|((_, parts), objects)| tell(parts, &objects));
     let said: Vec<_> = said.collect();
-    if said.is_empty() {
-        return said;
-    }
     let is_left_out = |it: &Object| is_sketch(it) && lacks_figures(it);
     let left_out = objects
         .iter()
@@ -120,6 +124,28 @@ pub(super) fn settle(objects: &mut Vec<Object>) -> Vec<Diagnostic> {
     });
     outrank_the_pending(objects);
     said
+}
+
+/// The warnings ask for the objects' YAML, which then stands beside what was read before.
+fn give_way_to_whole_objects(objects: &mut Vec<Object>) {
+    let id = |object: &Object| (object.kind(), object.metadata().key());
+    let whole: FxHashSet<_> = objects.iter().filter(|it| !is_sketch(it)).map(id).collect();
+    objects.retain(|it| !is_sketch(it) || !whole.contains(&id(it)));
+
+    // Once a node has all its real pods, they hold what was put on the made-up ones.
+    let is_made_up = |pod: &Pod| is_described(pod) && pod.metadata.name.starts_with(MADE_UP_POD);
+    let nodes_with = |is_it: &dyn Fn(&Pod) -> bool| {
+        let pods = objects.iter().filter_map(|object| match object {
+            Object::Pod(pod) if is_it(pod) => Some(pod.spec.node_name),
+            _ => None,
+        });
+        FxHashSet::from_iter(pods)
+    };
+    let known = &nodes_with(&|it| it.metadata.is_stored())
+        - &nodes_with(&|it| is_described(it) && !is_made_up(it));
+    objects.retain(|object| {
+        !matches!(object, Object::Pod(pod) if is_made_up(pod) && known.contains(&pod.spec.node_name))
+    });
 }
 
 fn tell(parts: Option<&str>, objects: &[&Object]) -> Option<Diagnostic> {

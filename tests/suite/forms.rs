@@ -186,6 +186,31 @@ fn a_node_with_its_top_and_middle_cut_out_is_read_as_far_as_it_goes() {
 }
 
 #[test]
+fn the_yaml_that_a_warning_asks_for_takes_the_place_of_what_was_read() {
+    let read = paste(&[
+        "Name: a\nRoles: <none>\nAllocatable:\ncpu: 8\nmemory: 8Gi\nacme.io/gpu: 2\npods: 110\n\
+        Non-terminated Pods: (1 in total)\ndefault old 1 (12%) 0 (0%) 0 (0%) 0 (0%) 2s\n\
+        Allocated resources:\ncpu 1 (12%) 0 (0%)\nmemory 0 (0%) 0 (0%)\nacme.io/gpu 1 1\nEvents: <none>",
+    ]);
+    let with_gpus = |metadata: &str, spec: &str, count: u8| {
+        format!(
+            "{{kind: Pod, metadata: {{{metadata}}}, spec: {{containers: [{{name: a, image: a, \
+             resources: {{limits: {{acme.io/gpu: {count}}}, requests: {{acme.io/gpu: {count}}}}}}}], {spec}}}}}"
+        )
+    };
+    let old = with_gpus(
+        "name: old, uid: u, creationTimestamp: '2026-01-01T00:00:00Z'",
+        "nodeName: a",
+        1,
+    );
+    let run = open(&[&read.text, &old, &with_gpus("name: new", "", 1)]);
+    assert_eq!(run.node("new"), "a");
+    assert!(!says(&run, "of pod"));
+    let run = open(&[&read.text, &with_gpus("name: new", "", 2)]);
+    assert!(run.message("new").contains("Insufficient acme.io/gpu"));
+}
+
+#[test]
 fn a_link_holds_the_objects_and_none_of_the_text() {
     let case = case("multi-line-text");
     let secret = "    Environment:\n      API_TOKEN:  hunter2\n";

@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json, json};
 use super::description::{Description, field};
 use super::sketches::{Sketch, stand_in};
 use crate::api::Quantity;
-use crate::load::unknowns::Unknown;
+use crate::load::unknowns::{MADE_UP_POD, Unknown};
 
 /// No kubelet is set up for more, so a larger count is damage.
 const MAX_PODS_ON_A_NODE: usize = 2000;
@@ -188,7 +188,7 @@ fn pods(description: &Description, node: &str, allocatable: &Amounts) -> (Vec<Sk
     }
     let others = (0..unlisted)
         .rev()
-        .map(|it| ("default", format!("others-{it}-on-{node}")));
+        .map(|it| ("default", format!("{MADE_UP_POD}{it}-on-{node}")));
     pods.extend(others.map(|(namespace, name)| (namespace, name, Amounts::new())));
     if let Some((_, _, requests)) = pods.last_mut() {
         for (resource, value) in rest {

@@ -21,6 +21,7 @@ pub fn Results() -> impl IntoView {
         editors,
         engine,
         selection,
+        is_opening,
         ..
     } = Workspace::get();
     let is_empty = Memo::new(move |_| {
@@ -85,7 +86,7 @@ pub fn Results() -> impl IntoView {
                 {move || evidence(true)}
                 <Problems />
                 {move || evidence(false)}
-                <div class="views" class:stale=stale>{tabs} {body}</div>
+                <div class="views" class:stale=stale inert=is_opening>{tabs} {body}</div>
             </div>
         </section>
     }

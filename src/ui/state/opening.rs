@@ -55,8 +55,11 @@ impl Workspace {
         let was_current = !self.engine.is_outdated.get_untracked();
         let shown = was_current.then(|| self.editors.read());
         self.engine.text_changed();
+        self.is_opening.set(true);
         spawn_local(async move {
-            if let Err(why) = self.examine_and_open(listing).await {
+            let opened = self.examine_and_open(listing).await;
+            self.is_opening.set(false);
+            if let Err(why) = opened {
                 self.warn(why);
                 self.run();
             } else if self.question.read_untracked().is_some() && shown == Some(self.editors.read())

@@ -39,6 +39,8 @@ pub struct Workspace {
     pub selection: Selection,
     pub notice: RwSignal<Option<Notice>>,
     pub saving: Saving,
+    /// The views are about to be replaced, so a click on one would be lost.
+    pub is_opening: RwSignal<bool>,
     /// Files that wait for the user to say what they are for.
     pub question: RwSignal<Option<(Picked, Offer)>, LocalStorage>,
     /// The outcome of Share, until the text changes.
@@ -62,6 +64,7 @@ impl Workspace {
             selection: Selection::new(engine.report),
             notice: RwSignal::default(),
             saving: Saving::default(),
+            is_opening: RwSignal::default(),
             question: RwSignal::new_local(None),
             sharing: RwSignal::default(),
             own_link: StoredValue::default(),
