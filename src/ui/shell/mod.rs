@@ -2,6 +2,7 @@
 
 mod additions;
 mod dump_list;
+mod expectations;
 mod gather;
 mod library;
 mod my_work;

@@ -4,16 +4,14 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
+use super::expectations;
 use super::gather::ways_in;
 use super::problems::Problems;
-use crate::analysis::ExpectationView;
-use crate::base::{Diagnostic, Order};
+use crate::base::Diagnostic;
 use crate::report::Report;
 use crate::ui::state::{Status, Tab, Workspace};
 use crate::ui::views;
-use crate::ui::widgets::{choice, counted, remark, sign};
-
-const MAX_TICKS: usize = 12;
+use crate::ui::widgets::{choice, counted, remark};
 
 #[component]
 pub fn Results() -> impl IntoView {
@@ -128,33 +126,7 @@ fn summary(report: &Report) -> AnyView {
     view! {
         <p class="verdict">{report.verdict.clone()}</p>
         {report.description.clone().map(|text| view! { <p class="description">{text}</p> })}
-        {ticks(&report.expectations)}
+        {expectations::ticks(&report.expectations)}
     }
     .into_any()
-}
-
-fn ticks(expectations: &[ExpectationView]) -> AnyView {
-    let workspace = Workspace::get();
-    let mut misses_first: Vec<_> = expectations.iter().collect();
-    misses_first.order_by_key(|expectation| expectation.met);
-    let ticks = misses_first.iter().take(MAX_TICKS).map(|expectation| {
-        let (pod, span) = (expectation.pod, expectation.span);
-        let mark = match expectation.met {
-            true => sign("good", "✓", "As expected"),
-            false => sign("bad", "✕", "Not as expected"),
-        };
-        let show = move |_| {
-            workspace.selection.choose_pod(pod, None);
-            workspace.reveal(span);
-        };
-        view! { <button class="tick" on:click=show>{mark} {expectation.text.clone()}</button> }
-    });
-    let met = expectations.iter().filter(|it| it.met).count();
-    let tally = (expectations.len() > MAX_TICKS).then(|| {
-        remark(format!(
-            "{met} of {} expectations are met.",
-            expectations.len()
-        ))
-    });
-    view! { <div class="ticks">{ticks.collect_view()} {tally}</div> }.into_any()
 }
