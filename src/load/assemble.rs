@@ -43,7 +43,7 @@ impl Documents {
         }
 
         let mut header = self.header.take().unwrap_or_default();
-        self.make_up_for_gaps(&header)?;
+        self.make_up_for_gaps(&header, loader)?;
         header.release = self.with_feature_gates(options.release.unwrap_or(header.release), loader);
         let chosen = options.release.is_some() || header.names_release;
         let choose = |it| fields::set(files, "Scenario", "kubernetes", &format!("\"{it}\""));
@@ -84,7 +84,7 @@ impl Documents {
     }
 
     /// `None` if the input tells of a cluster, and has none of its nodes.
-    fn make_up_for_gaps(&mut self, header: &ScenarioDocument) -> Option<()> {
+    fn make_up_for_gaps(&mut self, header: &ScenarioDocument, loader: &Loader) -> Option<()> {
         let has_a_message = |object: &Object| matches!(object, Object::Pod(pod) if pod.condition("PodScheduled").is_some());
         let has_evidence = !self.evidence.is_empty() || self.has_failure_event;
         let is_explained = has_evidence || self.objects.iter().any(has_a_message);
@@ -93,6 +93,7 @@ impl Documents {
         let needs_nodes = has_evidence || self.objects.iter().any(is_from_a_cluster);
         let gaps = unknowns::settle(&mut self.objects);
         if needs_nodes
+            && !loader.needs_no_nodes
             && header.events.is_empty()
             && self.objects.iter().all(|it| it.node().is_none())
         {

@@ -32,6 +32,7 @@ pub struct Loader {
     pub(super) applied: Range<usize>,
     pub(super) feature_gates: Vec<GateSetting>,
     pub(super) cel_budget_factor: Option<NonZeroU32>,
+    pub(super) needs_no_nodes: bool,
     /// By the index of the file.
     memory: Rc<RefCell<Vec<Option<Rc<Parsed>>>>>,
     remembers: bool,
@@ -84,6 +85,12 @@ impl Loader {
     /// Lets the scenario's CEL expressions take this many times the usual number of steps.
     pub fn with_cel_budget(mut self, factor: NonZeroU32) -> Self {
         self.cel_budget_factor = Some(factor);
+        self
+    }
+
+    /// Loads a cluster's pods and messages even if none of its nodes is there.
+    pub fn needing_no_nodes(mut self) -> Self {
+        self.needs_no_nodes = true;
         self
     }
 

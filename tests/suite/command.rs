@@ -323,6 +323,7 @@ fn a_message_alone_is_an_answer_to_run_and_triage_and_to_nothing_else() {
         json["messages"][0]["stages"][0]["plugin"],
         "NodeResourcesFit"
     );
+    assert_eq!(schedlab("run -o tsv -", &message).1, "");
     assert_eq!(schedlab("run --fail-on-pending -", &message).0, 1);
     assert_eq!(schedlab("maintain -", &message).0, 2);
     assert!(
@@ -331,6 +332,40 @@ fn a_message_alone_is_an_answer_to_run_and_triage_and_to_nothing_else() {
             .contains("kind: EventMessage")
     );
     assert!(schedlab("run", &[]).2.contains("--live"));
+}
+
+const DUMPED_POD: &str = "
+kind: Pod
+metadata: {name: web, uid: u, creationTimestamp: '2025-01-01T00:00:00Z'}
+spec: {containers: [{name: app, image: app}]}
+status:
+  conditions:
+  - {type: PodScheduled, status: 'False', message: '0/3 nodes are available: 3 Insufficient cpu.'}";
+
+#[test]
+fn with_no_nodes_expectations_are_still_checked() {
+    let message = "{kind: EventMessage, message: '0/3 nodes are available: 3 Insufficient cpu.'}";
+    let [placed, pending] =
+        ["a", "null"].map(|it| scenario(&format!("expect: [{{pod: web, node: {it}}}]")));
+    for verb in ["run -", "run -o json -", "run -o tsv -"] {
+        let (status, _, errors) = schedlab(verb, &[message, &placed]);
+        assert!(status == 1 && errors.contains("default/web should be on a"));
+        assert_eq!(schedlab(verb, &[DUMPED_POD, &placed]).0, 1);
+        assert_eq!(schedlab(verb, &[DUMPED_POD, &pending]).0, 0);
+        assert_eq!(schedlab(verb, &[message, &config("parallelism: -1")]).0, 2);
+    }
+}
+
+#[test]
+fn a_dumped_pod_with_no_nodes_is_listed_beside_its_message() {
+    assert_eq!(schedlab("run -o tsv -", &[DUMPED_POD]).1, "default/web\t\n");
+    let json: Value = serde_json::from_str(&schedlab("run -o json -", &[DUMPED_POD]).1).unwrap();
+    assert_eq!(json["pods"][0]["name"], "default/web");
+    assert_eq!(
+        json["pods"][0]["attempts"][0]["message"],
+        "no nodes available to schedule pods"
+    );
+    assert_eq!(json["messages"][0]["nodes"], 3);
 }
 
 #[test]

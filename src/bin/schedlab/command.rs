@@ -10,17 +10,15 @@ use schedlab::base::{Pace, SourceFile, at_once};
 use schedlab::features::Release;
 use schedlab::load::{Loader, Options, apply};
 use schedlab::report::json;
-use schedlab::scenario::Scenario;
-use schedlab::session::{self, Run, Session};
-use schedlab::trace::{Ending, PodTrace};
+use schedlab::session::{self, Session};
 
 use crate::ask::{Format, Loaded, ask, tell_evidence};
 use crate::files::Sources;
 use crate::streams::{self, report};
-use crate::{explain, link, print};
+use crate::{explain, link, print, run};
 
-const MISSED: u8 = 1;
-const REFUSED: u8 = 2;
+pub const MISSED: u8 = 1;
+pub const REFUSED: u8 = 2;
 
 /// Shows what kube-scheduler would do with a config and a cluster.
 #[derive(Parser)]
@@ -41,7 +39,7 @@ enum Command {
     /// Schedule the pending pods
     Run {
         #[arg(short, long)]
-        output: Option<RunFormat>,
+        output: Option<run::Format>,
         /// Exit with 1 if a pod ends Pending
         #[arg(long)]
         fail_on_pending: bool,
@@ -135,12 +133,6 @@ enum Command {
 #[derive(Clone, Copy, ValueEnum)]
 enum ConfigFormat {
     Json,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum RunFormat {
-    Json,
-    Tsv,
 }
 
 #[derive(Args)]
@@ -321,69 +313,15 @@ impl Command {
                 no_scores,
                 input,
             } => {
-                let (input, _) = input.read()?;
-                let mut loaded = Loaded::from(&input);
-                let is_told = loaded.tell_evidence(out, &input, output.map(|_| Format::Json))?;
-                let Some(scenario) = loaded.scenario else {
-                    // Nothing was run, so nothing is known not to be Pending.
-                    return Ok(if is_told && fail_on_pending {
-                        MISSED
-                    } else {
-                        refused_unless(is_told)
-                    });
-                };
-                let status = run(
-                    out,
-                    &scenario,
-                    &input.files,
-                    (output, no_scores),
+                let request = run::Request {
+                    format: output,
                     fail_on_pending,
-                );
-                // The process is about to end, and freeing a large cluster piece by piece is slow.
-                std::mem::forget(scenario);
-                status
+                    no_scores,
+                };
+                request.answer(out, input.read()?.0)
             }
         }
     }
-}
-
-fn run(
-    out: &mut impl Write,
-    scenario: &Scenario,
-    files: &[SourceFile],
-    (format, no_scores): (Option<RunFormat>, bool),
-    fail_on_pending: bool,
-) -> io::Result<u8> {
-    let run = match format {
-        Some(RunFormat::Json) if !no_scores => Run::with_scores(scenario),
-        _ => Run::of(scenario),
-    };
-    let sim = run.sim();
-    print::diagnostics(&run.warnings(), files);
-    match format {
-        Some(RunFormat::Json) => print::run_json(out, scenario, sim)?,
-        Some(RunFormat::Tsv) => print::run_tsv(out, sim.trace())?,
-        None => print::run_table(out, sim)?,
-    }
-    out.flush()?;
-    if let Some(answer) = schedlab::analysis::headroom(scenario) {
-        match format {
-            None => writeln!(out, "{}", print::plain(&answer))?,
-            Some(_) => report!("note: {}", print::plain(&answer)),
-        }
-    }
-    if let (Ending::Limit(limit), Some(_)) = (&sim.trace().ending, format) {
-        report!("warning: the run was cut short: {limit}");
-    }
-    let misses = run.missed_expectations();
-    print::diagnostics(&misses, files);
-    let tripped = fail_on_pending && sim.trace().pods.iter().any(PodTrace::is_pending);
-    std::mem::forget(run);
-    Ok(if tripped || !misses.is_empty() {
-        MISSED
-    } else {
-        0
-    })
 }
 
 impl Input {

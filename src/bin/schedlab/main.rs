@@ -19,6 +19,8 @@ mod live;
 #[cfg(not(target_arch = "wasm32"))]
 mod print;
 #[cfg(not(target_arch = "wasm32"))]
+mod run;
+#[cfg(not(target_arch = "wasm32"))]
 mod streams;
 
 /// A large run makes millions of small objects, for which this has far fewer page faults.

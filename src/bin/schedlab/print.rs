@@ -154,7 +154,7 @@ pub fn run_tsv(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
 }
 
 /// One pod a line, so that the scores of a large run are never all in memory as JSON.
-pub fn run_json(out: &mut impl Write, scenario: &Scenario, sim: &Sim) -> io::Result<()> {
+pub fn run_json(out: &mut impl Write, sim: &Sim, summary: &serde_json::Value) -> io::Result<()> {
     write!(out, "{{\"pods\":[")?;
     for (index, pod) in sim.trace().pods.iter().enumerate() {
         write!(
@@ -164,11 +164,5 @@ pub fn run_json(out: &mut impl Write, scenario: &Scenario, sim: &Sim) -> io::Res
             json::pod(sim, index, pod)
         )?;
     }
-    writeln!(
-        out,
-        "\n],{}",
-        json::run_summary(scenario, sim)
-            .to_string()
-            .trim_start_matches('{')
-    )
+    writeln!(out, "\n],{}", summary.to_string().trim_start_matches('{'))
 }
