@@ -80,11 +80,20 @@ pub struct Problem<'a> {
 #[derive(Clone, Deserialize)]
 pub struct Example {
     pub title: String,
+    pub subject: String,
     pub question: String,
+    pub expect: Vec<Expected>,
     pub file: SourceFile,
 }
 
-/// The files of `scenarios/`. The first is the tour that a newcomer sees.
+/// Where a pod ends in an example as it came. With no nodes it stays Pending.
+#[derive(Clone, Deserialize)]
+pub struct Expected {
+    pub pod: String,
+    pub nodes: Vec<String>,
+}
+
+/// The files of `scenarios/`, by subject. The first is the tour that a newcomer sees.
 pub fn gallery() -> Vec<Example> {
     serde_wasm_bindgen::from_value(gallery_value()).expect("www/gallery.js writes examples")
 }

@@ -32,7 +32,7 @@ journey("an edit changes the result", async (page, { url }) => {
   await visit(page, url);
   await paste(page, "Config", scoring("NodeAffinity"));
   await sees(page, ".score-bar", /east-2.*chosen/);
-  await sees(page, ".tick:has(.bad)", "web-1");
+  await sees(page, ".tick", "web-1 changed: was on east-1, now on east-2");
 });
 
 journey("a mistake is underlined, dims the last result, and has a fix", async (page, { url }) => {

@@ -113,6 +113,19 @@ export async function downloaded(page) {
   return readFile(await download.path(), "utf8");
 }
 
+/** What axe-core finds, of any impact, in either theme. @param {Page} page */
+export async function axeFindings(page) {
+  const axe = new URL("../../www/node_modules/axe-core/axe.min.js", import.meta.url);
+  await page.evaluate(await readFile(axe, "utf8"));
+  const findings = [];
+  for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    const { violations } = await page.evaluate("axe.run({resultTypes: ['violations']})");
+    findings.push(...violations.map(({ id, nodes }) => `${colorScheme}: ${id} ${nodes[0].html}`));
+  }
+  return findings;
+}
+
 /** @param {string} name */
 export function node(name) {
   const status = { allocatable: { cpu: "4", memory: "16Gi", pods: "110" } };

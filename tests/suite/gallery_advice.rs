@@ -29,15 +29,12 @@ const ADVICE: &[(&str, &str, &str, Then)] = &[
     ("11", "NodeAffinity}", "NodeAffinity, weight: 2}", Says("lead, 200.")),
     ("12", "NodeResourcesFit, weight: 2}\n      - {name: ImageLocality", "ImageLocality, weight: 2}\n      - {name: NodeResourcesFit", Says("ran ImageLocality at Score\nran NodeResourcesFit at Score")),
     ("13", "storage: 20Gi", "storage: 100Gi", Says("db-1 goes to")),
-    ("14", "filter}", "filter, nodeCacheCapable: true}", Says("small goes to node idle, the best")),
-    ("15", "hostname: b}\n", "hostname: b}\nspec: {taints: [{key: dedicated, effect: NoSchedule}]}\n", NoLongerSays("waiting is tried at 20s")),
     ("16", "requests: {cpu: 2,", "requests: {cpu: 1400m,", Says("api goes to worker-2")),
     ("17", "east-2, topology.kubernetes.io/zone: east", "east-2, topology.kubernetes.io/zone: north", Says("db-2 goes to east-2")),
     ("18", "utilization: 50", "utilization: 90", Says("web goes to node full")),
     ("19", "multiPoint:", "score:", Says("web goes to worker-1")),
-    ("30", "", SECOND_NODE_AND_POD, Says("ran NodeAge at Score")),
-    ("30", "", SECOND_NODE_AND_POD, Says("ran NodeAge at QueueSort")),
-    ("31", "score: max(0, 100 - int(node.metadata.labels[\"age-days\"]))", "score: 200", Says("returns an invalid score 200")),
+    ("30", "  unschedulable: true", "", Says("ran NodeAge at Score")),
+    ("30", "  nodeName: old", "", Says("ran NodeAge at QueueSort")),
     ("32", "TimeoutSeconds: 60", "TimeoutSeconds: 15", Says("rejected due to timeout after waiting 15s")),
     ("33", "      - {name: NodeResourcesFit, weight: 2}\n", "", Says("web goes to")),
     ("33", "      - {name: ImageLocality, weight: 2}\n", "", Says("web goes to")),
@@ -51,11 +48,6 @@ const ADVICE: &[(&str, &str, &str, Then)] = &[
     ("40", "quantity(\"80Gi", "quantity(\"79Gi", Says("inference goes to node a")),
     ("41", "count: 2", "count: 1", Says("urgent goes to node a")),
 ];
-
-const SECOND_NODE_AND_POD: &str = "\
-{kind: Node, metadata: {name: young, labels: {age-days: '3'}}, status: {allocatable: {cpu: 4, pods: 9}}}
----
-{kind: Pod, metadata: {name: alarm}, spec: {schedulerName: my-scheduler, containers: [{name: app}]}}";
 
 /// All that the page says of the run.
 fn story(text: &str) -> String {

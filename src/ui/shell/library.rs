@@ -1,17 +1,14 @@
-//! The dialogs that open something else: the gallery, the user's cluster, and their saved work.
+//! The dialogs that open something else: the user's cluster and their saved work.
 
 use leptos::html::Dialog;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
 use super::gather::{picker, ways_in};
 use super::my_work::my_work;
-use crate::ui::glue;
-use crate::ui::state::{Work, Workspace};
 use crate::ui::widgets::button;
 
 /// A button and its dialog. `content` is drawn afresh at each opening.
-fn dialog(label: &'static str, content: fn(Callback<()>) -> AnyView) -> AnyView {
+pub fn dialog(label: &'static str, content: fn(Callback<()>) -> AnyView) -> AnyView {
     let element = NodeRef::<Dialog>::new();
     let open = RwSignal::new(false);
     let show = move |_| {
@@ -30,26 +27,6 @@ fn dialog(label: &'static str, content: fn(Callback<()>) -> AnyView) -> AnyView 
         </dialog>
     }
     .into_any()
-}
-
-#[component]
-pub fn Examples() -> AnyView {
-    dialog("Examples", |close| {
-        let workspace = Workspace::get();
-        let cards = glue::gallery().into_iter().map(|example| {
-            let open = move |_| {
-                spawn_local(workspace.open(Work::of(vec![example.file.clone()])));
-                close.run(());
-            };
-            view! {
-                <button class="card" on:click=open>
-                    <strong>{example.title}</strong>
-                    <span>{example.question}</span>
-                </button>
-            }
-        });
-        view! { <div class="gallery">{cards.collect_view()}</div> }.into_any()
-    })
 }
 
 #[component]

@@ -2,6 +2,7 @@
 
 mod additions;
 mod dump_list;
+mod examples;
 mod expectations;
 mod gather;
 mod library;

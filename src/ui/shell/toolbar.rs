@@ -3,8 +3,9 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::examples::Examples;
 use super::gather::picker;
-use super::library::{Examples, SavedWork, YourCluster};
+use super::library::{SavedWork, YourCluster};
 use super::sharing::SharingBanner;
 use crate::ui::state::{Work, Workspace};
 use crate::ui::widgets::button;
