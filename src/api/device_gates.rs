@@ -38,6 +38,7 @@ fn of_slice(slice: &mut ResourceSliceSpec, release: Release) {
             && release.has(Behaviour::DraDeviceStatus))
         {
             (device.binding_conditions, device.binds_to_node) = Default::default();
+            device.binding_failure_conditions.clear();
         }
         if !release.has(Behaviour::DraConsumableCapacity) {
             device.allow_multiple_allocations = false;

@@ -112,6 +112,8 @@ pub struct Device {
     pub binds_to_node: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub binding_conditions: Vec<Sym>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub binding_failure_conditions: Vec<Sym>,
     #[serde(skip_serializing_if = "is_default")]
     pub allow_multiple_allocations: bool,
     /// v1beta1 has all but the name in here. Empty once decoded.

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::devices::is_default;
 use super::{
-    DeviceId, DeviceSelector, DeviceTaint, NodeSelector, ObjectMeta, OwnerReference, Pod,
-    ResourceList, SymMap,
+    Condition, DeviceId, DeviceSelector, DeviceTaint, NodeSelector, ObjectMeta, OwnerReference,
+    Pod, ResourceList, SymMap, Timestamp,
 };
 use crate::base::{Sym, sym};
 use crate::sym;
@@ -233,6 +233,32 @@ pub struct ResourceClaimStatus {
     pub allocation: Option<AllocationResult>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reserved_for: Vec<ResourceClaimConsumer>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub devices: Vec<AllocatedDeviceStatus>,
+}
+
+/// What a driver reports of one allocated device.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct AllocatedDeviceStatus {
+    pub driver: Sym,
+    pub pool: Sym,
+    pub device: Sym,
+    pub conditions: Vec<Condition>,
+}
+
+impl AllocatedDeviceStatus {
+    pub(crate) fn is_of(&self, result: &AllocatedDevice) -> bool {
+        (self.driver, self.pool, self.device) == (result.driver, result.pool, result.device)
+    }
+}
+
+/// How far the drivers are with the binding conditions of a claim's devices.
+pub(crate) enum Readiness<'a> {
+    Ready,
+    Awaits(&'a AllocatedDevice),
+    Failed(&'a Condition),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -243,6 +269,9 @@ pub struct AllocationResult {
     /// `None` if the devices can be used from every node.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub node_selector: Option<NodeSelector>,
+    /// Only the timeout for binding conditions reads it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allocation_timestamp: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -269,6 +298,8 @@ pub struct AllocatedDevice {
     pub consumed_capacity: ResourceList,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub binding_conditions: Vec<Sym>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub binding_failure_conditions: Vec<Sym>,
 }
 
 impl AllocatedDevice {
@@ -350,6 +381,28 @@ impl ResourceClaim {
         (allocation.or(self.in_flight.as_deref())).map_or(&[], |it| &it.devices.results)
     }
 
+    pub(crate) fn has_binding_conditions(&self) -> bool {
+        (self.devices().iter()).any(|it| !it.binding_conditions.is_empty())
+    }
+
+    /// Upstream's `isClaimReadyForBinding`: the first device that is not ready decides.
+    pub(crate) fn readiness(&self) -> Readiness<'_> {
+        for result in (self.devices().iter()).filter(|it| !it.binding_conditions.is_empty()) {
+            let status = self.status.devices.iter().find(|it| it.is_of(result));
+            let holding = |name: &Sym| {
+                let mut conditions = status?.conditions.iter();
+                conditions.find(|it| it.r#type == *name && it.status == "True")
+            };
+            if let Some(failure) = result.binding_failure_conditions.iter().find_map(holding) {
+                return Readiness::Failed(failure);
+            }
+            if (result.binding_conditions.iter()).any(|it| holding(it).is_none()) {
+                return Readiness::Awaits(result);
+            }
+        }
+        Readiness::Ready
+    }
+
     /// The name of the pod that it was made for.
     pub(crate) fn owning_pod(&self) -> Option<Sym> {
         let owner = self.metadata.controller().filter(|it| it.kind == "Pod");
@@ -375,7 +428,7 @@ impl ResourceClaim {
         let mut claim = self.clone();
         claim.status.reserved_for.retain(|it| !it.is(pod));
         if claim.status.reserved_for.is_empty() {
-            claim.status.allocation = None;
+            claim.status = ResourceClaimStatus::default();
         }
         claim
     }

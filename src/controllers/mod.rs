@@ -5,6 +5,7 @@ mod attach_detach;
 mod daemon_nodes;
 mod daemon_set;
 mod deployment;
+mod device_drivers;
 mod disruption;
 mod drain;
 mod ephemeral_volumes;
@@ -50,6 +51,7 @@ const CONTROLLERS: &[&dyn Controller] = &[
     &resource_quota::QuotaController,
     &ephemeral_volumes::EphemeralVolumeController,
     &resource_claims::ResourceClaimController,
+    &device_drivers::DeviceDrivers,
     &attach_detach::AttachDetachController,
     &garbage_collector::GarbageCollector,
     &ownership::Ownership,
@@ -119,6 +121,8 @@ pub(crate) trait Context {
     /// For a controller's own bookkeeping, of which nobody needs to hear.
     fn store_unannounced(&mut self, object: Object);
     fn sync_at(&mut self, time: SimTime, controller: &'static dyn Controller, key: Key);
+    /// For what a result rests on, but need not lead with.
+    fn warn(&mut self, warning: Problem);
     /// Ends the run at a limit, which the text names.
     fn cut_short(&mut self, limit: String);
     fn is_cut_short(&self) -> bool;
@@ -138,6 +142,7 @@ pub(crate) struct Memory {
     unmanaged: unmanaged_pods::Evicted,
     quotas: resource_quota::Quotas,
     claims: volume_binder::Claims,
+    device_reports: device_drivers::ReportedByEvents,
     /// The pod that is about to leave the cluster because it has finished, and is not deleted.
     just_finished: Option<Key>,
     /// The seed picks among pods that are equally good to delete, orders a DaemonSet's nodes,
@@ -165,6 +170,7 @@ impl Memory {
     /// Takes note of an event that is to come.
     pub fn expect(&mut self, event: &Event) {
         self.claims.expect(&event.operation);
+        self.device_reports.expect(&event.operation);
     }
 
     /// When every pod that has been bound is available, if it ever will be.

@@ -190,6 +190,7 @@ impl Allocator {
             share_id: (pick.share.as_ref()).map_or(Sym::default(), |_| sym!("shared")),
             consumed_capacity: pick.share.clone().unwrap_or_default(),
             binding_conditions: device.device().binding_conditions.clone(),
+            binding_failure_conditions: device.device().binding_failure_conditions.clone(),
         }
     }
 }

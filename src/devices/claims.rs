@@ -119,3 +119,9 @@ fn generated_claim(
     claim.spec = template.spec.spec.clone();
     Some(Rc::new(claim))
 }
+
+/// Whether devices may have binding conditions.
+pub(crate) fn waits_for_drivers(cluster: &Cluster) -> bool {
+    let has = |behaviour| cluster.release.has(behaviour);
+    has(Behaviour::DraBindingConditions) && has(Behaviour::DraDeviceStatus)
+}

@@ -4,9 +4,9 @@
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use super::Selectors;
 use super::allocator::{Allocator, Alternative};
 use super::search::Search;
+use super::{Selectors, waits_for_drivers};
 use crate::api::DeviceSelector;
 use crate::base::{Sym, listed};
 use crate::cel::device::DeviceAttribute;
@@ -252,7 +252,7 @@ impl<'a> Sifter<'a> {
             );
         }
         let waits = |it: &PoolDevice| !it.device().binding_conditions.is_empty();
-        if all().any(waits) && !search.has(Behaviour::DraBindingConditions) {
+        if all().any(waits) && !waits_for_drivers(search.cluster) {
             let why = |_: &_| "they need the gate DRADeviceBindingConditions".to_owned();
             sieve.sift(
                 "without binding conditions".to_owned(),

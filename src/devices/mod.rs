@@ -13,7 +13,9 @@ mod selectors;
 mod shortfall;
 
 pub(crate) use allocator::{Allocator, NoAllocation};
-pub(crate) use claims::{claim_of_entry, claims_in_use, pod_claims, with_generated_claims};
+pub(crate) use claims::{
+    claim_of_entry, claims_in_use, pod_claims, waits_for_drivers, with_generated_claims,
+};
 pub(crate) use extended::{
     class_serving, extended_resource_claim, extended_resource_requests, is_left_to_devices,
 };

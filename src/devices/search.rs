@@ -8,7 +8,7 @@ use super::capacity::share_of;
 use super::constraints::Constraint;
 use super::lookahead::Lookahead;
 use super::selectors::SelectorError;
-use super::{Allocator, NoAllocation, Selectors};
+use super::{Allocator, NoAllocation, Selectors, waits_for_drivers};
 use crate::api::{Quantity, ResourceList};
 use crate::base::limits::MAX_DEVICE_SEARCH_STEPS;
 use crate::cel::device::DeviceAttribute;
@@ -386,9 +386,7 @@ impl<'a> Search<'a> {
     fn is_selected(&self, alternative: usize, device: usize) -> Result<bool, Stop> {
         let (Alternative { wanted, class, .. }, device) =
             (self.alternative(alternative), self.device(device));
-        let can_wait_for_binding =
-            self.has(Behaviour::DraBindingConditions) && self.has(Behaviour::DraDeviceStatus);
-        if !device.device().binding_conditions.is_empty() && !can_wait_for_binding {
+        if !device.device().binding_conditions.is_empty() && !waits_for_drivers(self.cluster) {
             return Ok(false);
         }
         let claim = &self.allocator.claims[self.allocator.claim_of(alternative)];

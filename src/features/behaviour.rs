@@ -113,6 +113,9 @@ behaviours! {
     DraDeviceTaintRules: ..35,
     /// Binding waits until a device's binding conditions are true.
     DraBindingConditions: 36..,
+    /// The errors of binding conditions start with "device binding failed" or "device binding
+    /// timeout".
+    DraBindingErrorsReworded: 36..,
     /// DynamicResources knows the argument bindingTimeout.
     DraBindingTimeoutArg: 35..,
     /// DynamicResources scores with a weight of 2, and prefers the earlier alternatives of

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::own_writes::OwnWrite;
+use super::resource_claims::{DEVICES_PLUGIN, room_is_freed_early};
 use super::{Binding, BindingFailure, Cause, Choice, KubeScheduler, Output, SchedulingFailure};
 use crate::api::{Object, region_label, zone_label};
 use crate::base::{Point, SimTime, Sym};
@@ -14,7 +15,7 @@ use crate::queue::QueuedPod;
 use crate::sym;
 use crate::trace::{Answer, Role, Stage};
 
-/// How often VolumeBinding looks whether its claims are bound.
+/// How often a plugin that waits at PreBind is asked again.
 const POLL_PERIOD: SimTime = SimTime::from_seconds(1);
 
 /// A pod's id and the number of its attempt, so that a timer cannot reach a later attempt.
@@ -170,7 +171,11 @@ impl KubeScheduler {
     }
 
     fn bind(&mut self, mut pod: AssumedPod) {
+        let had_claims_written = pod.binding.has_reached(DEVICES_PLUGIN);
         let prepared = self.call(&mut pod, Binding::pre_bind);
+        if !had_claims_written && pod.binding.has_reached(DEVICES_PLUGIN) {
+            self.record_binding_conditions(&pod.info);
+        }
         if matches!(prepared, Ok(PreBind::Poll)) {
             self.set_timer(POLL_PERIOD, BindingTimer::Resume(pod.attempt(), None));
             return self.wait(pod);
@@ -231,7 +236,15 @@ impl KubeScheduler {
             failure: Failure::unschedulable("removed"),
         };
         let failed = self.unreserve(&mut pod, failed);
-        self.journal.failed(id, self.now, false, failed.message);
+        // Upstream goes on waiting for the drivers, and so reports no failure yet.
+        match pod
+            .binding
+            .waits_at_pre_bind()
+            .is_some_and(|it| it == DEVICES_PLUGIN)
+        {
+            true => self.warn(room_is_freed_early(&pod.info)),
+            false => self.journal.failed(id, self.now, false, failed.message),
+        }
     }
 
     pub fn fire(&mut self, timer: BindingTimer) {

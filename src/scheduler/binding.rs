@@ -1,6 +1,7 @@
 //! From Reserve to PostBind, for a pod that is assumed on a node.
 
 use super::SchedulingFailure;
+use super::resource_claims::DEVICES_PLUGIN;
 use crate::base::{Point, SimTime, Sym};
 use crate::cluster::NodeId;
 use crate::features::Behaviour;
@@ -90,6 +91,9 @@ impl Binding {
                 enabled.name,
                 usize::from(!resumed),
                 || match &answer {
+                    Ok(PreBind::Poll) if enabled.name == DEVICES_PLUGIN => {
+                        (Answer::Wait, "waiting for the devices' drivers".to_owned())
+                    }
                     Ok(PreBind::Poll) => {
                         (Answer::Wait, "waiting for the volume controller".to_owned())
                     }
@@ -123,6 +127,13 @@ impl Binding {
         let (done, is_waiting) = self.pre_bound;
         let plugin = self.cycle.framework.at(Point::PreBind).get(done);
         plugin.filter(|_| is_waiting).map(|it| it.name)
+    }
+
+    /// Whether PreBind has come as far as this plugin.
+    pub(super) fn has_reached(&self, plugin: &str) -> bool {
+        let (done, is_waiting) = self.pre_bound;
+        let called = self.cycle.framework.at(Point::PreBind).iter();
+        (called.take(done + usize::from(is_waiting))).any(|it| it.name == plugin)
     }
 
     /// An interested extender with a bind verb takes the place of all the Bind plugins.

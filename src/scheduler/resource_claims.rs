@@ -3,15 +3,16 @@
 use std::rc::Rc;
 
 use super::own_writes::OwnWrite;
-use super::{KubeScheduler, known_bugs};
+use super::{KubeScheduler, Output, known_bugs};
 use crate::api::{Kind, Object, Pod, ResourceClaim};
 use crate::base::{Code, Diagnostic, Point, Problem, Sym};
 use crate::cluster::{Change, PodInfo};
-use crate::devices::claims_in_use;
+use crate::devices::{claims_in_use, waits_for_drivers};
 use crate::features::Behaviour;
 use crate::framework::{Cx, Cycle, Effects, Framework, Lens, NodeView};
+use crate::sym;
 
-const PLUGIN: &str = "DynamicResources";
+pub(super) const DEVICES_PLUGIN: &str = "DynamicResources";
 
 impl KubeScheduler {
     /// Other pods hear of it only if the status changed. Devices in flight are not in the status.
@@ -24,6 +25,10 @@ impl KubeScheduler {
             self.cluster.remove(Kind::ResourceClaim, (namespace, name));
         } else {
             self.cluster.put(new.clone());
+        }
+        if claim.status.allocation.is_some() && claim.has_binding_conditions() {
+            let for_drivers = Change::status_written(new.clone());
+            self.outbox.push_back(Output::Changed(for_drivers));
         }
         let Some(old) = old else { return };
         let verb = match (&old.status.allocation, &claim.status.allocation) {
@@ -38,7 +43,7 @@ impl KubeScheduler {
     /// Outside any attempt: calls DynamicResources alone, as for a pod that goes to this node.
     pub fn allocate_devices(&mut self, info: &Rc<PodInfo>, node: Sym) -> Option<()> {
         let framework = self.profiles.named(info.pod.spec.scheduler_name)?.clone();
-        let enabled = (framework.at(Point::Reserve).iter()).find(|it| it.name == PLUGIN)?;
+        let enabled = (framework.at(Point::Reserve).iter()).find(|it| it.name == DEVICES_PLUGIN)?;
         let mut cycle = Cycle::new(framework.clone(), Lens::default());
         let (plugin, now) = (cycle.plugin_mut(enabled), self.now);
         for point in [Point::Reserve, Point::PreBind] {
@@ -54,6 +59,19 @@ impl KubeScheduler {
             self.apply_effects(effects);
         }
         Some(())
+    }
+
+    /// Upstream reports a wait even if the devices are ready already.
+    pub(super) fn record_binding_conditions(&mut self, info: &PodInfo) {
+        if waits_for_drivers(&self.cluster)
+            && (claims_in_use(&self.cluster, &info.pod).iter())
+                .any(|it| it.has_binding_conditions())
+        {
+            let (spec, reason) = (&info.pod.spec, sym!("BindingConditionsPending"));
+            let node = spec.node_name;
+            let message = format!("waiting for binding conditions for device on node {node}");
+            (self.journal).pod_event(self.now, info.name, reason, spec.scheduler_name, message);
+        }
     }
 
     pub(super) fn record_allocations(&mut self, id: u32, pod: &Pod) {
@@ -74,7 +92,7 @@ impl KubeScheduler {
 
 /// A real cluster would place this pod too, and without its devices.
 pub(super) fn claims_are_ignored(cx: &Cx, framework: &Framework) -> Option<Problem> {
-    let runs_at = |point| (framework.at(point).iter()).any(|it| it.name == PLUGIN);
+    let runs_at = |point| (framework.at(point).iter()).any(|it| it.name == DEVICES_PLUGIN);
     let (why, hint) = match cx.has(Behaviour::DynamicResources) {
         _ if cx.pod().spec.claim_sources.is_empty() => return None,
         true if runs_at(Point::Reserve) && runs_at(Point::PreBind) => return None,
@@ -91,4 +109,14 @@ pub(super) fn claims_are_ignored(cx: &Cx, framework: &Framework) -> Option<Probl
     let warning = Diagnostic::warning(format!("pod {} gets no devices: {why}", cx.info.name));
     let warning = warning.at(cx.pod().metadata.span).hint(hint);
     Some(warning.code(Code::Lint(why)).about(cx.info.name))
+}
+
+pub(super) fn room_is_freed_early(info: &PodInfo) -> Problem {
+    let warning = Diagnostic::warning(format!(
+        "pod {} is deleted while it waits for bindingConditions, and frees its room at once; \
+         kube-scheduler may hold that until the wait ends",
+        info.name
+    ));
+    let warning = warning.at(info.pod.metadata.span);
+    (warning.code(Code::Lint("room freed early"))).about(info.name)
 }

@@ -240,6 +240,10 @@ impl Context for Sim<'_> {
         self.timers.set(time, Timer::Sync(controller, key));
     }
 
+    fn warn(&mut self, warning: Problem) {
+        self.warnings.push(warning);
+    }
+
     fn cut_short(&mut self, limit: String) {
         self.is_cut_short = true;
         self.scheduler.journal.trace.ending = Ending::Limit(limit);

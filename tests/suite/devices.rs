@@ -277,10 +277,6 @@ fn what_is_not_simulated_is_named() {
     let run = open(&[CLASS, &node, &gpus("a", 1), &with_url, &pod]);
     assert!(why_not_simulated(&run).contains("selector of ResourceClaim default/gpu"));
 
-    let slow = slice("a", 1, |_| "bindingConditions: [attached]".to_owned());
-    let run = open(&[&on("1.36"), CLASS, &node, &slow, &claim(ONE), &pod]);
-    assert!(why_not_simulated(&run).contains("bindingConditions of device example.com/a/gpu-0"));
-
     let dumped = pod.replace(
         "metadata: {",
         "metadata: {uid: u, creationTimestamp: '2025-01-01T00:00:00Z', ",
@@ -314,6 +310,45 @@ fn what_is_not_simulated_is_named() {
     ));
     open(&[&header, CLASS, &node, &gpus("a", 1), &claim(ONE), &pod])
         .diagnostic("pod default/p would be evicted for a NoExecute taint on device");
+}
+
+#[test]
+fn a_driver_is_taken_to_meet_the_binding_conditions_unless_an_event_plays_it() {
+    let conditions = "bindingConditions: [Attached], bindingFailureConditions: [Broken]";
+    let slow = slice("a", 1, |_| conditions.to_owned());
+    let world = [CLASS, &nodes("a"), &slow, &claim(ONE), &user("p")].join("\n---\n");
+    let run = open(&[&on("1.36"), &world]);
+    assert_eq!(run.node("p"), "a");
+    run.diagnostic("waits for the bindingConditions of device example.com/a/gpu-0");
+
+    let first_error = |condition: &str| {
+        let header = scenario(&format!(
+            "kubernetes: '1.36', events: [{{at: 9s, patch: {{kind: ResourceClaim, metadata: \
+             {{name: gpu}}, status: {{devices: [{{driver: example.com, pool: a, device: gpu-0, \
+             conditions: [{{type: {condition}, status: 'True', reason: Slot}}]}}]}}}}}}]"
+        ));
+        let impatient = config(
+            "profiles: [{pluginConfig: [{name: DynamicResources, args: {bindingTimeout: 30s}}]}]",
+        );
+        let run = open(&[&header, &impatient, &world]);
+        let attempts = &run.pod("p").attempts;
+        (
+            attempts[0].message.clone().unwrap(),
+            attempts[1].time.seconds(),
+        )
+    };
+    let failed = |why: &str| format!("running PreBind plugin \"DynamicResources\": {why}");
+    assert_eq!(
+        first_error("Broken"),
+        (
+            failed("device binding failed: claim=gpu, reason=Slot, message=\"\""),
+            12.0
+        )
+    );
+    assert_eq!(
+        first_error("Other"),
+        (failed("device binding timeout: claim=gpu"), 32.0)
+    );
 }
 
 #[test]

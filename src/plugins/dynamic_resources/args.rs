@@ -1,9 +1,12 @@
-//! DynamicResources' arguments. They are validated, and neither timeout is ever reached.
+//! DynamicResources' arguments.
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::SimTime;
 use crate::config::{Duration, DynamicResourcesArgs};
 use crate::plugins::prelude::*;
+
+const DEFAULT_BINDING_TIMEOUT: Duration = Duration::from_seconds(600);
 
 /// The plugin's arguments. Each is there only with its feature gates, which the public
 /// [`DynamicResourcesArgs`] cannot say.
@@ -13,6 +16,16 @@ pub(super) struct Timeouts {
     filter_timeout: Option<Duration>,
     #[serde(skip_serializing_if = "Option::is_none")]
     binding_timeout: Option<Duration>,
+}
+
+fn in_sim_time(Duration(nanoseconds): Duration) -> SimTime {
+    SimTime(nanoseconds.max(0) as u64 / 1_000_000)
+}
+
+impl Timeouts {
+    pub fn binding(&self) -> SimTime {
+        in_sim_time(self.binding_timeout.unwrap_or(DEFAULT_BINDING_TIMEOUT))
+    }
 }
 
 fn has_binding_timeout(release: Release) -> bool {
@@ -27,8 +40,7 @@ impl InTreeArgs for Timeouts {
             (self.filter_timeout).get_or_insert(DynamicResourcesArgs::default().filter_timeout);
         }
         if has_binding_timeout(release) {
-            self.binding_timeout
-                .get_or_insert(Duration::from_seconds(600));
+            self.binding_timeout.get_or_insert(DEFAULT_BINDING_TIMEOUT);
         }
         match (self.filter_timeout, self.binding_timeout) {
             (Some(filter_timeout), None) => {

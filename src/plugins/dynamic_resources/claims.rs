@@ -3,9 +3,11 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use super::binding_conditions::is_given_up;
 use super::unresolvable;
 use super::verdicts::{NodeVerdicts, VerdictCache};
 use crate::api::{AllocationResult, ResourceClaim, is_extended_resource};
+use crate::base::SimTime;
 use crate::devices::{
     Allocator, NoAllocation, Selectors, class_serving, extended_resource_claim,
     extended_resource_requests, is_left_to_devices, pod_claims,
@@ -114,11 +116,13 @@ impl Claims {
     }
 
     /// Whether the node can reach the claims that have their devices already.
-    pub fn are_available_on(&self, cx: &Cx, node: &NodeInfo) -> bool {
+    pub fn are_available_on(&self, cx: &Cx, node: &NodeInfo, binding_timeout: SimTime) -> bool {
         let mut are_available = true;
         for (index, claim) in self.named.iter().enumerate() {
             let nodes = (claim.status.allocation.as_ref()).and_then(|it| it.node_selector.as_ref());
-            if nodes.is_some_and(|it| !it.matches(&node.node)) {
+            if nodes.is_some_and(|it| !it.matches(&node.node))
+                || is_given_up(cx, claim, binding_timeout)
+            {
                 are_available = false;
                 if claim.status.reserved_for.iter().all(|it| it.is(cx.pod())) {
                     (self.to_deallocate).update(|first| Some(first.unwrap_or(index).min(index)));

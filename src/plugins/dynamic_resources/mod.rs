@@ -4,6 +4,7 @@
 //! `plugins/dynamicresources`.
 
 mod args;
+mod binding_conditions;
 mod claims;
 mod hints;
 mod verdicts;
@@ -12,18 +13,19 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use self::args::Timeouts;
+use self::binding_conditions::{Wait, is_given_up};
 use self::claims::{Claim, Claims};
 use self::verdicts::VerdictCache;
 use super::prelude::*;
 use crate::api::{AllocationResult, Object, ResourceClaim, ResourceClaimConsumer, Timestamp};
 use crate::base::listed;
-use crate::devices::{Selectors, Shortfall};
+use crate::devices::{Selectors, Shortfall, waits_for_drivers};
 
 const MAX_ALTERNATIVES: i64 = 8;
 const MAX_CONSUMERS: usize = 256;
 
 pub fn descriptor(release: Release) -> Option<Descriptor> {
-    let descriptor = Descriptor::new(
+    let descriptor = Descriptor::with_args(
         "DynamicResources",
         "Finds devices for the pod's ResourceClaims, and rejects nodes that lack them.",
         &[
@@ -33,7 +35,7 @@ pub fn descriptor(release: Release) -> Option<Descriptor> {
             Point::PostFilter,
             Point::Reserve,
         ],
-        DynamicResources::default,
+        |args| Ok(DynamicResources::new(args)),
     )
     .also_at(
         Point::PreBind,
@@ -58,6 +60,7 @@ pub fn descriptor(release: Release) -> Option<Descriptor> {
 
 #[derive(Default)]
 pub struct DynamicResources {
+    timeouts: Timeouts,
     selectors: Selectors,
     verdicts: VerdictCache,
 }
@@ -71,6 +74,8 @@ pub struct State {
     reserved: Vec<(Claim, AllocationResult)>,
     /// The claims that PreBind has written.
     written: Vec<Claim>,
+    /// If they have binding conditions.
+    wait: Option<Wait>,
 }
 
 impl State {
@@ -107,6 +112,14 @@ fn current<'a>(cx: &Cx<'a>, claim: &ResourceClaim) -> Option<&'a Claim> {
 }
 
 impl DynamicResources {
+    /// A release on which the plugin takes no arguments lets it be given any.
+    fn new(args: serde_json::Value) -> Self {
+        Self {
+            timeouts: serde_json::from_value(args).unwrap_or_default(),
+            ..Self::default()
+        }
+    }
+
     fn shortfall_on(&self, cx: &Cx, state: &State, node: &NodeInfo) -> Option<Shortfall> {
         let search = state.claims(cx).ok()??.search_on(cx, node).ok()??;
         search
@@ -174,7 +187,7 @@ impl Plugin for DynamicResources {
         if let Some(search) = claims.search_on(cx, node.info)? {
             search.check(cx, &self.selectors, &self.verdicts, node.info)?;
         }
-        match claims.are_available_on(cx, node.info) {
+        match claims.are_available_on(cx, node.info, self.timeouts.binding()) {
             true => Ok(()),
             false => Err(Failure::unresolvable(
                 "resourceclaim not available on the node",
@@ -191,13 +204,16 @@ impl Plugin for DynamicResources {
         let named = state.claims.iter().flat_map(|it| &it.named);
         let elsewhere = named.filter_map(|claim| {
             let allocation = claim.status.allocation.as_ref()?;
-            allocation
-                .node_selector
-                .as_ref()
-                .filter(|it| !it.matches(&node.info.node))?;
+            let why = match &allocation.node_selector {
+                Some(nodes) if !nodes.matches(&node.info.node) => "which this node cannot use",
+                _ if is_given_up(cx, claim, self.timeouts.binding()) => {
+                    "whose bindingConditions have failed or timed out"
+                }
+                _ => return None,
+            };
             let devices = listed(claim.devices().iter().map(|it| it.id()));
             Some(format!(
-                "claim {} has {devices} already, which this node cannot use",
+                "claim {} has {devices} already, {why}",
                 claim.metadata.name
             ))
         });
@@ -293,7 +309,6 @@ impl Plugin for DynamicResources {
         effects: &mut Effects,
     ) -> Verdict {
         state.reserved = self.allocations(cx, state, node)?;
-        check_no_binding_conditions(cx, state)?;
         effects.extend(state.reserved.iter().map(|(claim, allocation)| {
             write(claim, |it| {
                 it.in_flight = Some(Box::new(allocation.clone()))
@@ -325,20 +340,32 @@ impl Plugin for DynamicResources {
         _: &NodeInfo,
         effects: &mut Effects,
     ) -> Result<PreBind, Failure> {
+        if let Some(wait) = &state.wait {
+            return wait.poll(cx);
+        }
         let named = state.claims(cx)?.map_or(&[][..], |it| &it.named).iter();
         let made =
             (state.reserved.iter().map(|it| &it.0)).filter(|it| it.is_for_extended_resources());
-        let claims: Vec<_> = named.chain(made).cloned().collect();
-        for claim in claims.iter().filter(|it| !it.is_reserved_for(cx.pod())) {
+        let mut claims: Vec<_> = named.chain(made).cloned().collect();
+        for claim in claims.iter_mut().filter(|it| !it.is_reserved_for(cx.pod())) {
             let is_same = |it: &Claim| it.metadata.name == claim.metadata.name;
             let allocation = state.reserved.iter().find(|it| is_same(&it.0));
             let latest = (state.written.iter().find(|it| is_same(it))).or(current(cx, claim));
             let bound = bound_claim(cx, claim, latest, allocation.map(|it| &it.1))
                 .map_err(|why| Failure::error(&why))?;
             effects.push(Effect::Assume(Object::ResourceClaim(bound.clone())));
-            state.written.push(bound);
+            state.written.push(bound.clone());
+            *claim = bound;
         }
-        Ok(PreBind::Done)
+        if !waits_for_drivers(cx.cluster) || !claims.iter().any(|it| it.has_binding_conditions()) {
+            return Ok(PreBind::Done);
+        }
+        let wait = Wait {
+            claims,
+            since: cx.now,
+            timeout: self.timeouts.binding(),
+        };
+        state.wait.insert(wait).poll(cx)
     }
 }
 
@@ -394,29 +421,15 @@ fn bound_claim(
     } = Rc::make_mut(&mut bound);
     *in_flight = None;
     status.allocation = status.allocation.take().or_else(|| allocation.cloned());
+    if let Some(allocation) = &mut status.allocation
+        && waits_for_drivers(cx.cluster)
+    {
+        (allocation.allocation_timestamp).get_or_insert(Timestamp::in_run(cx.now));
+    }
     status
         .reserved_for
         .push(ResourceClaimConsumer::of(cx.pod()));
     Ok(bound)
-}
-
-/// Whether a driver reports a device ready, and when, is not something that the objects tell. A
-/// claim that has a user is taken to be ready.
-fn check_no_binding_conditions(cx: &Cx, state: &State) -> Verdict {
-    let named = state.claims.iter().flat_map(|it| &it.named);
-    let unused = named.filter(|it| it.status.reserved_for.is_empty());
-    let new = state.reserved.iter().flat_map(|it| &it.1.devices.results);
-    let mut devices = unused.flat_map(|it| it.devices()).chain(new);
-    match devices.find(|it| !it.binding_conditions.is_empty()) {
-        Some(device) if cx.has(Behaviour::DraBindingConditions) => {
-            let why = format!(
-                "it would wait for the bindingConditions of device {}",
-                device.id()
-            );
-            Err(Failure::not_simulated(&why))
-        }
-        _ => Ok(()),
-    }
 }
 
 #[cfg(test)]
