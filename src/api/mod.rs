@@ -4,6 +4,7 @@
 mod admission;
 mod affinity;
 mod device_gates;
+mod device_taint_rule;
 mod devices;
 mod field_error;
 mod limit_range;
@@ -33,6 +34,7 @@ mod workload;
 pub(crate) use admission::namespace_node_selector;
 pub use admission::{admit, admit_claim, set_defaults};
 pub use affinity::*;
+pub(crate) use device_taint_rule::DeviceTaintRule;
 pub use devices::*;
 pub use field_error::{FieldError, label_value_problems, qualified_name_problems};
 pub use map::{Labels, ResourceList, SymMap};

@@ -6,10 +6,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Cluster, NodeDevices, NodeInfo};
-use crate::api::{
-    AllocatedDevice, Device, DeviceId, Key, Object, Pod, ResourceClaim, ResourceSlice,
-};
+use super::{Cluster, NodeDevices, NodeInfo, PoolDevice};
+use crate::api::{AllocatedDevice, DeviceId, Key, Object, Pod, ResourceClaim, ResourceSlice};
 use crate::base::Sym;
 use crate::features::Behaviour;
 
@@ -129,10 +127,20 @@ impl Cluster {
         self.devices.slices_by_node.get(node)
     }
 
-    /// The device as each slice of its pool lists it.
-    pub(crate) fn published(&self, id: DeviceId) -> impl Iterator<Item = &Device> {
+    /// The device as the newest slice of its pool lists it, apart from any node and its counters.
+    pub(crate) fn published(&self, id: DeviceId) -> Option<PoolDevice> {
         let slices = self.devices.slices_by_pool.get((id.driver, id.pool)).iter();
-        (slices.flat_map(|it| &it.spec.devices)).filter(move |it| it.name == id.device)
+        let listings = slices.filter_map(|slice| {
+            Some(PoolDevice {
+                index: (slice.spec.devices.iter()).position(|it| it.name == id.device)?,
+                id,
+                slice: slice.clone(),
+                reaches_node: true,
+                consumes: Vec::new(),
+                counters: 0..0,
+            })
+        });
+        listings.max_by_key(|it| it.slice.spec.pool.generation)
     }
 
     /// The claims that have the device, or a share of it. Admin access holds nothing.

@@ -28,6 +28,8 @@ pub struct Cluster {
     pub store: Store,
     /// Makes every plugin take its plain path, so that a test can show the answers are the same.
     pub(crate) fast_paths_off: bool,
+    /// Empty unless their feature gates are on.
+    pub(crate) device_taint_rules: Vec<crate::api::DeviceTaintRule>,
     /// Deleted nodes stay, with no pods, so that ids remain indexes.
     nodes: Vec<NodeInfo>,
     node_ids: FxHashMap<Sym, NodeId>,

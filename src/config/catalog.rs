@@ -7,6 +7,7 @@ use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use super::{API_VERSION, Args, ArgsSchema};
+use crate::api::DeviceTaintRule;
 use crate::base::{PointSet, Sym, nearest};
 use crate::features::{Behaviour, Release};
 
@@ -81,6 +82,8 @@ pub struct Catalog {
     plugins: Vec<Descriptor>,
     /// Multiplies the steps that the plugins written in CEL may take.
     pub(crate) cel_budget_factor: Option<NonZeroU32>,
+    /// For DynamicResources. They are no objects of the cluster, since no event changes them.
+    pub(crate) device_taint_rules: Vec<DeviceTaintRule>,
 }
 
 impl Catalog {

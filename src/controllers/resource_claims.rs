@@ -12,7 +12,7 @@ use crate::api::{
 };
 use crate::base::{Code, Diagnostic, Problem, Span, Sym};
 use crate::cluster::{Change, Cluster};
-use crate::devices::{claim_of_entry, claims_in_use, with_generated_claims};
+use crate::devices::{Selectors, claim_of_entry, claims_in_use, with_generated_claims};
 use crate::features::Behaviour;
 use crate::scheduler::Cause;
 
@@ -79,8 +79,8 @@ impl Controller for ResourceClaimController {
             true => uncounted_devices(pod, cx),
             false => missing_template(pod, cluster),
         });
-        let claims = cluster.store.resource_claims.iter();
-        let evictions = claims.filter_map(|it| taint_eviction(it, cluster));
+        let (claims, selectors) = (cluster.store.resource_claims.iter(), Selectors::default());
+        let evictions = claims.filter_map(|it| taint_eviction(it, cluster, &selectors));
         missing.chain(evictions).collect()
     }
 }
@@ -192,7 +192,11 @@ fn uncounted_devices(pod: &Pod, cx: &dyn Context) -> Option<Problem> {
 }
 
 /// The controller that evicts pods from tainted devices is not played.
-fn taint_eviction(claim: &ResourceClaim, cluster: &Cluster) -> Option<Problem> {
+fn taint_eviction(
+    claim: &ResourceClaim,
+    cluster: &Cluster,
+    selectors: &Selectors,
+) -> Option<Problem> {
     let user: &ResourceClaimConsumer = claim.status.reserved_for.first()?;
     let tolerates = |name: Sym, taint: &DeviceTaint| {
         claim.spec.devices.requests.iter().any(|request| {
@@ -202,14 +206,18 @@ fn taint_eviction(claim: &ResourceClaim, cluster: &Cluster) -> Option<Problem> {
     };
     let mut results =
         (claim.devices().iter()).filter(|_| cluster.release.has(Behaviour::DraDeviceTaints));
-    let tainted = results.find(|result| {
-        let mut taints = cluster.published(result.id()).flat_map(|it| &it.taints);
-        taints.any(|it| it.effect == "NoExecute" && !tolerates(result.request, it))
+    let (tainted, rule) = results.find_map(|result| {
+        let device = cluster.published(result.id())?;
+        let mut taints = selectors.taints(cluster, &device).into_iter();
+        let evicts = |it: &DeviceTaint| it.effect == "NoExecute" && !tolerates(result.request, it);
+        Some((result, taints.find(|it| evicts(it.0))?.1))
     })?;
+    let by = rule.map(|it| format!(" by DeviceTaintRule {it}"));
     let pod = format!("{}/{}", claim.metadata.namespace, user.name);
     let warning = Diagnostic::warning(format!(
-        "pod {pod} would be evicted for a NoExecute taint on device {}, which is not simulated",
-        tainted.id()
+        "pod {pod} would be evicted for a NoExecute taint on device {}{}, which is not simulated",
+        tainted.id(),
+        by.unwrap_or_default()
     ));
     Some(
         (warning

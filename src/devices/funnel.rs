@@ -262,12 +262,16 @@ impl<'a> Sifter<'a> {
         }
         if (0..all().len()).any(|it| !search.is_tolerated(index, it)) {
             let taints = |gone: &[usize]| {
-                let taints = gone.iter().flat_map(|&it| &self.device(it).device().taints);
-                let taints = taints.filter(|it| !wanted.tolerates(it));
-                format!(
-                    "tainted {}",
-                    tallied(taints.map(|it| format!("{}:{}", it.key, it.effect)))
-                )
+                let of_device =
+                    |&it: &usize| self.selectors.taints(search.cluster, self.device(it));
+                let taints = gone.iter().flat_map(of_device);
+                let said = taints
+                    .filter(|it| !wanted.tolerates(it.0))
+                    .map(|(taint, rule)| {
+                        let by = rule.map(|it| format!(" by DeviceTaintRule {it}"));
+                        format!("{}:{}{}", taint.key, taint.effect, by.unwrap_or_default())
+                    });
+                format!("tainted {}", tallied(said))
             };
             sieve.sift(
                 "tolerated".to_owned(),

@@ -11,6 +11,7 @@ mod lookahead;
 mod search;
 mod selectors;
 mod shortfall;
+mod taints;
 
 pub(crate) use allocator::{Allocator, NoAllocation};
 pub(crate) use claims::{
@@ -23,3 +24,4 @@ pub(crate) use funnel::holders;
 pub use funnel::{FunnelStep, PoolFunnel, RequestFunnel};
 pub(crate) use selectors::Selectors;
 pub use shortfall::Shortfall;
+pub(crate) use taints::has_taint_rules;

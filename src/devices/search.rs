@@ -447,8 +447,8 @@ impl<'a> Search<'a> {
 
     pub fn is_tolerated(&self, alternative: usize, device: usize) -> bool {
         let wanted = &self.alternative(alternative).wanted;
-        !self.has(Behaviour::DraDeviceTaints)
-            || (self.device(device).device().taints.iter()).all(|it| wanted.tolerates(it))
+        let taints = || self.selectors.taints(self.cluster, self.device(device));
+        !self.has(Behaviour::DraDeviceTaints) || taints().iter().all(|it| wanted.tolerates(it.0))
     }
 
     /// A device that is shared takes its counters only once.

@@ -111,6 +111,8 @@ behaviours! {
     DraDeviceTaints: 36..,
     /// Where devices have taints, DeviceTaintRule objects add to them.
     DraDeviceTaintRules: ..35,
+    /// A DeviceTaintRule may select devices by class and by CEL.
+    DraTaintRulesHaveSelectors: ..35,
     /// Binding waits until a device's binding conditions are true.
     DraBindingConditions: 36..,
     /// The errors of binding conditions start with "device binding failed" or "device binding

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::refusals::explain;
-use crate::api::{DeviceSelector, FieldError, Object, Store};
-use crate::base::{Code, Diagnostic, Problem, SourceFile, Span, Sym};
+use crate::api::{DeviceSelector, DeviceTaintRule, FieldError, Object, Store};
+use crate::base::{Code, Diagnostic, Problem, SourceFile, Sym};
 use crate::config::{Args, Config};
-use crate::devices::Selectors;
+use crate::devices::{Selectors, has_taint_rules};
 use crate::features::{Behaviour, Release};
 
 /// The object's selectors, each with the path to its expression.
@@ -62,26 +62,40 @@ pub(crate) fn selectors<'a>(
     warnings
 }
 
-/// `taint_rules` are the DeviceTaintRules of the input: how many, and where the first is.
-pub(crate) fn not_simulated(
-    store: &Store,
-    taint_rules: Option<(usize, Span)>,
-    config: &Config,
-    release: Release,
-) -> Vec<Problem> {
-    let mut warnings: Vec<Problem> = Vec::new();
-    if let Some((count, first)) = taint_rules
-        && release.has(Behaviour::DraDeviceTaints)
-        && release.has(Behaviour::DraDeviceTaintRules)
-    {
-        let which = match count {
-            1 => "this DeviceTaintRule is".to_owned(),
-            _ => format!("this DeviceTaintRule and {} more are", count - 1),
+/// The rules that do not do all that they say.
+pub(crate) fn taint_rules(rules: &[DeviceTaintRule], release: Release) -> Vec<Problem> {
+    let selectors = Selectors::default();
+    let warn = |rule: &DeviceTaintRule| {
+        let (name, wanted) = (rule.metadata.name, &rule.spec.device_selector);
+        let uses_cel = !wanted.device_class_name.is_empty() || !wanted.selectors.is_empty();
+        let mut compiled = wanted
+            .selectors
+            .iter()
+            .map(|it| selectors.compile(it.expression()));
+        let (why, detail) = if !has_taint_rules(release) {
+            let gates = "it needs DRADeviceTaints, and from 1.35 DRADeviceTaintRules too";
+            (
+                "taints nothing, since its feature gate is off",
+                gates.to_owned(),
+            )
+        } else if uses_cel && !release.has(Behaviour::DraTaintRulesHaveSelectors) {
+            let since = "from 1.35 a rule has no deviceClassName and no selectors";
+            ("selects by driver, pool and device alone", since.to_owned())
+        } else {
+            let error = compiled.find_map(|it| Some(it.as_ref().as_ref().err()?.message.clone()));
+            (
+                "is taken to taint nothing, since a selector does not compile here",
+                error?,
+            )
         };
-        let warning = format!("{which} not simulated, so pods may get devices that are tainted");
-        let hint = "put the taint on the devices in their ResourceSlices";
-        warnings.push(Diagnostic::warning(warning).at(first).hint(hint).into());
-    }
+        let warning = Diagnostic::warning(format!("DeviceTaintRule {name} {why}")).at(rule.span);
+        Some(warning.hint(detail).code(Code::Lint(why)).about(name))
+    };
+    rules.iter().filter_map(warn).collect()
+}
+
+pub(crate) fn not_simulated(store: &Store, config: &Config, release: Release) -> Vec<Problem> {
+    let mut warnings: Vec<Problem> = Vec::new();
     for quota in store.quotas.iter() {
         let name = quota.metadata.full_name();
         if let Some((key, _)) =

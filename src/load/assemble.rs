@@ -141,13 +141,12 @@ impl Documents {
         );
         problems.extend(lint::refusals::check(&objects, &store, release, files));
         problems.extend(lint::devices::selectors(all.clone(), files));
-        let taint_rules = self.ignored.get("DeviceTaintRule").copied();
-        problems.extend(lint::devices::not_simulated(
-            &store,
-            taint_rules,
-            &config,
+        problems.extend(lint::devices::taint_rules(
+            &self.device_taint_rules,
             release,
         ));
+        catalog.device_taint_rules = std::mem::take(&mut self.device_taint_rules);
+        problems.extend(lint::devices::not_simulated(&store, &config, release));
         if !is_admission_given {
             let turn_on = |list: &str| fields::set(files, "Scenario", "admission", list);
             problems.extend(

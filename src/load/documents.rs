@@ -14,7 +14,7 @@ use super::partial::{self, PartialDump};
 use super::scenario_document::read_admission;
 use super::wrappers::{embedded_configs, printed_config, unplayed_settings};
 use super::{feature_gates, fragments, node_template, other_workloads};
-use crate::api::{Kind, Object};
+use crate::api::{DeviceTaintRule, Kind, Object};
 use crate::base::{Diagnostic, Problem, uncoded};
 use crate::config::CONFIG_KIND;
 use crate::features::{Behaviour, GateSetting};
@@ -37,6 +37,7 @@ pub(crate) struct Documents {
     pub manifests: Vec<Value<'static>>,
     pub extensions: Extensions,
     pub objects: Vec<Object>,
+    pub device_taint_rules: Vec<DeviceTaintRule>,
     pub template_nodes: usize,
     pub dumps: Vec<Reference>,
     pub evidence: Evidence,
@@ -170,6 +171,16 @@ impl Documents {
         }
     }
 
+    fn add_taint_rule(&mut self, document: &Value) {
+        match DeviceTaintRule::read(document) {
+            Ok(rule) => {
+                (self.device_taint_rules).retain(|it| it.metadata != rule.metadata);
+                self.device_taint_rules.push(rule);
+            }
+            Err(error) => self.problems.push(error.to_diagnostic().into()),
+        }
+    }
+
     pub fn take_config_of_side_b(&mut self) -> Option<(Value<'static>, bool)> {
         let of_a = self.config.take();
         self.other_side
@@ -186,6 +197,10 @@ impl Documents {
         document: &Value,
         has_children: bool,
     ) -> Vec<(Kind, Value<'static>)> {
+        if DeviceTaintRule::is_one(document) {
+            self.add_taint_rule(document);
+            return Vec::new();
+        }
         let (kind, span) = (
             document.text_at("kind").unwrap_or_default(),
             document.span_of("kind"),

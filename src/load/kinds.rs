@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::pools::NodePool;
 use super::wrappers::{embedded_configs, printed_config};
 use super::{evidence, other_workloads, partial};
-use crate::api::Kind;
+use crate::api::{DeviceTaintRule, Kind};
 use crate::base::{Diagnostic, Span, nearest};
 use crate::config::{CONFIG_KIND, Catalog, Written};
 use crate::yaml::Value;
@@ -94,6 +94,7 @@ pub(super) fn is_for_schedlab(document: &Value, source: &str) -> bool {
                 || embedded_configs(document, source).map_or(true, |configs| !configs.is_empty())
                 || !other_workloads::workloads_of(document).is_empty()
                 || NodePool::read(document).is_some()
+                || DeviceTaintRule::is_one(document)
         }
     }
 }

@@ -7,7 +7,7 @@ use super::node_template;
 use super::objects::{decode_object, generate_name, identify};
 use super::other_workloads::{caveat, workloads_of};
 use super::own_documents::{decode_strictly, read_release};
-use crate::api::{Kind, Object};
+use crate::api::{DeviceTaintRule, Kind, Object};
 use crate::base::limits::MAX_EVENTS;
 use crate::base::{
     Diagnostic, Order, Problem, SimTime, listed, nearest, parse_go_duration, sym, uncoded,
@@ -250,6 +250,15 @@ fn read_event(
             let objects: Vec<_> = objects.collect();
             problems.extend(objects.iter().filter_map(caveat));
             return Some((at, objects.into_iter().map(Operation::Create).collect()));
+        }
+        Ok(None) if DeviceTaintRule::is_one(target) => {
+            let name = target.text_at("metadata.name").unwrap_or_default();
+            let warning = Diagnostic::warning(format!(
+                "this event has no effect: a change to DeviceTaintRule {name} is not simulated"
+            ));
+            let hint = "give the rule as a document, or patch the taints in a ResourceSlice";
+            problems.push(warning.at(target.span_of("kind")).hint(hint).into());
+            return None;
         }
         Ok(None) => {
             let name = target.text_at("kind").unwrap_or_default();

@@ -15,6 +15,7 @@ use crate::base::{Point, Problem, SimTime, Sym};
 use crate::cel::Runtime;
 use crate::cluster::{Change, Cluster};
 use crate::config::{Catalog, Config};
+use crate::devices::has_taint_rules;
 use crate::features::Release;
 use crate::framework::{Framework, Lens};
 use crate::plugins::Registry;
@@ -96,8 +97,12 @@ impl KubeScheduler {
     ) -> Self {
         let profiles = Profiles::start(config, catalog, registry);
         let bugs = known_bugs::in_config(config, release);
+        let mut cluster = Cluster::new(release);
+        if has_taint_rules(release) {
+            (cluster.device_taint_rules).clone_from(&catalog.device_taint_rules);
+        }
         Self {
-            cluster: Cluster::new(release),
+            cluster,
             now: SimTime::ZERO,
             seed,
             journal: Journal::default(),

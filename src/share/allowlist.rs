@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 use super::annotations::{self, Annotations, OF_OBJECT, OF_TEMPLATE};
 use super::expressions::Expressions;
 use super::left_out::{LeftOut, Omission};
-use crate::api::{ANNOTATIONS_DIGEST, Key, Kind, Object};
+use crate::api::{ANNOTATIONS_DIGEST, DeviceTaintRule, Key, Kind, Object};
 use crate::base::Diagnostic;
 use crate::config::{Args, CONFIG_KIND, Catalog, Provenance, check_args_schema, check_schema};
 use crate::features::Release;
@@ -89,8 +89,10 @@ impl Allowlist {
         document: &Value,
         source: &str,
     ) -> Result<Vec<Json>, Diagnostic> {
-        if let Some(pool) = NodePool::read(document) {
-            let kept = pool.to_json();
+        if let Some(kept) = NodePool::read(document)
+            .map(|it| it.to_json())
+            .or_else(|| DeviceTaintRule::kept_of(document))
+        {
             self.left_out
                 .add(Omission::Elsewhere, usize::from(kept != document.to_json()));
             return Ok(vec![kept]);
@@ -121,6 +123,7 @@ impl Allowlist {
         let mut kept = Vec::new();
         for manifest in manifests.items().iter().filter(|it| !it.is_null()) {
             let Some(kind) = objects::identify(manifest)? else {
+                kept.extend(DeviceTaintRule::kept_of(manifest));
                 kept.extend(
                     self.stand_ins(manifest.text_at("kind").unwrap_or_default(), manifest)?,
                 );

@@ -284,17 +284,6 @@ fn what_is_not_simulated_is_named() {
     assert!(why_not_simulated(&open(&[&node, &dumped])).contains("the dump has no DeviceClass"));
     assert!(why_not_simulated(&open(&[&on("1.33"), &node, &dumped])).contains("gate"));
 
-    let rule = "{apiVersion: resource.k8s.io/v1alpha3, kind: DeviceTaintRule, metadata: {name: r}}";
-    let run = open(&[
-        &scenario("featureGates: {DRADeviceTaints: true}"),
-        &node,
-        rule,
-    ]);
-    assert_eq!(
-        run.diagnostic("DeviceTaintRule is not simulated").1,
-        "DeviceTaintRule"
-    );
-
     let quota = "{kind: ResourceQuota, metadata: {name: q}, \
                  spec: {hard: {gpu.deviceclass.resource.k8s.io/devices: 1}}}";
     assert_eq!(
@@ -349,6 +338,34 @@ fn a_driver_is_taken_to_meet_the_binding_conditions_unless_an_event_plays_it() {
         first_error("Other"),
         (failed("device binding timeout: claim=gpu"), 32.0)
     );
+}
+
+#[test]
+fn a_taint_rule_is_named_wherever_it_counts_and_travels_in_a_link() {
+    let rule = "{apiVersion: resource.k8s.io/v1beta2, kind: DeviceTaintRule, metadata: {name: r}, \
+                spec: {deviceSelector: {device: gpu-0}, taint: {key: hot, effect: NoSchedule}}}";
+    let gated = scenario("kubernetes: '1.36', featureGates: {DRADeviceTaintRules: true}");
+    let world = [CLASS, &nodes("a"), &gpus("a", 2), &user("p")].join("\n---\n");
+    let applied = format!("{{kind: Apply, manifests: [{rule}]}}");
+    for given in [rule, &applied] {
+        let text = [&gated, &world, &claim(ONE), given].join("\n---\n");
+        let shared = redact(&[SourceFile::new("test.yaml", text)]).unwrap();
+        assert_eq!(outcome(&[&shared.files[0].text]), "gpu-1");
+    }
+
+    let run = open(&[&gated, &world, &claim(&exactly("count: 2")), rule]);
+    let AnswerBody::Devices(devices) = run.ask(Question::Devices).body else {
+        panic!("no devices");
+    };
+    let cause = &devices.waiting[0].shortfall.cause;
+    assert!(
+        cause.ends_with("(tainted hot:NoSchedule by DeviceTaintRule r)"),
+        "{cause}"
+    );
+
+    let run = open(&[&on("1.36"), &world, &claim(&exactly("count: 2")), rule]);
+    assert_eq!(run.node("p"), "a");
+    assert_eq!(run.diagnostic("DeviceTaintRule r taints nothing").1, "r");
 }
 
 #[test]

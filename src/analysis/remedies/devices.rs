@@ -154,14 +154,9 @@ impl Subject<'_> {
             );
         }
         let pools: Vec<_> = nodes.iter().map(|it| self.cluster.devices_of(it)).collect();
-        let devices = || {
-            pools
-                .iter()
-                .flat_map(|it| &it.devices)
-                .map(|it| it.device())
-        };
+        let devices = || pools.iter().flat_map(|it| &it.devices);
         let values = devices()
-            .flat_map(|it| it.attributes.iter())
+            .flat_map(|it| it.device().attributes.iter())
             .filter_map(|it| it.1.string);
         let values = indexmap::IndexSet::<_>::from_iter(values.map(|it| it.as_str()));
         for (index, selector) in wanted.selectors.iter().enumerate() {
@@ -189,8 +184,10 @@ impl Subject<'_> {
                 Change::Remove,
             );
         }
+        let selectors = Selectors::default();
         let taints = devices()
-            .flat_map(|it| &it.taints)
+            .flat_map(|it| selectors.taints(self.cluster, it))
+            .map(|it| it.0)
             .filter(|it| !wanted.tolerates(it));
         for key in indexmap::IndexSet::<_>::from_iter(taints.map(|it| it.key)) {
             let toleration = Change::Append(vec![json!({"key": key, "operator": "Exists"})]);
