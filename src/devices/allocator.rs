@@ -121,7 +121,28 @@ impl Allocator {
         selectors: &Selectors,
         node: &NodeInfo,
     ) -> Result<(), NoAllocation> {
-        (self.search(cluster, selectors, &cluster.devices_of(node))).map(drop)
+        let devices = cluster.devices_of(node);
+        (self.run(&mut Search::new(self, cluster, selectors, &devices))).map(drop)
+    }
+
+    /// As `check`, with about how many devices upstream would look at for that. 0 if they are few.
+    pub fn check_with_effort(
+        &self,
+        cluster: &Cluster,
+        selectors: &Selectors,
+        node: &NodeInfo,
+    ) -> (Result<(), NoAllocation>, f64) {
+        let devices = cluster.devices_of(node);
+        let mut search = Search::new(self, cluster, selectors, &devices);
+        let outcome = self.run(&mut search);
+        let effort = match &outcome {
+            Ok(picks) if search.is_long => search.upstream_effort(picks),
+            Err(NoAllocation::NoFit | NoAllocation::InvalidPools) if search.is_long => {
+                search.upstream_effort(&[])
+            }
+            _ => 0.0,
+        };
+        (outcome.map(drop), effort)
     }
 
     /// Upstream's first answer, with a result for each claim.
@@ -132,7 +153,7 @@ impl Allocator {
         node: &NodeInfo,
     ) -> Result<Vec<AllocationResult>, NoAllocation> {
         let devices = cluster.devices_of(node);
-        let picks = self.search(cluster, selectors, &devices)?;
+        let picks = self.run(&mut Search::new(self, cluster, selectors, &devices))?;
         let of_claim = |claim| {
             let picks = (picks.iter()).filter(|it| self.claim_of(it.alternative) == claim);
             let chosen = picks.clone().map(|it| &devices.devices[it.device]);
@@ -146,19 +167,14 @@ impl Allocator {
         Ok((0..self.claims.len()).map(of_claim).collect())
     }
 
-    fn search(
-        &self,
-        cluster: &Cluster,
-        selectors: &Selectors,
-        devices: &NodeDevices,
-    ) -> Result<Vec<Pick>, NoAllocation> {
+    fn run(&self, search: &mut Search) -> Result<Vec<Pick>, NoAllocation> {
         if let Some(error) = &self.error {
             return Err(NoAllocation::Error(error.clone()));
         }
-        match Search::new(self, cluster, selectors, devices).run() {
+        match search.run() {
             Err(NoAllocation::NoFit)
-                if cluster.release.has(Behaviour::DraSkipsInvalidPools)
-                    && devices.pools.iter().any(|it| it.flaw.is_some()) =>
+                if search.has(Behaviour::DraSkipsInvalidPools)
+                    && search.node.pools.iter().any(|it| it.flaw.is_some()) =>
             {
                 Err(NoAllocation::InvalidPools)
             }

@@ -5,6 +5,7 @@ mod allocator;
 mod capacity;
 mod claims;
 mod constraints;
+mod effort;
 mod extended;
 mod funnel;
 mod lookahead;

@@ -15,9 +15,9 @@ use crate::cel::device::DeviceAttribute;
 use crate::cluster::{Cluster, NodeDevices, PoolDevice};
 use crate::features::Behaviour;
 
-const MAX_DEVICES_PER_CLAIM: usize = 32;
+pub(super) const MAX_DEVICES_PER_CLAIM: usize = 32;
 /// The search recurses for each request and device of a pod, and has only so much stack.
-const MAX_DEPTH: usize = 256;
+pub(super) const MAX_DEPTH: usize = 256;
 const STEPS_BEFORE_SHORT_CUTS: usize = 200;
 
 /// Indexes into `Allocator::alternatives` and `NodeDevices::devices`.
@@ -59,13 +59,15 @@ pub(super) struct Search<'a> {
     candidates: Vec<Option<bool>>,
     /// The devices of each alternative that wants all.
     all_devices: Vec<(usize, Vec<usize>)>,
-    picks: Vec<Pick>,
+    pub picks: Vec<Pick>,
     /// Devices with the claims that have taken them. Upstream's bugs can leave some behind.
-    taken: Vec<(usize, usize)>,
+    pub taken: Vec<(usize, usize)>,
     pub constraints: Vec<Constraint>,
     /// What is left of each shared counter.
-    counters: Vec<Quantity>,
+    pub counters: Vec<Quantity>,
     lookahead: Option<Lookahead>,
+    /// Whether upstream's own steps have not settled it soon.
+    pub is_long: bool,
     depth: usize,
     pub steps_left: usize,
 }
@@ -89,6 +91,7 @@ impl<'a> Search<'a> {
             constraints: Vec::new(),
             counters: Vec::new(),
             lookahead: None,
+            is_long: false,
             depth: 0,
             steps_left: 0,
         }
@@ -98,9 +101,9 @@ impl<'a> Search<'a> {
         self.cluster.release.has(behaviour)
     }
 
-    pub fn run(mut self) -> Result<Vec<Pick>, NoAllocation> {
+    pub fn run(&mut self) -> Result<Vec<Pick>, NoAllocation> {
         match self.size_claims().and_then(|()| self.search()) {
-            Ok(true) => Ok(self.picks),
+            Ok(true) => Ok(std::mem::take(&mut self.picks)),
             Ok(false) => Err(NoAllocation::NoFit),
             Err(Stop::Ends(why)) => Err(why),
             Err(Stop::ClaimTooLarge) => Err(NoAllocation::Error(
@@ -134,6 +137,7 @@ impl<'a> Search<'a> {
             Err(Stop::OutOfSteps) => self.start_over(MAX_DEVICE_SEARCH_STEPS),
             outcome => return outcome,
         }
+        self.is_long = true;
         let lookahead = Lookahead::new(self);
         if lookahead.rules_out_all(self) {
             return Ok(false);
@@ -302,11 +306,7 @@ impl<'a> Search<'a> {
             for device in pool.devices.start.max(slot.from)..pool.devices.end {
                 self.step()?;
                 let before = self.picks.len();
-                if self.is_taken_from(slot.alternative, device)
-                    || !self.is_candidate(slot.alternative, device)?
-                    || !self.has_room(slot.alternative, device)
-                    || !self.take(slot, device)?
-                {
+                if !self.try_device(slot, device)? {
                     continue;
                 }
                 let from = match self.has(Behaviour::DraTriesEachSetOnce) {
@@ -330,6 +330,14 @@ impl<'a> Search<'a> {
             }
         }
         Ok(false)
+    }
+
+    /// Gives the slot the device, if it can have it.
+    pub fn try_device(&mut self, slot: Slot, device: usize) -> Result<bool, Stop> {
+        Ok(!self.is_taken_from(slot.alternative, device)
+            && self.is_candidate(slot.alternative, device)?
+            && self.has_room(slot.alternative, device)
+            && self.take(slot, device)?)
     }
 
     fn fill_with_next_of_all(&mut self, slot: Slot, device: usize) -> Result<bool, Stop> {
@@ -562,7 +570,7 @@ impl<'a> Search<'a> {
     }
 
     /// Undoes the pick at `place`, and drops any that were left after it.
-    fn give_back(&mut self, place: usize) {
+    pub fn give_back(&mut self, place: usize) {
         let Some(pick) = self.picks.drain(place..).next() else {
             return;
         };

@@ -225,6 +225,12 @@ behaviours! {
     NominatesWhileBinding: 35..,
     /// An error, or a rejection in a profile with no PostFilter, always ends a pod's nomination.
     FailureAlwaysEndsNomination: 35..,
+    /// The order in which nodes pass the filters decides a tie, not a random draw. This is not
+    /// simulated, and a tie gets a note.
+    TiesFollowFilterOrder: 35..,
+    /// VolumeBinding and DynamicResources run side by side at PreBind. This is not simulated, and a
+    /// pod that has work for both gets a warning.
+    PreBindInParallel: 36..,
     /// Like pods in a row may reuse one pod's scores, unless the profile has default spread
     /// constraints. This is not simulated, and such a profile gets a warning.
     OpportunisticBatching: 35..,

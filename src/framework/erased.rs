@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::*;
-use crate::base::Sym;
+use crate::base::{Diagnostic, Sym};
 use crate::cluster::NodeInfo;
 use crate::trace::{Curve, Finding};
 
@@ -32,6 +32,9 @@ macro_rules! running {
             /// Makes the state fresh for another attempt.
             fn reset(&mut self);
             fn explains_every_node(&self) -> bool;
+            fn caveat(&self, _cx: &Cx) -> Option<Diagnostic> {
+                None
+            }
             fn curve(&self, cx: &Cx, nodes: &[&NodeInfo]) -> Option<Curve>;
             /// Moves the nodes that fail from `nodes` to `rejections`.
             fn filter_block(
@@ -55,6 +58,10 @@ macro_rules! running {
 
             fn explains_every_node(&self) -> bool {
                 self.0.explains_every_node()
+            }
+
+            fn caveat(&self, cx: &Cx) -> Option<Diagnostic> {
+                self.0.caveat(cx, &self.1)
             }
 
             fn curve(&self, cx: &Cx, nodes: &[&NodeInfo]) -> Option<Curve> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{AnyPlugin, Cycle, Diagnosis, Failure, Random, ScoredNode, Verdict};
 use crate::api::{Key, Kind, Object, Pod};
-use crate::base::{SimTime, Sym};
+use crate::base::{Diagnostic, SimTime, Sym};
 use crate::cluster::{Action, Change, Cluster, NodeInfo, PodInfo};
 use crate::features::{Behaviour, Release};
 use crate::trace::{Curve, Finding};
@@ -259,6 +259,12 @@ pub trait Plugin: QueuePlugin + 'static {
     /// To keep a result for the node, give the state a [`super::PerNode`].
     fn filter(&self, _cx: &Cx, _state: &Self::State, _node: &NodeView) -> Verdict {
         Ok(())
+    }
+
+    /// Asked of each filter once the scheduling cycle is over: a warning, if the real plugin may
+    /// have answered otherwise. Those of one plugin are shown as one.
+    fn caveat(&self, _cx: &Cx, _state: &Self::State) -> Option<Diagnostic> {
+        None
     }
 
     /// Runs when no node fits. Its reasons end the FailedScheduling message.

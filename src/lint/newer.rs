@@ -1,14 +1,39 @@
 //! What 1.35 and later releases bring that is not recorded, not simulated, or off in this run.
 
 use crate::api::Object;
-use crate::base::{Code, Diagnostic, Point, Problem};
-use crate::config::{Args, Catalog, Config, Profile, Provenance};
+use crate::base::{Code, Diagnostic, Point, Problem, listed};
+use crate::config::{Args, Catalog, Config, Extender, Profile, Provenance};
 use crate::features::{Behaviour, Release};
+use crate::trace::{PodTrace, Trace};
 use crate::yaml::Value;
 
 pub fn unrecorded(release: Release) -> Option<Diagnostic> {
     let message = format!("these answers are for Kubernetes {}", release.label());
     (!release.is_recorded()).then(|| Diagnostic::note(message))
+}
+
+/// The pods that the seed has placed, where upstream would not draw. It still does among nodes that
+/// an extender has scored.
+pub(crate) fn ties(trace: &Trace, config: &Config, release: Release) -> Option<Diagnostic> {
+    let scores_every_pod =
+        |it: &Extender| !it.prioritize_verb.is_empty() && it.managed_resources.is_empty();
+    if !release.has(Behaviour::TiesFollowFilterOrder)
+        || config.extenders.iter().any(scores_every_pod)
+    {
+        return None;
+    }
+    let is_tied = |pod: &&PodTrace| pod.attempts.last().is_some_and(|it| it.tied_nodes > 1);
+    let tied = Vec::from_iter(trace.pods.iter().filter(is_tied));
+    let span = tied.first()?.span;
+    let note = Diagnostic::note(format!(
+        "the seed broke a tie for {}; Kubernetes {release} breaks it by the order in which the \
+         nodes pass its filters, which is not simulated",
+        listed(tied.iter().map(|it| it.name))
+    ));
+    Some(
+        note.at(span)
+            .hint("a real cluster may favour the same few of the tied nodes"),
+    )
 }
 
 /// Objects from a cluster whose `Gt` and `Lt` tolerations count for nothing. Any other is refused.

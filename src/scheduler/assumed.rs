@@ -172,7 +172,11 @@ impl KubeScheduler {
 
     fn bind(&mut self, mut pod: AssumedPod) {
         let had_claims_written = pod.binding.has_reached(DEVICES_PLUGIN);
+        let has_waited = pod.binding.waits_at_pre_bind().is_some();
         let prepared = self.call(&mut pod, Binding::pre_bind);
+        if !has_waited {
+            self.warn_of_parallel_pre_bind(&pod.info, &pod.binding);
+        }
         if !had_claims_written && pod.binding.has_reached(DEVICES_PLUGIN) {
             self.record_binding_conditions(&pod.info);
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::own_writes::OwnWrite;
 use super::{KubeScheduler, Output, SchedulingFailure, known_bugs};
-use crate::base::Sym;
+use crate::base::{Code, Point, Sym};
 use crate::cluster::{Change, PodInfo};
 use crate::features::Behaviour;
 use crate::framework::{Cx, Cycle, Effects, Failure, Nomination, Random};
@@ -35,6 +35,12 @@ impl KubeScheduler {
             now: self.now,
         };
         let result = (self.algorithm).schedule_pod(&cx, &mut cycle, &mut random, &mut effects);
+        for enabled in pod.framework.at(Point::Filter) {
+            if let Some(caveat) = cycle.plugin(enabled).caveat(&cx) {
+                let warning = caveat.code(Code::Lint(enabled.name.as_str())).about(name);
+                self.outbox.push_back(Output::Warning(warning));
+            }
+        }
         self.apply_effects(effects);
         if let Some(bug) = known_bugs::in_attempt(&result, &pod.framework, self.cluster.release) {
             self.warn(bug);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::own_writes::OwnWrite;
-use super::{KubeScheduler, Output, known_bugs};
+use super::{Binding, KubeScheduler, Output, known_bugs};
 use crate::api::{Kind, Object, Pod, ResourceClaim};
 use crate::base::{Code, Diagnostic, Point, Problem, Sym};
 use crate::cluster::{Change, PodInfo};
@@ -13,6 +13,7 @@ use crate::framework::{Cx, Cycle, Effects, Framework, Lens, NodeView};
 use crate::sym;
 
 pub(super) const DEVICES_PLUGIN: &str = "DynamicResources";
+const VOLUMES_PLUGIN: &str = "VolumeBinding";
 
 impl KubeScheduler {
     /// Other pods hear of it only if the status changed. Devices in flight are not in the status.
@@ -71,6 +72,42 @@ impl KubeScheduler {
             let node = spec.node_name;
             let message = format!("waiting for binding conditions for device on node {node}");
             (self.journal).pod_event(self.now, info.name, reason, spec.scheduler_name, message);
+        }
+    }
+
+    /// While the pod waits for one of the two plugins, upstream has the other at work already.
+    pub(super) fn warn_of_parallel_pre_bind(&mut self, info: &PodInfo, binding: &Binding) {
+        let pod = &info.pod;
+        let is_due = |name: &str| {
+            let mut plugins = binding.cycle.framework.at(Point::PreBind).iter();
+            plugins.any(|it| it.name == name) && !binding.has_reached(name)
+        };
+        let keeps_other_waiting = match binding.waits_at_pre_bind().map(|it| it.as_str()) {
+            _ if !self.cluster.release.has(Behaviour::PreBindInParallel) => false,
+            Some(VOLUMES_PLUGIN) => {
+                is_due(DEVICES_PLUGIN) && !claims_in_use(&self.cluster, pod).is_empty()
+            }
+            Some(DEVICES_PLUGIN) => {
+                is_due(VOLUMES_PLUGIN)
+                    && (pod.spec.volumes.iter()).any(|it| it.claim_name(pod).is_some())
+            }
+            _ => false,
+        };
+        if keeps_other_waiting {
+            let warning = Diagnostic::warning(format!(
+                "pod {} has its volumes and its ResourceClaims bound in turn; Kubernetes {} binds \
+                 them side by side, which is not simulated",
+                info.name, self.cluster.release
+            ));
+            let warning = warning.at(pod.metadata.span).hint(
+                "there a pod that shares a claim need not wait for the volumes, and the claim \
+                 keeps its devices if they fail",
+            );
+            self.warn(
+                warning
+                    .code(Code::Lint("parallel PreBind"))
+                    .about(info.name),
+            );
         }
     }
 

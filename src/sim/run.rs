@@ -11,6 +11,7 @@ use crate::base::{Diagnostic, Diagnostics, Pace, Progress, SimTime, Sym, at_once
 use crate::cluster::Cluster;
 use crate::controllers::{self, Context, Memory, NodeDrain, WorkloadState};
 use crate::features::Release;
+use crate::lint::newer::ties;
 use crate::load::unknowns::disagreement;
 use crate::scenario::{Command, Event, Scenario, WhatIf};
 use crate::scheduler::{KubeScheduler, Profiles, Scored};
@@ -203,6 +204,7 @@ impl<'a> Sim<'a> {
                 disagreement(it, &cluster.pod(it.name)?.pod, cluster.order().len())
             }),
         );
+        warnings.extend(ties(self.trace(), &self.scenario.config, cluster.release));
         let first_finding = warnings.len();
         warnings.extend(controllers::findings(self));
         self.final_warnings = Some((warnings, first_finding));

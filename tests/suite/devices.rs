@@ -252,6 +252,93 @@ fn a_search_too_long_for_permutations_has_an_answer() {
 }
 
 #[test]
+fn a_search_that_kube_scheduler_may_not_finish_gets_a_warning() {
+    let warning = |header: &str, free: usize, devices: &str| {
+        let run = open(&[
+            header,
+            CLASS,
+            &nodes("a"),
+            &gpus("a", free),
+            &claim(devices),
+            &user("p"),
+        ]);
+        let mut said = run.diagnostics().iter().map(|it| it.message.clone());
+        said.find(|it| {
+            it.contains("may not finish the search for ResourceClaim default/gpu on node a")
+        })
+    };
+    let one_too_many = |header: &str, free: usize| {
+        warning(header, free, &exactly(&format!("count: {}", free + 1)))
+    };
+    assert_eq!(one_too_many(&on("1.34"), 7), None);
+    assert!(
+        one_too_many(&on("1.34"), 12)
+            .unwrap()
+            .ends_with("rejects the node after 10s")
+    );
+    // From 1.36 it tries sets, not permutations.
+    assert_eq!(one_too_many(&on("1.36"), 12), None);
+    assert!(
+        one_too_many(&on("1.36"), 31)
+            .unwrap()
+            .ends_with("in an error after 10s")
+    );
+    let waiting = |time: &str| {
+        let args = format!("{{name: DynamicResources, args: {{filterTimeout: {time}}}}}");
+        config(&format!("profiles: [{{pluginConfig: [{args}]}}]"))
+    };
+    assert_eq!(one_too_many(&waiting("24h"), 12), None);
+    assert!(
+        one_too_many(&waiting("0s"), 12)
+            .unwrap()
+            .contains("has no timeout")
+    );
+
+    // Both fit. Upstream gets the second only after every choice that takes an even device.
+    let even = "{name: even, exactly: {deviceClassName: gpu, count: 12, selectors: \
+                [{cel: {expression: 'device.attributes[\"example.com\"].numa == 0'}}]}}";
+    let any = "{name: any, exactly: {deviceClassName: gpu, count: 12}}";
+    assert_eq!(
+        warning(&on("1.34"), 24, &format!("requests: [{even}, {any}]")),
+        None
+    );
+    assert!(warning(&on("1.34"), 24, &format!("requests: [{any}, {even}]")).is_some());
+}
+
+#[test]
+fn a_tie_on_1_35_and_a_pod_that_1_36_would_bind_in_parallel_are_named() {
+    let says = |documents: &[&str], words: &str| {
+        let run = open(documents);
+        (run.diagnostics().iter()).any(|it| it.message.contains(words))
+    };
+    let (tie, plain) = ("the seed broke a tie for default/p", pod("p", "1", ""));
+    assert!(says(&[&on("1.35"), &nodes("a b"), &plain], tie));
+    assert!(!says(&[&on("1.35"), &nodes("a"), &plain], tie));
+    assert!(!says(&[&on("1.34"), &nodes("a b"), &plain], tie));
+
+    let mount = "volumes: [{name: v, persistentVolumeClaim: {claimName: v}}]";
+    let world = [
+        CLASS,
+        &nodes("a"),
+        &gpus("a", 1),
+        &claim(ONE),
+        "{kind: StorageClass, metadata: {name: s}, provisioner: x.io, \
+         volumeBindingMode: WaitForFirstConsumer}",
+        "{kind: PersistentVolumeClaim, metadata: {name: v}, spec: {storageClassName: s, \
+         accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}",
+    ]
+    .join("\n---\n");
+    let both = user("p").replace("resourceClaims", &format!("{mount}, resourceClaims"));
+    let in_turn = "pod default/p has its volumes and its ResourceClaims bound in turn";
+    assert!(says(&[&on("1.36"), &world, &both], in_turn));
+    assert!(!says(&[&on("1.35"), &world, &both], in_turn));
+    assert!(!says(
+        &[&on("1.36"), &world, &pod("p", "1", mount)],
+        in_turn
+    ));
+}
+
+#[test]
 fn a_search_that_reaches_its_bound_is_not_simulated() {
     let uses = "consumesCounters: [{counterSet: all, counters: {x: {value: 1}}}]";
     let counters = "sharedCounters: [{name: all, counters: {x: {value: 19}}}], devices:";

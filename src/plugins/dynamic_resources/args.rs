@@ -23,6 +23,11 @@ fn in_sim_time(Duration(nanoseconds): Duration) -> SimTime {
 }
 
 impl Timeouts {
+    /// `None` if a search may take for ever.
+    pub fn filter(&self) -> Option<SimTime> {
+        self.filter_timeout.filter(|it| it.0 > 0).map(in_sim_time)
+    }
+
     pub fn binding(&self) -> SimTime {
         in_sim_time(self.binding_timeout.unwrap_or(DEFAULT_BINDING_TIMEOUT))
     }

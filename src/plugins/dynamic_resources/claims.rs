@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::binding_conditions::is_given_up;
 use super::unresolvable;
-use super::verdicts::{NodeVerdicts, VerdictCache};
+use super::verdicts::{NodeVerdicts, Searched, VerdictCache};
 use crate::api::{AllocationResult, ResourceClaim, is_extended_resource};
 use crate::base::SimTime;
 use crate::devices::{
@@ -140,8 +140,11 @@ impl NodeSearch {
         selectors: &Selectors,
         cache: &VerdictCache,
         node: &NodeInfo,
-    ) -> Verdict {
-        let search = || (self.allocator.check(cx.cluster, selectors, node)).map_err(failure);
+    ) -> Searched {
+        let search = || {
+            let (outcome, effort) = (self.allocator).check_with_effort(cx.cluster, selectors, node);
+            (outcome.map_err(failure), effort)
+        };
         let verdicts = self.verdicts.get_or_init(|| cache.for_claims(&self.claims));
         verdicts.get_or(cx, node, search)
     }

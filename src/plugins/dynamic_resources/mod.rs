@@ -7,6 +7,7 @@ mod args;
 mod binding_conditions;
 mod claims;
 mod hints;
+mod slow_search;
 mod verdicts;
 
 use std::cell::Cell;
@@ -18,7 +19,7 @@ use self::claims::{Claim, Claims};
 use self::verdicts::VerdictCache;
 use super::prelude::*;
 use crate::api::{AllocationResult, Object, ResourceClaim, ResourceClaimConsumer, Timestamp};
-use crate::base::listed;
+use crate::base::{Diagnostic, listed};
 use crate::devices::{Selectors, Shortfall, waits_for_drivers};
 
 const MAX_ALTERNATIVES: i64 = 8;
@@ -70,6 +71,8 @@ pub struct State {
     /// `None` if PreFilter has not run.
     claims: Option<Claims>,
     has_filtered: Cell<bool>,
+    /// A node on which upstream's search may time out, and how many devices it would look at.
+    slow_search: Cell<Option<(Sym, f64)>>,
     /// From Reserve on: each claim as it was, with the devices that it is to get.
     reserved: Vec<(Claim, AllocationResult)>,
     /// The claims that PreBind has written.
@@ -185,7 +188,11 @@ impl Plugin for DynamicResources {
         };
         state.has_filtered.set(true);
         if let Some(search) = claims.search_on(cx, node.info)? {
-            search.check(cx, &self.selectors, &self.verdicts, node.info)?;
+            let (verdict, looks) = search.check(cx, &self.selectors, &self.verdicts, node.info);
+            if slow_search::may_time_out(looks, self.timeouts.filter()) {
+                (state.slow_search).update(|first| first.or(Some((node.info.name(), looks))));
+            }
+            verdict?;
         }
         match claims.are_available_on(cx, node.info, self.timeouts.binding()) {
             true => Ok(()),
@@ -193,6 +200,18 @@ impl Plugin for DynamicResources {
                 "resourceclaim not available on the node",
             )),
         }
+    }
+
+    fn caveat(&self, cx: &Cx, state: &State) -> Option<Diagnostic> {
+        let slow = state.slow_search.get()?;
+        let node = cx.cluster.node_named(slow.0)?;
+        let search = state.claims.as_ref()?.search_on(cx, node).ok()??;
+        Some(slow_search::warning(
+            cx,
+            &search.claims,
+            slow,
+            self.timeouts.filter(),
+        ))
     }
 
     fn explain_rejection(&self, cx: &Cx, state: &State, node: &NodeView) -> Vec<Finding> {

@@ -16,9 +16,12 @@ const MAX_REMEMBERED_SPECS: usize = 128;
 #[derive(Default)]
 pub(super) struct VerdictCache(RefCell<FxHashMap<Vec<ResourceClaimSpec>, Rc<NodeVerdicts>>>);
 
+/// With about how many devices upstream would look at for it.
+pub(super) type Searched = (Verdict, f64);
+
 /// By the node's index, each with the revision of the node's devices that it is for.
 #[derive(Default)]
-pub(super) struct NodeVerdicts(RefCell<Vec<Option<(u64, Verdict)>>>);
+pub(super) struct NodeVerdicts(RefCell<Vec<Option<(u64, Searched)>>>);
 
 impl VerdictCache {
     pub fn for_claims(&self, claims: &[Claim]) -> Rc<NodeVerdicts> {
@@ -32,7 +35,7 @@ impl VerdictCache {
 }
 
 impl NodeVerdicts {
-    pub fn get_or(&self, cx: &Cx, node: &NodeInfo, search: impl FnOnce() -> Verdict) -> Verdict {
+    pub fn get_or(&self, cx: &Cx, node: &NodeInfo, search: impl FnOnce() -> Searched) -> Searched {
         let (index, revision) = (node.id.index(), cx.cluster.device_revision(node.name()));
         let mut verdicts = self.0.borrow_mut();
         if let Some(&Some((known, verdict))) = verdicts.get(index)
@@ -42,7 +45,7 @@ impl NodeVerdicts {
         }
         let verdict = search();
         // An error names its claim, and so is no answer for another.
-        if !matches!(verdict, Err(Failure::Error(_))) && !cx.cluster.fast_paths_off {
+        if !matches!(verdict.0, Err(Failure::Error(_))) && !cx.cluster.fast_paths_off {
             verdicts.resize(cx.cluster.node_slots(), None);
             verdicts
                 .get_mut(index)
