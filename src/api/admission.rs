@@ -188,13 +188,14 @@ fn drop_disabled_fields(spec: &mut PodSpec, release: Release) {
     if !release.has(Behaviour::SchedulingGates) {
         spec.scheduling_gates.clear();
     }
-    if !release.has(Behaviour::SpreadRefinements) {
-        for constraint in &mut spec.topology_spread_constraints {
+    let has_refinements = release.has(Behaviour::SpreadRefinements);
+    for constraint in &mut spec.topology_spread_constraints {
+        constraint.min_domains.take_if(|_| !has_refinements);
+        if !has_refinements || !release.has(Behaviour::SpreadInclusionPolicies) {
             (
-                constraint.min_domains,
                 constraint.node_affinity_policy,
                 constraint.node_taints_policy,
-            ) = (None, None, None);
+            ) = (None, None);
         }
     }
     if !release.has(Behaviour::SpreadLabelKeys) {

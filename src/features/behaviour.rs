@@ -185,6 +185,8 @@ behaviours! {
     PodLevelResize: 36..,
     /// Spread constraints may have minDomains and node inclusion policies.
     SpreadRefinements: 29..,
+    /// A spread constraint's nodeAffinityPolicy and nodeTaintsPolicy count.
+    SpreadInclusionPolicies: 29..,
     /// Spread constraints may have matchLabelKeys.
     SpreadLabelKeys: 29..,
     /// The API server folds a spread constraint's matchLabelKeys into its selector.
@@ -195,6 +197,8 @@ behaviours! {
     TolerationComparisons: ..1,
     /// Binding copies the node's zone and region labels to the pod.
     BindingCopiesTopologyLabels: 35..,
+    /// Where binding copies labels, they are those of topology.kubernetes.io, not topology.k8s.io.
+    CopiedLabelsAreTheUsualOnes: 34..,
 
     // The scheduling and binding cycles
     /// PreFilter and PreScore may answer Skip.

@@ -67,13 +67,15 @@ const SIMULATED: &[SimulatedGate] = &[
         "Those keys are folded into the selector when the pod is created."),
     gate("NodeDeclaredFeatures", NodeDeclaredFeatures, ALWAYS,
         "A pod goes only to a node that declares the kubelet features that it needs."),
+    gate("NodeInclusionPolicyInPodTopologySpread", SpreadInclusionPolicies, (29, 29),
+        "A spread constraint may have a nodeAffinityPolicy and a nodeTaintsPolicy."),
     gate("NominatedNodeNameForExpectation", NominatesWhileBinding, ALWAYS,
         "A pod that waits to be bound is nominated for its node. On 1.34 an error keeps that."),
     gate("OpportunisticBatching", OpportunisticBatching, ALWAYS,
         "Like pods in a row may reuse scores. A profile that allows it gets a warning."),
     gate("PodLevelResources", PodLevelResources, (0, 33),
         "A pod's spec.resources takes the place of its containers' sum."),
-    gate("PodTopologyLabelsAdmission", BindingCopiesTopologyLabels, (35, 35),
+    gate("PodTopologyLabelsAdmission", BindingCopiesTopologyLabels, ALWAYS,
         "Binding copies the node's zone and region labels to the pod."),
     gate("SchedulerPopFromBackoffQ", PopFromBackoff, ALWAYS,
         "An idle scheduler tries a rejected pod before its backoff ends."),
@@ -97,7 +99,7 @@ const NOT_SIMULATED: &str = "CSIMigrationAzureFile CSIMigrationPortworx CSIMigra
     DRANodeAllocatableResources DRAWorkloadResourceClaims ElasticIndexedJob GangScheduling \
     GenericWorkload JobBackoffLimitPerIndex JobManagedBy JobPodFailurePolicy \
     JobPodReplacementPolicy LogarithmicScaleDown MaxUnavailableStatefulSet \
-    MinDomainsInPodTopologySpread NodeInclusionPolicyInPodTopologySpread \
+    MinDomainsInPodTopologySpread \
     NodeOutOfServiceVolumeDetach PDBUnhealthyPodEvictionPolicy PodDeletionCost \
     PodDisruptionConditions PodSchedulingReadiness ReadWriteOncePod \
     RestartAllContainersOnContainerExits RetroactiveDefaultStorageClass StatefulSetAutoDeletePVC \

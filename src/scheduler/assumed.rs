@@ -130,7 +130,15 @@ impl KubeScheduler {
             .has(Behaviour::BindingCopiesTopologyLabels)
         {
             let labels = &mut Rc::make_mut(&mut placed.pod).metadata.labels;
-            for key in [zone_label(), region_label()] {
+            let keys = match self
+                .cluster
+                .release
+                .has(Behaviour::CopiedLabelsAreTheUsualOnes)
+            {
+                true => [zone_label(), region_label()],
+                false => [sym!("topology.k8s.io/zone"), sym!("topology.k8s.io/region")],
+            };
+            for key in keys {
                 node.label(key)
                     .into_iter()
                     .for_each(|it| labels.insert(key, it));

@@ -38,7 +38,7 @@ fn each_setting_that_is_not_simply_followed_is_pointed_out() {
         ("1.35", "GenericWorkload", true, Warning, "GenericWorkload is not simulated"),
         ("1.31", "DynamicResourceAllocation", true, Warning, "not simulated on Kubernetes 1.31"),
         ("1.31", "SchedulerQueueingHints", true, Warning, "simulated as it works in 1.32"),
-        ("1.34", "AllAlpha", true, Warning, "ContainerRestartRules, MaxUnavailableStatefulSet"),
+        ("1.34", "AllAlpha", true, Warning, "ContainerRestartRules and MaxUnavailableStatefulSet"),
         ("1.34", "KubeletPSI", false, Note, "KubeletPSI changes nothing"),
     ];
     for (release, gate, on, severity, words) in rows {

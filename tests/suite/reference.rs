@@ -18,12 +18,13 @@ const UNRECORDABLE: &[(Behaviour, &str)] = &[
 ];
 
 /// Their ranges are the defaults of feature gates, which a unit test holds to the programs' lists.
-const DEFAULTS_OF_GATES: [Behaviour; 5] = [
+const DEFAULTS_OF_GATES: [Behaviour; 6] = [
     Behaviour::DraPrioritizedList,
     Behaviour::DraAdminAccess,
     Behaviour::DraFilterTimeout,
     Behaviour::DraDeviceStatus,
     Behaviour::VolumeAttributesClass,
+    Behaviour::SpreadInclusionPolicies,
 ];
 
 /// They decide only a warning about what the API server refuses, and the replay compares none.
