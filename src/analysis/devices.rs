@@ -7,7 +7,10 @@ use super::census::Census;
 use super::triage::diagnosis::Diagnosis;
 use crate::base::{Sym, counted};
 use crate::cluster::{Cluster, NodeInfo, PoolDevice};
-use crate::devices::{Allocator, Selectors, Shortfall, holders, pod_claims};
+use crate::devices::{
+    Allocator, Selectors, Shortfall, claims_to_allocate, extended_resource_claim, holders,
+    pod_claims, resources_from_devices,
+};
 use crate::sim::{Sandbox, Sim};
 
 const MAX_WORKLOADS: usize = 20;
@@ -102,15 +105,21 @@ fn waiting(sim: &Sim, sandbox: &Sandbox) -> Vec<Waiting> {
     let (cluster, census, selectors) = (sim.cluster(), Census::of(sim), Selectors::default());
     let with_claims = census.0.iter().filter_map(|(workload, standing)| {
         let pod = cluster.pod(*standing.pending.first()?)?;
-        let mut claims = pod_claims(cluster, &pod.pod).ok()?;
-        claims.retain(|it| it.status.allocation.is_none());
-        (!claims.is_empty()).then_some((workload, pod, claims))
+        let named = pod_claims(cluster, &pod.pod).ok()?;
+        let extended = extended_resource_claim(cluster, pod);
+        let needs_devices =
+            extended.is_some() || named.iter().any(|it| it.status.allocation.is_none());
+        needs_devices.then_some((workload, pod, named, extended))
     });
     let mut all = Vec::new();
-    for (workload, pod, claims) in with_claims.take(MAX_WORKLOADS) {
-        let (allocator, diagnosis) = (Allocator::new(cluster, claims), Diagnosis::of(pod, sandbox));
+    for (workload, pod, named, extended) in with_claims.take(MAX_WORKLOADS) {
+        let diagnosis = Diagnosis::of(pod, sandbox);
         let mut causes = IndexMap::<_, Waiting>::new();
         for node in aimed_nodes(&diagnosis, cluster).take(MAX_NODES) {
+            let resources = resources_from_devices(cluster, pod, &node.node, !named.is_empty());
+            let claims =
+                claims_to_allocate(cluster, &pod.pod, &named, extended.as_ref(), &resources);
+            let allocator = Allocator::new(cluster, claims);
             let Some(shortfall) = allocator.shortfall(cluster, &selectors, node) else {
                 continue;
             };

@@ -56,8 +56,43 @@ pub(crate) fn extended_resource_claim(
     }))
 }
 
-/// The requests of that claim, if `resources` are to come from devices.
-pub(crate) fn extended_resource_requests(
+/// Those of the pod's requests that are to come from devices on this node.
+pub(crate) fn resources_from_devices(
+    cluster: &Cluster,
+    info: &PodInfo,
+    node: &Node,
+    has_claims: bool,
+) -> Vec<Sym> {
+    let asked = || info.requests.scalars.iter();
+    let left = asked().filter(|it| it.1 > 0 && is_left_to_devices(cluster, it.0, node));
+    let left = Vec::from_iter(left.map(|it| it.0));
+    if left.is_empty() && !has_claims || cluster.release.has(Behaviour::DraServesZeroAllocatable) {
+        return left;
+    }
+    // 1.34 takes all that classes serve from devices, as soon as it needs them for anything.
+    let served = asked().filter(|it| class_serving(cluster, it.0).is_some());
+    served.map(|it| it.0).collect()
+}
+
+/// The claims that need devices: those of `named` that have none, and `extended` for `resources`.
+pub(crate) fn claims_to_allocate(
+    cluster: &Cluster,
+    pod: &Pod,
+    named: &[Rc<ResourceClaim>],
+    extended: Option<&Rc<ResourceClaim>>,
+    resources: &[Sym],
+) -> Vec<Rc<ResourceClaim>> {
+    let mut claims = named.to_vec();
+    claims.retain(|it| it.status.allocation.is_none());
+    if let Some(mut claim) = extended.filter(|_| !resources.is_empty()).cloned() {
+        Rc::make_mut(&mut claim).spec.devices.requests =
+            extended_resource_requests(cluster, pod, resources);
+        claims.push(claim);
+    }
+    claims
+}
+
+fn extended_resource_requests(
     cluster: &Cluster,
     pod: &Pod,
     resources: &[Sym],

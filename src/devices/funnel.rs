@@ -8,7 +8,7 @@ use super::allocator::{Allocator, Alternative};
 use super::search::Search;
 use super::{Selectors, waits_for_drivers};
 use crate::api::DeviceSelector;
-use crate::base::{Sym, listed};
+use crate::base::{Sym, listed, sym};
 use crate::cel::device::DeviceAttribute;
 use crate::cluster::{Cluster, NodeDevices, PoolDevice};
 use crate::features::Behaviour;
@@ -222,9 +222,15 @@ impl<'a> Sifter<'a> {
             steps: it.steps,
         });
         let wanted = &alternative.wanted;
+        let claim = &allocator.claims[allocator.claim_of(index)];
+        let resource = alternative.class.spec.extended_resource_name;
         RequestFunnel {
-            claim: allocator.claims[allocator.claim_of(index)].metadata.name,
-            request: alternative.name,
+            claim: claim.metadata.name,
+            // The scheduler has named such a request, and its user knows only the resource.
+            request: match claim.is_for_extended_resources() && !resource.is_empty() {
+                true => sym(&format!("{} ({resource})", alternative.name)),
+                false => alternative.name,
+            },
             wanted: (!wanted.wants_all()).then(|| wanted.exact_count() as usize),
             pools: pools.collect(),
         }

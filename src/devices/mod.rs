@@ -19,7 +19,8 @@ pub(crate) use claims::{
     claim_of_entry, claims_in_use, pod_claims, waits_for_drivers, with_generated_claims,
 };
 pub(crate) use extended::{
-    class_serving, extended_resource_claim, extended_resource_requests, is_left_to_devices,
+    claims_to_allocate, class_serving, extended_resource_claim, is_left_to_devices,
+    resources_from_devices,
 };
 pub(crate) use funnel::holders;
 pub use funnel::{FunnelStep, PoolFunnel, RequestFunnel};

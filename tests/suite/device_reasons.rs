@@ -151,3 +151,32 @@ fn a_misspelt_class_is_corrected() {
         labels(&group)
     );
 }
+
+#[test]
+fn an_extended_resource_that_devices_serve_has_a_funnel() {
+    let class = CLASS.replace("spec: {", "spec: {extendedResourceName: gpu.io/card, ");
+    let wanting = |name: &str| {
+        format!(
+            "{{kind: Pod, metadata: {{name: {name}}}, spec: {{containers: \
+             [{{name: c, resources: {{limits: {{gpu.io/card: 3}}}}}}]}}}}"
+        )
+    };
+    let header = scenario("kubernetes: '1.36'");
+    let run = open(&[
+        &header,
+        &nodes("b a"),
+        &class,
+        &cards(),
+        &wanting("first"),
+        &wanting("second"),
+    ]);
+    let AnswerBody::Devices(devices) = run.ask(Question::Devices).body else {
+        panic!("no devices");
+    };
+    assert_eq!(devices.waiting[0].nodes, ["a"]);
+    assert_eq!(
+        devices.waiting[0].shortfall.cause,
+        "request container-0-request-0 (gpu.io/card) needs 3 devices, and only 1 is free \
+         (held by default/first ×3)"
+    );
+}

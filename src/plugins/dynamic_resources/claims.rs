@@ -9,8 +9,8 @@ use super::verdicts::{NodeVerdicts, Searched, VerdictCache};
 use crate::api::{AllocationResult, ResourceClaim, is_extended_resource};
 use crate::base::SimTime;
 use crate::devices::{
-    Allocator, NoAllocation, Selectors, class_serving, extended_resource_claim,
-    extended_resource_requests, is_left_to_devices, pod_claims,
+    Allocator, NoAllocation, Selectors, claims_to_allocate, extended_resource_claim,
+    is_left_to_devices, pod_claims, resources_from_devices,
 };
 use crate::plugins::prelude::*;
 
@@ -72,42 +72,34 @@ impl Claims {
     }
 
     fn resources_from_devices(&self, cx: &Cx, node: &NodeInfo) -> Result<Vec<Sym>, Failure> {
-        let mut resources = Vec::new();
         if self.extended.is_none() {
-            return Ok(resources);
+            return Ok(Vec::new());
         }
         if self.left_over().is_some() {
             return Err(Failure::unresolvable(
                 "cannot schedule extended resource claim",
             ));
         }
-        for &(name, _) in cx.info.requests.scalars.iter().filter(|it| it.1 > 0) {
-            if is_left_to_devices(cx.cluster, name, &node.node) {
-                resources.push(name);
-            } else if is_extended_resource(&name) && !node.node.status.allocatable.contains(name) {
-                return Err(Failure::unresolvable("cannot fit resource"));
-            }
+        let is_missing = |&(name, amount): &(Sym, i64)| {
+            amount > 0
+                && is_extended_resource(&name)
+                && !node.node.status.allocatable.contains(name)
+                && !is_left_to_devices(cx.cluster, name, &node.node)
+        };
+        if cx.info.requests.scalars.iter().any(is_missing) {
+            return Err(Failure::unresolvable("cannot fit resource"));
         }
-        // 1.34 takes all that classes serve from devices, as soon as it needs them for anything.
-        let needs_devices = !resources.is_empty() || !self.named.is_empty();
-        if needs_devices && !cx.has(Behaviour::DraServesZeroAllocatable) {
-            let asked = cx.info.requests.scalars.iter().map(|it| it.0);
-            resources = (asked.filter(|&it| class_serving(cx.cluster, it).is_some())).collect();
-        }
-        Ok(resources)
+        Ok(resources_from_devices(
+            cx.cluster,
+            cx.info,
+            &node.node,
+            !self.named.is_empty(),
+        ))
     }
 
     fn search_for(&self, cx: &Cx, resources: &[Sym]) -> NodeSearch {
-        let unallocated = self
-            .named
-            .iter()
-            .filter(|it| it.status.allocation.is_none());
-        let mut claims: Vec<_> = unallocated.cloned().collect();
-        if let Some(mut claim) = self.extended.clone().filter(|_| !resources.is_empty()) {
-            Rc::make_mut(&mut claim).spec.devices.requests =
-                extended_resource_requests(cx.cluster, cx.pod(), resources);
-            claims.push(claim);
-        }
+        let (named, extended) = (&self.named, self.extended.as_ref());
+        let claims = claims_to_allocate(cx.cluster, cx.pod(), named, extended, resources);
         NodeSearch {
             allocator: Allocator::new(cx.cluster, claims.clone()),
             verdicts: OnceCell::new(),
