@@ -93,12 +93,15 @@ pub(super) fn tallied(texts: impl Iterator<Item = String>) -> String {
 pub(super) struct Sifter<'a> {
     search: Search<'a>,
     selectors: &'a Selectors,
+    /// Whether each step says why devices fail it, which costs far more than counting them.
+    pub gives_reasons: bool,
 }
 
 /// The devices of one pool that are left, by their indexes, and the steps so far.
 struct Sieve {
     left: Vec<usize>,
     steps: Vec<FunnelStep>,
+    gives_reasons: bool,
 }
 
 impl Sieve {
@@ -113,7 +116,7 @@ impl Sieve {
             is_about_holders: test == "free",
             test,
             left: kept.len(),
-            why_not: if gone.is_empty() {
+            why_not: if gone.is_empty() || !self.gives_reasons {
                 String::new()
             } else {
                 why(&gone)
@@ -132,7 +135,11 @@ impl<'a> Sifter<'a> {
     ) -> Self {
         let mut search = Search::new(allocator, cluster, selectors, node);
         search.start_over(0);
-        Self { search, selectors }
+        Self {
+            search,
+            selectors,
+            gives_reasons: true,
+        }
     }
 
     fn device(&self, index: usize) -> &'a PoolDevice {
@@ -177,7 +184,11 @@ impl<'a> Sifter<'a> {
                 let (left, steps) = (pool.devices.clone().collect(), vec![published]);
                 (
                     format!("{}/{}", pool.driver, pool.name),
-                    Sieve { left, steps },
+                    Sieve {
+                        left,
+                        steps,
+                        gives_reasons: self.gives_reasons,
+                    },
                 )
             })
             .collect();
@@ -401,10 +412,11 @@ impl<'a> Sifter<'a> {
             }
         };
         for (_, sieve) in sieves {
-            let values = tallied(sieve.left.iter().map(|&it| attribute_text(value_of(it))));
+            let entered = sieve.left.clone();
+            let values = || tallied(entered.iter().map(|&it| attribute_text(value_of(it))));
             let test = format!("with {word} {}", constraint.attribute);
             sieve.sift(test, &|it| kept.contains(&it), &|_| {
-                format!("they have {values}")
+                format!("they have {}", values())
             });
         }
     }

@@ -57,6 +57,23 @@ impl Allocator {
         let requests = inquest.funnels.into_iter().map(|it| it.0).collect();
         Some(Shortfall { cause, requests })
     }
+
+    /// From 0 to 1: for how much of the funnels there are too few devices left.
+    pub fn distance(&self, cluster: &Cluster, selectors: &Selectors, node: &NodeInfo) -> f64 {
+        let devices = cluster.devices_of(node);
+        let mut sifter = Sifter::new(self, cluster, selectors, &devices);
+        sifter.gives_reasons = false;
+        let lacking = |funnel: &RequestFunnel| {
+            let (wanted, steps) = (funnel.wanted.unwrap_or(1), funnel.steps().len());
+            let missing = (0..steps).map(|it| wanted.saturating_sub(funnel.left_after(it)) as f64);
+            match steps {
+                0 => 1.0,
+                _ => missing.sum::<f64>() / (wanted as f64 * steps as f64),
+            }
+        };
+        let funnels = sifter.funnels();
+        funnels.iter().map(|it| lacking(&it.0)).sum::<f64>() / funnels.len().max(1) as f64
+    }
 }
 
 impl Inquest<'_> {
@@ -174,20 +191,6 @@ impl Inquest<'_> {
 }
 
 impl Shortfall {
-    /// From 0 to 1: for how much of the funnels there are too few devices left.
-    pub(crate) fn distance(&self) -> f64 {
-        let lacking = |funnel: &RequestFunnel| {
-            let (wanted, steps) = (funnel.wanted.unwrap_or(1), funnel.steps().len());
-            let missing = (0..steps).map(|it| wanted.saturating_sub(funnel.left_after(it)) as f64);
-            if steps == 0 {
-                1.0
-            } else {
-                missing.sum::<f64>() / (wanted as f64 * steps as f64)
-            }
-        };
-        self.requests.iter().map(lacking).sum::<f64>() / self.requests.len().max(1) as f64
-    }
-
     /// The cause, and then a line for each request and pool.
     pub(crate) fn lines(&self) -> Vec<String> {
         let mut lines = vec![self.cause.clone()];

@@ -15,12 +15,12 @@ use std::rc::Rc;
 
 use self::args::Timeouts;
 use self::binding_conditions::{Wait, is_given_up};
-use self::claims::{Claim, Claims};
+use self::claims::{Claim, Claims, NodeSearch};
 use self::verdicts::VerdictCache;
 use super::prelude::*;
 use crate::api::{AllocationResult, Object, ResourceClaim, ResourceClaimConsumer, Timestamp};
 use crate::base::{Diagnostic, listed};
-use crate::devices::{Selectors, Shortfall, waits_for_drivers};
+use crate::devices::{Selectors, waits_for_drivers};
 
 const MAX_ALTERNATIVES: i64 = 8;
 const MAX_CONSUMERS: usize = 256;
@@ -89,6 +89,11 @@ impl State {
             claims => Ok(claims.as_ref().filter(|it| !it.is_empty())),
         }
     }
+
+    /// `None` if Filter makes no search there.
+    fn search_on(&self, cx: &Cx, node: &NodeInfo) -> Option<Rc<NodeSearch>> {
+        self.claims.as_ref()?.search_on(cx, node).ok()?
+    }
 }
 
 fn unresolvable(reason: &str) -> Failure {
@@ -121,13 +126,6 @@ impl DynamicResources {
             timeouts: serde_json::from_value(args).unwrap_or_default(),
             ..Self::default()
         }
-    }
-
-    fn shortfall_on(&self, cx: &Cx, state: &State, node: &NodeInfo) -> Option<Shortfall> {
-        let search = state.claims(cx).ok()??.search_on(cx, node).ok()??;
-        search
-            .allocator
-            .shortfall(cx.cluster, &self.selectors, node)
     }
 
     /// The claims that need devices on a node that Filter has passed, with what they get. The
@@ -205,7 +203,7 @@ impl Plugin for DynamicResources {
     fn caveat(&self, cx: &Cx, state: &State) -> Option<Diagnostic> {
         let slow = state.slow_search.get()?;
         let node = cx.cluster.node_named(slow.0)?;
-        let search = state.claims.as_ref()?.search_on(cx, node).ok()??;
+        let search = state.search_on(cx, node)?;
         Some(slow_search::warning(
             cx,
             &search.claims,
@@ -215,8 +213,11 @@ impl Plugin for DynamicResources {
     }
 
     fn explain_rejection(&self, cx: &Cx, state: &State, node: &NodeView) -> Vec<Finding> {
-        let shortfall = self.shortfall_on(cx, state, node.info);
-        let lines = shortfall
+        let lines = (state.search_on(cx, node.info))
+            .and_then(|it| {
+                it.allocator
+                    .shortfall(cx.cluster, &self.selectors, node.info)
+            })
             .map(|it| it.lines())
             .unwrap_or_default()
             .into_iter();
@@ -243,8 +244,14 @@ impl Plugin for DynamicResources {
     }
 
     fn shortfall(&self, cx: &Cx, state: &State, node: &NodeView) -> f64 {
-        self.shortfall_on(cx, state, node.info)
-            .map_or(1.0, |it| it.distance())
+        let search = state.search_on(cx, node.info).filter(|search| {
+            let (verdict, _) = search.check(cx, &self.selectors, &self.verdicts, node.info);
+            verdict.is_err()
+        });
+        search.map_or(1.0, |it| {
+            it.allocator
+                .distance(cx.cluster, &self.selectors, node.info)
+        })
     }
 
     fn post_filter(
