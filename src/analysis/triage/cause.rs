@@ -153,7 +153,8 @@ impl Narrator<'_> {
                     listed(IndexSet::<_>::from_iter(places))
                 )
             }
-            None if plugin == "DynamicResources" && finding.is_some() => match nodes[..] {
+            // Such a finding speaks of one node, and may not say which.
+            None if finding.is_some() => match nodes[..] {
                 [only] => format!("on node {}, {}", only.metadata.name, in_its_words()),
                 _ => format!("on the nearest miss of {share}, {}", in_its_words()),
             },

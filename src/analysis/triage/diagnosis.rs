@@ -5,6 +5,8 @@ use std::rc::Rc;
 use crate::api::{Node, ResourceName};
 use crate::base::Order;
 use crate::cluster::{Cluster, PodInfo, TermKind};
+use crate::devices::pod_claims;
+use crate::features::Behaviour;
 use crate::sim::Sandbox;
 use crate::sym;
 use crate::trace::{Obstacle, Refusal, Storage};
@@ -27,16 +29,16 @@ impl Diagnosis {
         };
         let info = |it: &Refusal| cluster.node_named(it.node);
         let is_selected = |it: &Refusal| info(it).is_some_and(|it| spec.selects(&it.node));
+        let claims = pod_claims(cluster, &pod.pod).unwrap_or_default();
+        let claims_devices = cluster.release.has(Behaviour::DynamicResources)
+            && claims.iter().any(|it| !it.spec.devices.requests.is_empty());
         let has_devices = |it: &Refusal| {
             let has = |name| {
                 info(it).is_some_and(|it| it.allocatable.get(ResourceName::Scalar(name)) > 0)
             };
-            let has_pools = || info(it).is_some_and(|it| !cluster.devices_of(it).pools.is_empty());
-            match it.objections.iter().any(|it| it.by == "DynamicResources") {
-                true => has_pools(),
-                false => (pod.requests.scalars.iter())
-                    .all(|&(name, count)| count == 0 || has(name) || has_pools()),
-            }
+            let mut scalars = pod.requests.scalars.iter();
+            !claims_devices && scalars.all(|&(name, count)| count == 0 || has(name))
+                || info(it).is_some_and(|it| !cluster.devices_of(it).pools.is_empty())
         };
         let reaches_volumes = |it: &Refusal| {
             !obstacles(it).any(|it| matches!(it, Obstacle::Storage(Storage::Elsewhere(_))))
