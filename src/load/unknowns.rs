@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::evidence::{Explained, command_for, explain};
-use crate::api::{Kind, Object, Pod};
+use crate::api::{Kind, Object, ObjectMeta, Pod};
 use crate::base::{Diagnostic, counted, listed};
 use crate::sym;
 use crate::trace::PodTrace;
@@ -67,16 +67,16 @@ impl Unknown {
     }
 }
 
-fn annotation(object: &Object) -> Option<&str> {
-    object.metadata().annotation(sym!("schedlab/unknown"))
+fn annotation(metadata: &ObjectMeta) -> Option<&str> {
+    metadata.annotation(sym!(ANNOTATION))
 }
 
 pub(super) fn is_sketch(object: &Object) -> bool {
-    annotation(object).is_some()
+    annotation(object.metadata()).is_some()
 }
 
 pub(crate) fn is_described(pod: &Pod) -> bool {
-    pod.metadata.annotation(sym!("schedlab/unknown")).is_some()
+    annotation(&pod.metadata).is_some()
 }
 
 fn lacks_figures(object: &Object) -> bool {
@@ -102,7 +102,7 @@ pub(super) fn settle(objects: &mut Vec<Object>) -> Vec<Diagnostic> {
     give_way_to_whole_objects(objects);
     let mut alike: IndexMap<_, Vec<&Object>> = IndexMap::new();
     for object in objects.iter().filter(|it| is_sketch(it)) {
-        let parts = annotation(object).filter(|_| !lacks_figures(object));
+        let parts = annotation(object.metadata()).filter(|_| !lacks_figures(object));
         alike
             .entry((object.kind(), parts))
             .or_default()
@@ -210,7 +210,8 @@ fn outrank_the_pending(objects: &mut [Object]) {
         .max()
         .filter(|it| *it > 0);
     for object in objects {
-        let is_unknown = annotation(object).is_some_and(|it| it.contains(Unknown::Priority.name()));
+        let is_unknown =
+            annotation(object.metadata()).is_some_and(|it| it.contains(Unknown::Priority.name()));
         if let Object::Pod(pod) = object
             && is_unknown
             && pod.spec.priority.is_none()
@@ -222,7 +223,7 @@ fn outrank_the_pending(objects: &mut [Object]) {
 
 /// For a described pod whose event gives other reasons than the run does.
 pub(crate) fn disagreement(traced: &PodTrace, pod: &Pod, nodes: usize) -> Option<Diagnostic> {
-    let parts = Unknown::list(pod.metadata.annotation(sym!("schedlab/unknown"))?);
+    let parts = Unknown::list(annotation(&pod.metadata)?);
     let recorded = traced.recorded_message.as_ref()?;
     let real = explain(recorded, None);
     let ours = traced.first_message().map(|it| explain(it, None));
