@@ -125,3 +125,15 @@ pub(crate) fn waits_for_drivers(cluster: &Cluster) -> bool {
     let has = |behaviour| cluster.release.has(behaviour);
     has(Behaviour::DraBindingConditions) && has(Behaviour::DraDeviceStatus)
 }
+
+/// Calls each claim that is made from a template by its entry's name, so that the text is the same
+/// for all the pods of a workload.
+pub(crate) fn without_generated_names(text: &str, claims: &[Rc<ResourceClaim>]) -> String {
+    let mut text = text.to_owned();
+    for metadata in claims.iter().map(|it| &it.metadata) {
+        if let Some(entry) = metadata.annotation(POD_CLAIM_NAME.into()) {
+            text = text.replace(&metadata.full_name(), entry);
+        }
+    }
+    text
+}

@@ -17,6 +17,7 @@ mod taints;
 pub(crate) use allocator::{Allocator, NoAllocation};
 pub(crate) use claims::{
     claim_of_entry, claims_in_use, pod_claims, waits_for_drivers, with_generated_claims,
+    without_generated_names,
 };
 pub(crate) use extended::{
     claims_to_allocate, class_serving, extended_resource_claim, is_left_to_devices,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::funnel::{RequestFunnel, Sifter, attribute_text, tallied};
-use super::{Allocator, NoAllocation, Selectors};
+use super::{Allocator, NoAllocation, Selectors, without_generated_names};
 use crate::api::ResourceClaim;
 use crate::base::{counted, listed};
 use crate::cluster::{Cluster, NodeInfo, PoolDevice};
@@ -46,7 +46,7 @@ impl Allocator {
             funnels: sifter.funnels(),
         };
         let cause = match why {
-            NoAllocation::Error(said) => said,
+            NoAllocation::Error(said) => without_generated_names(&said, &self.claims),
             NoAllocation::NotSimulated(said) => format!("not simulated: {said}"),
             _ if devices.pools.is_empty() => "no ResourceSlice publishes a device there".to_owned(),
             _ => (inquest

@@ -180,3 +180,25 @@ fn an_extended_resource_that_devices_serve_has_a_funnel() {
          (held by default/first ×3)"
     );
 }
+
+#[test]
+fn a_selector_that_reads_a_missing_attribute_is_one_cause_with_a_funnel_and_a_fix() {
+    let wanted = [request("r", &model("A100").replace(".model", ".name"))];
+    let web = claimant("web", &wanted, "");
+    let claims = "resourceClaims: [{name: c, resourceClaimTemplateName: web}]";
+    let replicas = workload("Deployment", "many", "replicas: 3", "100m", claims);
+    let (group, devices) = triage(&[&web, &replicas]);
+    assert_eq!(group.pods.len(), 3);
+    assert_eq!(
+        group.cause,
+        "on node a, claim c: selector #0: CEL runtime error: no such key: name; an error on one \
+         node ends the whole attempt"
+    );
+    assert!(
+        labels(&group).starts_with("Drop selector #0"),
+        "{}",
+        labels(&group)
+    );
+    let steps = &devices.waiting[0].shortfall.requests[0].pools[0].steps;
+    assert_eq!(steps[2].why_not, "it read no name ×4");
+}

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::device_errors::failing_nodes;
 use crate::api::{Node, ResourceName};
 use crate::base::Order;
 use crate::cluster::{Cluster, PodInfo, TermKind};
@@ -27,6 +28,9 @@ impl Diagnosis {
             aimed: sandbox.refusals(pod, None),
             others: Vec::new(),
         };
+        if diagnosis.aimed.is_empty() {
+            diagnosis.aimed = failing_nodes(pod, cluster);
+        }
         let info = |it: &Refusal| cluster.node_named(it.node);
         let is_selected = |it: &Refusal| info(it).is_some_and(|it| spec.selects(&it.node));
         let claims = pod_claims(cluster, &pod.pod).unwrap_or_default();

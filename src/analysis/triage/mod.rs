@@ -1,6 +1,7 @@
 //! The Pending pods of a finished run, by workload and cause.
 
 mod cause;
+mod device_errors;
 pub(crate) mod diagnosis;
 
 use indexmap::IndexMap;
@@ -12,6 +13,7 @@ use self::diagnosis::Diagnosis;
 use super::census::{Census, Standing};
 use super::fixes::{TestedFix, Trials};
 use crate::base::{Order, Sym, counted};
+use crate::devices::{claims_in_use, without_generated_names};
 use crate::sim::{Sandbox, Sim};
 use crate::trace::{Held, Outcome, PodTrace};
 
@@ -112,6 +114,10 @@ fn by_cause<'a>(
     let mut alike: IndexMap<_, Vec<&PodTrace>> = IndexMap::new();
     for pod in pods {
         let message = pod.attempts.last().and_then(|it| it.message.as_deref());
+        let own = cluster
+            .pod(pod.name)
+            .map(|it| claims_in_use(cluster, &it.pod));
+        let message = message.map(|it| without_generated_names(it, &own.unwrap_or_default()));
         let claims = cluster
             .pod(pod.name)
             .map(|it| Vec::from_iter(it.claim_names()));
@@ -124,13 +130,18 @@ fn by_cause<'a>(
     let (mut groups, mut diagnoses) = (Vec::<Group>::new(), Vec::new());
     for pods in alike.into_values() {
         let (first, mut group) = (pods[0], Group::default());
-        let is_refused = first.held.is_none()
-            && (first.attempts.last())
-                .is_some_and(|it| it.outcome == Outcome::Rejected && it.node.is_none());
+        let last = (first.attempts.last()).filter(|it| first.held.is_none() && it.node.is_none());
+        let outcome = last.map(|it| it.outcome);
+        let has_claims =
+            (cluster.pod(first.name)).is_some_and(|it| !it.pod.spec.claim_sources.is_empty());
+        // Of all errors, only those of a search for devices can be traced to nodes.
+        let is_traceable =
+            outcome == Some(Outcome::Rejected) || outcome == Some(Outcome::Error) && has_claims;
         let subject = sandbox.zip(cluster.pod(first.name));
         let subject =
-            subject.filter(|(sandbox, pod)| is_refused && sandbox.fitting_node(pod).is_none());
-        match subject.map(|(sandbox, pod)| Diagnosis::of(pod, sandbox)) {
+            subject.filter(|(sandbox, pod)| is_traceable && sandbox.fitting_node(pod).is_none());
+        let diagnosis = subject.map(|(sandbox, pod)| Diagnosis::of(pod, sandbox));
+        match diagnosis.filter(|it| outcome == Some(Outcome::Rejected) || !it.aimed.is_empty()) {
             Some(diagnosis) => {
                 let narrator = Narrator {
                     diagnosis: &diagnosis,
