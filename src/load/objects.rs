@@ -2,7 +2,7 @@
 
 use super::unknowns::is_only_named;
 use crate::api::{FieldError, Kind, Object, Refusal, validate};
-use crate::base::{Diagnostic, Problem, Span, sym};
+use crate::base::{Code, Diagnostic, Problem, Span, sym};
 use crate::lint::spelling::{Misspellings, ignored_field, quote_bare_words};
 use crate::sym;
 use crate::yaml::Value;
@@ -60,6 +60,7 @@ pub(super) fn decode_object(
         misspellings.correct_values(&mut found);
     }
     if let Some(object) = &object {
+        found.extend(old_device_api(object, document));
         found
             .iter_mut()
             .for_each(|problem| problem.object = Some(title(object)));
@@ -85,6 +86,21 @@ pub(super) fn decode_written_object(
         problems.extend(warnings.into_iter().map(|it| it.about(title(&object))));
         Some(object)
     })
+}
+
+/// Up to 1.31 these kinds had other fields, so that a claim would seem to ask for nothing.
+fn old_device_api(object: &Object, document: &Value) -> Option<Problem> {
+    let version = (object.kind().group() == "resource.k8s.io")
+        .then(|| document.text_at("apiVersion"))?
+        .filter(|it| it.contains("/v1alpha"))?;
+    let warning = Diagnostic::warning(format!(
+        "{} is in {version}, which is not simulated; it is read as if it were in v1",
+        object.title()
+    ));
+    let warning = (warning.at(document.span_of("apiVersion"))).hint(
+        "that is the API of Kubernetes 1.31 or older; later ones serve v1beta1, v1beta2 or v1",
+    );
+    Some(warning.code(Code::Lint("old device API")))
 }
 
 fn title(object: &Object) -> String {

@@ -371,6 +371,11 @@ fn what_is_not_simulated_is_named() {
     assert!(why_not_simulated(&open(&[&node, &dumped])).contains("the dump has no DeviceClass"));
     assert!(why_not_simulated(&open(&[&on("1.33"), &node, &dumped])).contains("gate"));
 
+    let old = "{apiVersion: resource.k8s.io/v1alpha2, kind: ResourceClaim, \
+               metadata: {name: gpu, uid: u}, spec: {resourceClassName: gpu}}";
+    open(&[&node, old, &pod])
+        .diagnostic("ResourceClaim default/gpu is in resource.k8s.io/v1alpha2");
+
     let quota = "{kind: ResourceQuota, metadata: {name: q}, \
                  spec: {hard: {gpu.deviceclass.resource.k8s.io/devices: 1}}}";
     assert_eq!(
