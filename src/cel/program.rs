@@ -90,6 +90,9 @@ pub fn cel_go_message(error: &ExecutionError) -> String {
     use ExecutionError::*;
     match error {
         NoSuchKey(key) => format!("no such key: {key:.200}"),
+        FunctionError { function, message } if message.starts_with("string parse error") => {
+            format!("type conversion error from 'string' to '{function}'")
+        }
         FunctionError { message, .. } => format!("{message:.300}"),
         IndexOutOfBounds(Value::Int(index)) => format!("index out of bounds: {index}"),
         DivisionByZero(_) => "division by zero".to_owned(),

@@ -107,6 +107,10 @@ fn each_library_does_as_kubernetes_documents() {
 #[test]
 fn errors_are_worded_as_by_cel_go() {
     for (text, message) in [
+        (
+            "int(GPU.model) > 1",
+            "type conversion error from 'string' to 'int'",
+        ),
         ("GPU.speed > 1", "no such key: speed"),
         ("device.attributes['nobody.io'].ecc", "no such key: ecc"),
         ("GPU.first == 1 && GPU.second == 2", "no such key: first"),
