@@ -32,6 +32,27 @@ fn target_of(object: &Object) -> String {
     target(object.kind().name(), &namespace, &name)
 }
 
+/// For a Pending pod whose name the run has made up: all such pods of its workload.
+fn pending_siblings(object: &Object) -> Option<String> {
+    let Object::Pod(pod) = object else {
+        return None;
+    };
+    let metadata = &pod.metadata;
+    let is_made_up = !metadata.is_stored() && metadata.controller()?.kind != "StatefulSet";
+    // The hashes are made up too.
+    let labels = (metadata.labels.iter()).filter(|it| {
+        !matches!(
+            it.0.as_str(),
+            "pod-template-hash" | "controller-revision-hash"
+        )
+    });
+    let selector = Vec::from_iter(labels.map(|(key, value)| format!("{key}={value}"))).join(",");
+    (is_made_up && !pod.is_assigned() && !selector.is_empty()).then(|| {
+        let (namespace, selector) = (quoted(&metadata.namespace), quoted(&selector));
+        format!("pods -n {namespace} -l {selector} --field-selector spec.nodeName=")
+    })
+}
+
 /// A strategic merge patch, which leaves alone the fields that schedlab does not read.
 fn patch(field: &str, old: &Json, new: &Json) -> Json {
     match (old, new, merge_key(field)) {
@@ -79,7 +100,10 @@ pub(super) fn command(write: &Write) -> Option<String> {
                 quoted(&object.to_string())
             )
         }
-        Write::Delete(object) => format!("kubectl delete {}", target_of(object)),
+        Write::Delete(object) => {
+            let target = pending_siblings(object).unwrap_or_else(|| target_of(object));
+            format!("kubectl delete {target}")
+        }
         Write::Change(object, changes) => {
             let fields = patch("", &manifest(object), &changed(object, changes));
             change_command(object, fields)

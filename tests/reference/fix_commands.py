@@ -27,9 +27,11 @@ from cluster.play import Player
 from control_plane import Api, Json, Refused, kubectl
 
 RELEASE = "1.34"
+# A scenario that needs one of these says so, for schedlab's sake.
+GATES = {"DRADeviceTaints": True}
 SOURCES = ("typed", "dump")
 # An event that writes a list or a whole object omits these. Any other field that it omits must go.
-UNREAD = ("env", "mountOptions", "restartPolicy")
+UNREAD = ("config", "env", "mountOptions", "restartPolicy")
 ADDED_BY_ADMISSION = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
 
 
@@ -156,12 +158,13 @@ def check(cluster: Cluster, binary: Path, path: Path, source: str) -> Iterator[b
     """Tries each fix of one scenario, and tells whether it passed."""
     documents = marked(list(filter(None, yaml.safe_load_all(path.read_text()))))
     documents = [item for one in documents for item in one.get("items", [one])]
+    header = [one for one in documents if "featureGates" in one]
     tried: set[str] = set()
     while True:
         with ExitStack() as stack:
             trial = Trial(cluster, stack, documents)
             # Generated names differ each time, so the fixes are asked for each time.
-            fixes = offered(binary, trial.player.dump() if source == "dump" else documents)
+            fixes = offered(binary, trial.player.dump() + header if source == "dump" else documents)
             left = [title for title in fixes if title not in tried]
             if not left:
                 print(f"FAIL {path.name} ({source}) has no fix to try", flush=True)
@@ -184,7 +187,7 @@ def main() -> None:
     parser.add_argument("scenarios", type=Path, nargs="+", help="files of one scenario each")
     parser.add_argument("--only", choices=SOURCES, help="ask for the fixes in one way only")
     args = parser.parse_args()
-    with Cluster(RELEASE, []) as cluster:
+    with Cluster(RELEASE, [], GATES) as cluster:
         results = [
             passed
             for source in ([args.only] if args.only else SOURCES)

@@ -199,6 +199,9 @@ fn a_selector_that_reads_a_missing_attribute_is_one_cause_with_a_funnel_and_a_fi
         "{}",
         labels(&group)
     );
+    let command = &group.fixes[0].command;
+    let restart = "&& kubectl delete pods -n default -l 'app=many' --field-selector spec.nodeName=";
+    assert!(command.ends_with(restart), "{command}");
     let steps = &devices.waiting[0].shortfall.requests[0].pools[0].steps;
     assert_eq!(steps[2].why_not, "it read no name ×4");
 }

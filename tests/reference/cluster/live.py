@@ -50,8 +50,10 @@ MARKER_SET: Json = {
 class Cluster(ControlPlane):
     """`with Cluster("1.34", []) as cluster:` gives an empty cluster whose controllers run."""
 
-    def __init__(self, release: str, admission: Sequence[str]) -> None:
-        super().__init__(release)
+    def __init__(
+        self, release: str, admission: Sequence[str], gates: dict[str, bool] | None = None
+    ) -> None:
+        super().__init__(release, gates)
         self.admission = list(admission)
         self.serials = count(1)
 
@@ -76,6 +78,7 @@ class Cluster(ControlPlane):
             str(self.bin / "kube-controller-manager"),
             f"--kubeconfig={self.dir}/kubeconfig",
             f"--controllers={CONTROLLERS}",
+            *self.gate_flags,
             f"--flex-volume-plugin-dir={self.dir}/plugins",
             "--leader-elect=false",
             "--secure-port=0",

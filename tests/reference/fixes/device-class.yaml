@@ -1,0 +1,47 @@
+# The template of a bare pod's claim misspells the class.
+apiVersion: v1
+kind: Node
+metadata:
+  name: a
+  labels: {kubernetes.io/hostname: a}
+status:
+  allocatable: {cpu: '4', memory: 8Gi, pods: '20'}
+---
+apiVersion: resource.k8s.io/v1
+kind: DeviceClass
+metadata: {name: gpu}
+spec: {}
+---
+apiVersion: resource.k8s.io/v1
+kind: ResourceSlice
+metadata: {name: a}
+spec:
+  driver: gpu.example.com
+  nodeName: a
+  pool: {name: a, generation: 1, resourceSliceCount: 1}
+  devices:
+  - {name: gpu-0, attributes: {model: {string: A100}, bus: {int: 0}}}
+  - {name: gpu-1, attributes: {model: {string: A100}, bus: {int: 1}}}
+---
+apiVersion: resource.k8s.io/v1
+kind: ResourceClaimTemplate
+metadata: {name: gpus}
+spec:
+  spec:
+    devices:
+      requests:
+      - name: gpu
+        exactly: {deviceClassName: gpus}
+      config:
+      - opaque:
+          driver: gpu.example.com
+          parameters: {sharing: TimeSlicing}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: train}
+spec:
+  containers:
+  - {name: app, image: 'app:1'}
+  resourceClaims:
+  - {name: gpus, resourceClaimTemplateName: gpus}
