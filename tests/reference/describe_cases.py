@@ -38,18 +38,16 @@ def condition(kind: str, status: str, reason: str, message: str) -> Json:
     return {"type": kind, "status": status, "reason": reason, "message": message} | times
 
 
-def node(
-    name: str,
-    cpu: str = "4",
-    zone: str = "",
-    labels: Json | None = None,
-    room: Json | None = None,
-    **spec: Any,
-) -> Json:
-    """The capacity is above the allocatable, so that reading the wrong one changes the answer."""
+def node(*args: Any, **rest: Any) -> Json:
+    """As `build.node`, with what every kubelet reports.
+
+    The capacity is above the allocatable, so that reading the wrong one changes the answer.
+    """
     usual = {"ephemeral-storage": "47233297124", "hugepages-1Gi": "0", "hugepages-2Mi": "0"}
     platform = {"kubernetes.io/arch": "amd64", "kubernetes.io/os": "linux"}
-    found = build.node(name, cpu, zone, platform | (labels or {}), usual | (room or {}), **spec)
+    plain = build.node(*args, **rest)
+    found = with_meta(plain, labels=platform | plain["metadata"]["labels"])
+    found = with_status(found, allocatable=usual | plain["status"]["allocatable"])
     installed = {"cpu": "16", "memory": "32863604Ki", "ephemeral-storage": "101430960Ki"}
     return with_status(
         with_meta(found, annotations={"node.alpha.kubernetes.io/ttl": "0"}),
