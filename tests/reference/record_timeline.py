@@ -1,7 +1,8 @@
 """Records every attempt while a scenario's events are played, one at a time.
 
 Virtual time is not waited out. After each event the recorder waits for the scheduler to come to
-rest, which gives the same order as long as events are a full backoff apart.
+rest, which gives the same order as long as events are a full backoff apart. Only a case with
+`realTime` is played by the clock, for the sake of pods that wait at PreBind.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from extender_stand_in import StandIn
 from scheduler_log import ATTEMPT, ENDINGS, ERROR, NO_NODES, outcome, scheduled_condition, started
 
 PREEMPTED = "Preemptor Pod preempted victim Pod"
+RESERVED = "reserved"
 CLAIM_CONTROLLER_EVENT = "FailedResourceClaimCreation"
 POP_GATE = "SchedulerPopFromBackoffQ"
 QUIET_SECONDS = 0.35
@@ -42,6 +44,7 @@ class Player:
     def __init__(self, plane: ControlPlane, log: Log, case: Json, pending: list[Json]) -> None:
         self.api, self.log = plane.api, log
         self.has_controller = "claimController" in case
+        self.is_in_real_time = "realTime" in case
         self.pops_from_backoff = plane.minor >= 33 and plane.gates.get(POP_GATE, True)
         config = case["config"] or {}
         self.max_backoff = config.get("podMaxBackoffSeconds", DEFAULT_MAX_BACKOFF_SECONDS)
@@ -49,6 +52,7 @@ class Player:
         self.retried: set[str] = set()
         self.pods: dict[str, Json] = {full_name(p["metadata"]): {"attempts": []} for p in pending}
         self.open_attempts: dict[str, list[Json]] = {}
+        self.began: dict[str, int] = {}
         self.backoff_ends: dict[str, float] = {}
         # Victims that a kubelet would remove, each with the virtual second at which it would.
         self.leaving: dict[str, int] = {}
@@ -70,6 +74,7 @@ class Player:
             self.retried.add(name)
         elif line["msg"] == ATTEMPT:
             self.open_attempts[name] = []
+            self.began[name] = self.now
         if name in self.open_attempts:
             self.open_attempts[name].append(line)
             if line["msg"] in ENDINGS:
@@ -80,11 +85,11 @@ class Player:
         answer = outcome(self.open_attempts.pop(name), {"metadata": last["pod"]})
         if is_tied(answer):
             raise Refused(f"{name} is placed by a tie")
-        attempts.append({"after": self.now, **answer})
+        attempts.append({"after": self.began[name], **answer})
         if "evaluatedNodes" in answer:
             attempts[-1] |= allocations(self.api, {"kind": "Pod", "metadata": last["pod"]})
         self.backoff_ends.pop(name, None)
-        if last["msg"] in (ERROR, NO_NODES):
+        if last["msg"] in (ERROR, NO_NODES) and not self.is_in_real_time:
             self.pods[name]["endsInError"] = True
         elif answer["node"] is None:
             backoff = min(2 ** (len(attempts) - 1), self.max_backoff)
@@ -151,6 +156,19 @@ class Player:
             self.step(at, event)
         self.remove_victims_due(until)
 
+    def play_in_real_time(self, events: list[Json], until: int) -> None:
+        start = time.monotonic()
+        for event in [*events, {"at": f"{until}s"}]:
+            at = int(event["at"].removesuffix("s"))
+            while time.monotonic() < start + at:
+                for line in self.log.drain(QUIET_SECONDS):
+                    self.read(line)
+            self.now = at
+            self.api.apply(event)
+        for name, lines in self.open_attempts.items():
+            node = next(line["node"] for line in lines if line["msg"] == RESERVED)
+            self.pods[name]["attempts"].append({"after": self.began[name], "node": node})
+
     def note_retries(self, seconds: int) -> None:
         """Whether each pod that ended in an error is tried again within `seconds` of the end."""
         for line in self.log.drain(seconds):
@@ -175,8 +193,8 @@ class Player:
         for name, pod in self.pods.items():
             last = pod["attempts"][-1] if pod["attempts"] else {"node": None}
             entry = {"name": name, "node": last["node"], **pod}
-            waits_for_volumes = last["node"] and "evaluatedNodes" not in last
-            if name in stored and not waits_for_volumes:
+            is_binding = last["node"] and "evaluatedNodes" not in last
+            if name in stored and (self.is_in_real_time or not is_binding):
                 entry["condition"] = scheduled_condition(stored[name]["status"])
                 entry["events"] = self.events_about(name)
             pods.append(entry)
@@ -212,7 +230,8 @@ def record_timeline(plane: ControlPlane, case: Json) -> Json:
             started(log)
             time.sleep(0.5)
         player = Player(plane, log, case, pending)
-        player.play(case["events"], case["until"])
+        play = player.play_in_real_time if player.is_in_real_time else player.play
+        play(case["events"], case["until"])
         if "retryWithin" in case:
             player.note_retries(case["retryWithin"])
         return extenders.with_own_urls(player.report())

@@ -6,7 +6,7 @@ use schedlab::features::{Behaviour, Release};
 use crate::replay::{self, Case, Setup};
 
 /// How many answers are recorded on each release, so that none can go missing unnoticed.
-const ANSWERS: [usize; Release::ALL.len()] = [1303, 1110, 667, 1109, 836, 1279, 4096];
+const ANSWERS: [usize; Release::ALL.len()] = [1303, 1110, 667, 1109, 860, 1313, 4155];
 
 /// The behaviours for which no recording can tell one side of an edge from the other, each with
 /// the release on that side. docs/releases.md says what they rest on.

@@ -9,6 +9,7 @@ from importlib import import_module
 from control_plane import Json
 
 WRITTEN_FAMILIES = (
+    "binding-conditions",
     "config-edges",
     "device-edges",
     "edges",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from control_plane import DEVICE_VERSIONS, Json
 from device_versions import in_version
+from generate import ZONE, obj, term
 from generate_devices import ATTRIBUTES, EARLY_GATES, GPUS, admin_namespace, cel, generate_devices
 from written.build import node, probes, taint, three_nodes, with_meta
 from written.devices import (
@@ -69,6 +70,63 @@ def gates_off() -> Cases:
     yield "devices-off", asking(cluster, many, TWO, DynamicResourceAllocation=False)
     tainted = gpus("a", 0, devices=[gpu(0, taints=[taint("hot")])])
     yield "taints-off", asking([node("a"), tainted], ONE)
+
+
+def dropped_fields() -> Cases:
+    """With their gates off, neither counters nor shares keep a request from its devices."""
+    whole = {"counters": {"memory": {"value": "1"}}}
+    parts = [gpu(n, consumesCounters=[{"counterSet": "card", **whole}]) for n in range(2)]
+    card = gpus("a", 0, devices=parts, sharedCounters=[{"name": "card", **whole}])
+    size = {"memory": {"value": "8"}}
+    shared = gpus("a", 0, devices=[{**gpu(0, capacity=size), "allowMultipleAllocations": True}])
+    shares = (exactly(name, capacity={"requests": {"memory": "4"}}) for name in "xy")
+    halves = device_claim("halves", *shares)
+    for name, on in (("on", True), ("off", False)):
+        yield f"partitions-{name}", asking([node("a"), card], TWO, DRAPartitionableDevices=on)
+        yield f"shares-{name}", asking([node("a"), shared], halves, DRAConsumableCapacity=on)
+
+
+def per_device_nodes() -> Cases:
+    east = {"nodeSelectorTerms": [{"matchExpressions": [term(ZONE, "In", "east")]}]}
+    devices = [
+        gpu(0, "local", nodeName="a"),
+        gpu(1, "zonal", nodeSelector=east),
+        gpu(2, "global", allNodes=True),
+        gpu(3, "lost", nodeName="gone"),
+    ]
+    fabric = gpus("fabric", 0, devices=devices, nodeName=None, perDeviceNodeSelection=True)
+    models = ("local", "zonal", "global", "lost")
+    wanted = [device_claim(model, exactly(selectors=of_model(model))) for model in models]
+    counts = [device_claim(f"count-{n}", exactly(count=n)) for n in (2, 3, 4)]
+    case = asking([*three_nodes(), fabric], *wanted, *counts, ALL, DRAPartitionableDevices=True)
+    yield "per-device-nodes", case
+
+
+def taint_rules() -> Cases:
+    def rule(name: str, selector: Json | None, effect: str = "NoSchedule") -> Json:
+        spec = {"taint": taint(name, effect) | {"value": "yes"}}
+        spec |= {} if selector is None else {"deviceSelector": selector}
+        return obj("resource.k8s.io/v1alpha3", "DeviceTaintRule", name, spec=spec)
+
+    mixed = gpus("a", 0, devices=[gpu(0, "l4"), gpu(1), gpu(2)])
+    mixed["spec"]["devices"][1]["attributes"]["ecc"] = {"bool": True}
+    small = device_class("small", selectors=of_model("l4"))
+    cluster = [node("a", "8"), node("b", "3"), mixed, gpus("b", 2), small]
+    patient = device_claim("patient", exactly(tolerations=[{"key": "hot", "value": "yes"}]))
+    for name, rules in {
+        "no-selector": [rule("hot", None)],
+        "empty-selector": [rule("hot", {}, "NoExecute")],
+        "driver": [rule("hot", {"driver": GPUS})],
+        "other-driver": [rule("hot", {"driver": "other.example.com"})],
+        "pool": [rule("hot", {"pool": "a"})],
+        "device": [rule("hot", {"device": "gpu-0"})],
+        "class": [rule("hot", {"deviceClassName": "small"})],
+        "missing-class": [rule("hot", {"deviceClassName": "gone"})],
+        "selectors": [rule("hot", {"pool": "a", "selectors": of_model("a100")})],
+        "failing-selector": [rule("hot", {"selectors": cel(f"{ATTRIBUTES}.ecc")})],
+        "two": [rule("hot", {"pool": "a"}), rule("old", {"device": "gpu-0"})],
+    }.items():
+        yield f"taint-rule-{name}", asking([*cluster, *rules], TWO, patient, DRADeviceTaints=True)
 
 
 def pools() -> Cases:
@@ -143,8 +201,10 @@ def sharing() -> Cases:
 def cases(minor: int) -> Cases:
     release = f"1.{minor}"
     common = [*admin_access(release), *pools(), *claims(release), *backtracking(release)]
+    if release != "1.32":
+        common += [*per_device_nodes(), *taint_rules()]
     if release not in EARLY_GATES:
-        yield from (*beta_versions(), *gates_off(), *common, *sharing())
+        yield from (*beta_versions(), *gates_off(), *common, *sharing(), *dropped_fields())
         return
     for name, case in common:
         gates = dict.fromkeys(EARLY_GATES[release], True) | case.get("featureGates", {})

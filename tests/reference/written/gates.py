@@ -9,20 +9,24 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from control_plane import Json
-from generate import HOST
+from generate import HOST, ZONE
 from written import named_cases
 from written.build import (
+    REQUIRED,
     bound_pair,
     capacity,
     claim,
     config,
+    create,
     mounts,
+    node,
     pod,
     probes,
     running,
     spread,
     storage_class,
     stub,
+    taint,
     three_nodes,
     timeline,
     tracked_class,
@@ -47,6 +51,15 @@ DEFAULTS = {
     "SchedulerAsyncPreemption": {32: False, 33: True, 34: True},
     "DynamicResourceAllocation": {32: False, 33: False, 34: True},
     "DRASchedulerFilterTimeout": {34: True},
+}
+# These are set alone, both ways.
+SET_ALONE = {
+    "SidecarContainers": (32,),
+    "MatchLabelKeysInPodAffinity": (32,),
+    "NodeInclusionPolicyInPodTopologySpread": (32,),
+    "SchedulerPopFromBackoffQ": (33, 34),
+    "PodTopologyLabelsAdmission": (33, 34),
+    "ClearingNominatedNodeNameAfterBinding": (34,),
 }
 
 
@@ -166,6 +179,42 @@ def nominations() -> Cases:
     }
 
 
+def inclusion_policies() -> Cases:
+    peers = [running(pod(f"web-{on}", "100m", "web"), on) for on in "ab"]
+    nodes = [*three_nodes()[:2], node("c", zone="west", taints=[taint("closed")])]
+    honours_taints = [spread("web", nodeTaintsPolicy="Honor")]
+    ignores_affinity = [spread("web", nodeAffinityPolicy="Ignore")]
+    pods = (
+        pod("taints", app="web", topologySpreadConstraints=honours_taints),
+        pod(
+            "affinity",
+            app="web",
+            topologySpreadConstraints=ignores_affinity,
+            nodeSelector={ZONE: "east"},
+        ),
+    )
+    return {"policies": probes([*nodes, *peers], *pods)}
+
+
+def topology_labels() -> Cases:
+    """Each pod can only join a pod that has the label of its name."""
+    keys = {"host": HOST} | {
+        f"{domain}-{level}": f"topology.{domain}.io/{level}"
+        for domain in ("k8s", "kubernetes")
+        for level in ("zone", "region")
+    }
+    only = node("a", labels=dict.fromkeys(keys.values(), "a"))
+
+    def seeker(name: str, key: str) -> Json:
+        beside = {"labelSelector": {"matchLabels": {key: "a"}}, "topologyKey": HOST}
+        return create(pod(name, "100m", affinity={"podAffinity": {REQUIRED: [beside]}}))
+
+    seekers = (seeker(name, key) for name, key in keys.items())
+    return {
+        "copied": timeline([only, pod("first")], *seekers, config=config(podMaxBackoffSeconds=1))
+    }
+
+
 def device_configs() -> Cases:
     enabled = {"multiPoint": {"enabled": [{"name": "DynamicResources"}]}}
     return {
@@ -203,6 +252,12 @@ def cases_by_gate(minor: int) -> dict[str, Cases]:
         | borrowed("release-rules", "preemptor-and-no-event"),
         "DynamicResourceAllocation": device_configs(),
         "DRASchedulerFilterTimeout": device_configs(),
+        "SidecarContainers": borrowed("release-rules", "newer-fields"),
+        "MatchLabelKeysInPodAffinity": borrowed("release-rules", "newer-fields"),
+        "NodeInclusionPolicyInPodTopologySpread": inclusion_policies(),
+        "SchedulerPopFromBackoffQ": borrowed("release-rules", "woken-in-backoff"),
+        "PodTopologyLabelsAdmission": topology_labels(),
+        "ClearingNominatedNodeNameAfterBinding": borrowed("timeline-preemption", "victim-deleted"),
     }
 
 
@@ -219,3 +274,7 @@ def cases(minor: int) -> Iterator[tuple[str, Json]]:
                 asked.append(case)
             for on, gates in sides:
                 yield f"{gate}-{'on' if on else 'off'}-{name}", {"featureGates": gates, **case}
+    for gate in (gate for gate, minors in SET_ALONE.items() if minor in minors):
+        for name, case in by_gate[gate].items():
+            for side, on in (("on", True), ("off", False)):
+                yield f"{gate}-{side}-{name}", {"featureGates": {gate: on}, **case}
