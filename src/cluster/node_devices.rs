@@ -74,7 +74,9 @@ impl NodeDevices {
             .filter(|it| has_partitions || !it.spec.per_device_node_selection)
             .collect();
         let pool_of = |slice: &ResourceSlice| (slice.spec.driver, slice.spec.pool.name);
-        slices.order_by_key(|it| (pool_of(it), waits_for_binding(it), it.metadata.name));
+        let goes_last =
+            |it: &ResourceSlice| !release.has(Behaviour::DraSortsPools) && waits_for_binding(it);
+        slices.order_by_key(|it| (pool_of(it), goes_last(it), it.metadata.name));
         let mut pools: Vec<Slices> = (slices.chunk_by(|a, b| pool_of(a) == pool_of(b)))
             .map(newest_generation)
             .collect();

@@ -433,6 +433,24 @@ fn a_driver_is_taken_to_meet_the_binding_conditions_unless_an_event_plays_it() {
 }
 
 #[test]
+fn within_a_pool_a_slice_with_binding_conditions_goes_last_only_before_1_36() {
+    let slow = slice("a", 1, |_| {
+        "bindingConditions: [A], bindingFailureConditions: [B]".into()
+    });
+    let at_hand = gpus("a", 1)
+        .replace("a-gpus", "later")
+        .replace("gpu-0", "at-hand");
+    let pool = format!("{slow}\n---\n{at_hand}").replace("Count: 1", "Count: 2");
+    let waits = |release: &str| {
+        let gate = "featureGates: {DRADeviceBindingConditions: true}";
+        let header = scenario(&format!("kubernetes: '{release}', {gate}"));
+        let run = open(&[&header, CLASS, &nodes("a"), &pool, &claim(ONE), &user("p")]);
+        (run.diagnostics().iter()).any(|it| it.message.contains("waits for the bindingConditions"))
+    };
+    assert_eq!(["1.35", "1.36"].map(waits), [false, true]);
+}
+
+#[test]
 fn a_taint_rule_is_named_wherever_it_counts_and_travels_in_a_link() {
     let rule = "{apiVersion: resource.k8s.io/v1beta2, kind: DeviceTaintRule, metadata: {name: r}, \
                 spec: {deviceSelector: {device: gpu-0}, taint: {key: hot, effect: NoSchedule}}}";
