@@ -3,6 +3,7 @@
 use crate::base::{Diagnostic, SourceFile};
 use crate::features::Release;
 use crate::lint::traps;
+use crate::load::evidence::Evidence;
 use crate::load::{Loader, Options};
 use crate::scenario::Scenario;
 
@@ -29,6 +30,14 @@ impl Input {
     /// The scenario, unless one of the diagnostics is an error.
     pub fn load(&self) -> Loaded {
         self.with_traps(self.loader.load(&self.files, self.options))
+    }
+
+    /// As [`Self::load`], with the messages and scores that a cluster gave. If they stand alone,
+    /// the lack of nodes is no error.
+    pub fn load_with_evidence(&self) -> (Loaded, Option<Evidence>) {
+        let (scenario, diagnostics, evidence) =
+            self.loader.load_with_evidence(&self.files, self.options);
+        (self.with_traps((scenario, diagnostics)), evidence)
     }
 
     /// Side B of a comparison with `a`, which was loaded from the first `shared` files. A config

@@ -23,6 +23,8 @@ pub(crate) enum Code {
     /// Lists and maps nest beyond the limit.
     TooDeep,
     UnknownAnchor,
+    /// The input tells of a cluster, and has none of its nodes.
+    NoNodes,
     /// The config enables a plugin at a point where nothing provides it.
     UnknownPlugin(Sym),
     /// The config names a plugin that Kubernetes has removed.

@@ -98,8 +98,7 @@ impl Documents {
             && self.objects.iter().all(|it| it.node().is_none())
         {
             if !self.problems.iter().any(|it| it.diagnostic.is_error()) {
-                self.problems
-                    .push(evidence::lack_of_nodes(is_explained).into());
+                self.problems.push(evidence::lack_of_nodes(is_explained));
             }
             return None;
         }

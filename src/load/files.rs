@@ -2,9 +2,10 @@
 
 use super::apply::with_kind;
 use super::documents::Documents;
+use super::evidence::Evidence;
 use super::loader::{Item, Loader, Options};
 use super::{forms, pasted};
-use crate::base::{Diagnostic, Diagnostics, Order, Problem, SourceFile, counted};
+use crate::base::{Code, Diagnostic, Diagnostics, Order, Problem, SourceFile, counted};
 use crate::scenario::Scenario;
 use crate::yaml::read;
 
@@ -33,7 +34,21 @@ impl Loader {
         files: &[SourceFile],
         options: Options,
     ) -> (Option<Scenario>, Vec<Diagnostic>) {
-        load_side(self, files, None, options)
+        let loaded = load_side(self, files, None, options);
+        (loaded.scenario, loaded.problems)
+    }
+
+    /// Also reads the messages and scores that a cluster gave. If they stand alone, the lack of
+    /// nodes is no error.
+    pub(crate) fn load_with_evidence(
+        &self,
+        files: &[SourceFile],
+        options: Options,
+    ) -> (Option<Scenario>, Vec<Diagnostic>, Option<Evidence>) {
+        let mut loaded = load_side(self, files, None, options);
+        let lack = (loaded.problems.first_mut()).filter(|_| loaded.lacks_only_nodes);
+        let evidence = Evidence::of(files, lack);
+        (loaded.scenario, loaded.problems, evidence)
     }
 
     /// As [`load_other_side`].
@@ -43,8 +58,17 @@ impl Loader {
         shared: usize,
         options: Options,
     ) -> (Option<Scenario>, Vec<Diagnostic>) {
-        load_side(self, files, Some(shared), options)
+        let loaded = load_side(self, files, Some(shared), options);
+        (loaded.scenario, loaded.problems)
     }
+}
+
+struct Loaded {
+    scenario: Option<Scenario>,
+    /// Errors come first.
+    problems: Vec<Diagnostic>,
+    /// The one error is [`Code::NoNodes`].
+    lacks_only_nodes: bool,
 }
 
 fn load_side(
@@ -52,10 +76,10 @@ fn load_side(
     files: &[SourceFile],
     shared: Option<usize>,
     options: Options,
-) -> (Option<Scenario>, Vec<Diagnostic>) {
+) -> Loaded {
     let as_written = load_documents(loader, files, shared, options);
     // Markdown, prompts and logs never parse, so input that loads is not searched for them.
-    if as_written.0.is_some() {
+    if as_written.scenario.is_some() {
         return as_written;
     }
     let mut notes = Vec::new();
@@ -67,18 +91,20 @@ fn load_side(
             SourceFile::new(&file.name, cleared.text)
         })
         .collect();
-    let (scenario, mut problems) = match notes.is_empty() {
+    let mut loaded = match notes.is_empty() {
         true => as_written,
         false => load_documents(&loader.for_trials(), &cleared, shared, options),
     };
+    let problems = &mut loaded.problems;
     problems.extend(notes);
     let refusal = problems.first().filter(|it| it.is_error());
     if let Some(cause) = refusal.and_then(|it| forms::explain_refusal(files, it)) {
         let file = cause.span.map(|it| it.file);
         problems.retain(|it| it.span.is_some_and(|it| Some(it.file) != file));
         problems.insert(0, cause);
+        loaded.lacks_only_nodes = false;
     }
-    (scenario, problems)
+    loaded
 }
 
 fn load_documents(
@@ -86,7 +112,7 @@ fn load_documents(
     files: &[SourceFile],
     shared: Option<usize>,
     options: Options,
-) -> (Option<Scenario>, Vec<Diagnostic>) {
+) -> Loaded {
     let (mut documents, mut is_empty) = (Documents::default(), true);
     let mut shared_config = None;
     for (index, file) in files.iter().enumerate() {
@@ -124,6 +150,8 @@ fn load_documents(
         None => documents.gates_of_side_b.clear(),
     }
     let scenario = documents.assemble(loader, files, options);
+    let errors = (documents.problems.iter()).filter(|it| it.diagnostic.is_error());
+    let lacks_only_nodes = errors.map(|it| &it.code).eq([&Code::NoNodes]);
     let mut problems = Diagnostics::fold(documents.problems);
     problems.order_by_key(|problem| problem.severity);
     if problems.len() > MAX_DIAGNOSTICS {
@@ -133,8 +161,9 @@ fn load_documents(
             counted(more, "more problem")
         )));
     }
-    (
-        scenario.filter(|_| !problems.iter().any(Diagnostic::is_error)),
+    Loaded {
+        scenario: scenario.filter(|_| !problems.iter().any(Diagnostic::is_error)),
         problems,
-    )
+        lacks_only_nodes,
+    }
 }

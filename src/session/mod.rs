@@ -77,8 +77,7 @@ impl Session {
     }
 
     pub async fn open_paced(input: Input, pace: &Pace) -> Self {
-        let (scenario, mut diagnostics) = input.load();
-        let evidence = Evidence::of(&input.files, &mut diagnostics);
+        let ((scenario, mut diagnostics), evidence) = input.load_with_evidence();
         let mut result = None;
         if let Some(scenario) = &scenario {
             let mut sim = Sim::new(scenario);

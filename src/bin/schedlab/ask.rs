@@ -32,17 +32,20 @@ impl Loaded {
         }
     }
 
-    /// Prints the diagnostics, and explains the input's own messages and scores. Says whether
-    /// those are the whole answer.
-    pub fn tell_evidence(
-        &mut self,
+    /// Loads, prints the diagnostics, and explains the input's own messages and scores. Says
+    /// whether those are the whole answer.
+    pub fn telling_evidence(
         out: &mut impl Write,
         input: &Input,
         format: Option<Format>,
-    ) -> io::Result<bool> {
-        let evidence = Evidence::of(&input.files, &mut self.diagnostics);
-        diagnostics(&self.diagnostics, &input.files);
-        tell_evidence(out, evidence.as_ref(), format)
+    ) -> io::Result<(Self, bool)> {
+        let ((scenario, found), evidence) = input.load_with_evidence();
+        diagnostics(&found, &input.files);
+        let loaded = Self {
+            scenario,
+            diagnostics: found,
+        };
+        Ok((loaded, tell_evidence(out, evidence.as_ref(), format)?))
     }
 }
 

@@ -146,15 +146,17 @@ struct Asking {
 impl Asking {
     fn ask(&self, out: &mut impl Write, question: Question) -> io::Result<u8> {
         let (input, _) = self.input.read()?;
-        let mut loaded = Loaded::from(&input);
-        if question == Question::Triage {
-            let is_told = loaded.tell_evidence(out, &input, self.output)?;
+        let loaded = if question == Question::Triage {
+            let (loaded, is_told) = Loaded::telling_evidence(out, &input, self.output)?;
             if loaded.scenario.is_none() {
                 return Ok(refused_unless(is_told));
             }
+            loaded
         } else {
+            let loaded = Loaded::from(&input);
             print::diagnostics(&loaded.diagnostics, &input.files);
-        }
+            loaded
+        };
         Ok(
             match ask(out, &input, &loaded, &question, self.output)?.map(|it| it.body) {
                 None => REFUSED,

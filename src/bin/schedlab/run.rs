@@ -31,8 +31,7 @@ pub struct Request {
 impl Request {
     /// Returns the exit status.
     pub fn answer(&self, out: &mut impl Write, mut input: Input) -> io::Result<u8> {
-        let (mut scenario, mut diagnostics) = input.load();
-        let evidence = Evidence::of(&input.files, &mut diagnostics);
+        let ((mut scenario, mut diagnostics), evidence) = input.load_with_evidence();
         let lone_evidence = evidence.as_ref().filter(|it| it.stands_alone);
         if lone_evidence.is_some() {
             // Its pods are still listed, and its expectations still checked.

@@ -13,12 +13,11 @@ pub(crate) use self::message::{is_from_the_scheduler, start_of_message};
 pub(crate) use self::reasons::command_for;
 pub use self::scores::{LoggedNode, LoggedResources, ScoreLog};
 use super::own_documents::decode_strictly;
-use crate::base::{Diagnostic, Edit, Severity, SourceFile};
+use crate::base::{Code, Diagnostic, Edit, Problem, Severity, SourceFile};
 use crate::yaml::{Value, is_json, read};
 
 pub(crate) const MESSAGE_KIND: &str = "EventMessage";
 pub(crate) const SCORES_KIND: &str = "ScoreLog";
-const NO_NODES: &str = "there are no nodes to play this on";
 const MAX_MESSAGES: usize = 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,13 +38,9 @@ struct EventMessage {
 }
 
 impl Evidence {
-    /// `diagnostics` are those of loading the files. If the evidence stands alone, the lack of
-    /// nodes is no error, and becomes a note.
-    pub fn of(files: &[SourceFile], diagnostics: &mut [Diagnostic]) -> Option<Self> {
-        let mut errors = diagnostics.iter_mut().filter(|it| it.is_error());
-        let lack = errors
-            .next()
-            .filter(|it| it.message == NO_NODES && errors.next().is_none());
+    /// `lack` is the error that there are no nodes, if loading the files gave no other. It becomes
+    /// a note if there is evidence, which then stands alone.
+    pub(super) fn of(files: &[SourceFile], lack: Option<&mut Diagnostic>) -> Option<Self> {
         let mut evidence = Self {
             stands_alone: lack.is_some(),
             ..Self::default()
@@ -124,15 +119,17 @@ fn message_in_status(pod: &Value) -> Option<EventMessage> {
 }
 
 /// Made-up nodes are of no use to someone who asks about a real cluster's message.
-pub(super) fn lack_of_nodes(has_a_message: bool) -> Diagnostic {
-    let error = Diagnostic::error(NO_NODES).hint("add the output of: kubectl describe nodes");
+pub(super) fn lack_of_nodes(has_a_message: bool) -> Problem {
+    let error = Diagnostic::error("there are no nodes to play this on")
+        .hint("add the output of: kubectl describe nodes");
     let text = "apiVersion: schedlab/v1\nkind: NodeTemplate\nmetadata: {name: worker}\ncount: 3\n\
         zones: [a, b, c]\nstatus:\n  allocatable: {cpu: 4, memory: 16Gi, pods: 110}\n";
-    match has_a_message {
+    let error = match has_a_message {
         true => error,
         false => error.fix(
             "Add three made-up nodes",
             vec![Edit::AddDocuments { text: text.into() }],
         ),
-    }
+    };
+    error.code(Code::NoNodes)
 }
