@@ -205,8 +205,11 @@ impl Narrator<'_> {
         let wanted = self.pod().requests.get(name);
         let free = amount(name, (wanted - by.iter().min().unwrap_or(&0)).max(0));
         let needs = format!("it needs {} {resource}", amount(name, wanted));
+        // In a large cluster only the nearest misses have figures.
+        let is_shortage = |it: &Obstacle| matches!(it, Obstacle::Shortage { .. });
+        let with_figures = refused.iter().filter(|it| obstacles(it).any(is_shortage));
         let mut text = match nodes {
-            _ if by.len() < nodes.len() => format!(
+            _ if by.len() < with_figures.count() => format!(
                 "{needs}, and no node has that free with \
              its other requests in {place}"
             ),
