@@ -6,6 +6,8 @@ use std::num::NonZeroU32;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::{API_VERSION, Args, ArgsSchema};
 use crate::api::DeviceTaintRule;
 use crate::base::{PointSet, Sym, nearest};
@@ -84,7 +86,11 @@ pub struct Catalog {
     pub(crate) cel_budget_factor: Option<NonZeroU32>,
     /// For DynamicResources. They are no objects of the cluster, since no event changes them.
     pub(crate) device_taint_rules: Vec<DeviceTaintRule>,
+    pub(crate) ties: Ties,
 }
+
+/// A Scenario's `ties`: by `namespace/name`, the nodes that win a pod's ties, whatever the seed.
+pub(crate) type Ties = Arc<FxHashMap<Sym, Vec<Sym>>>;
 
 impl Catalog {
     /// Adds a plugin, in place of any of the same name.

@@ -14,6 +14,7 @@ mod validate;
 
 pub use args::*;
 pub(crate) use catalog::Factory;
+pub(crate) use catalog::Ties;
 pub use catalog::{Catalog, Descriptor, PluginInfo, Provenance, successor};
 pub use decode::Written;
 pub(crate) use decode::{check_args_schema, check_schema};

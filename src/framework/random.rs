@@ -3,8 +3,14 @@
 use rand_core::RngCore;
 use rand_pcg::Pcg32;
 
+use crate::cluster::NodeId;
+
 /// Shared links depend on these numbers, so how they are drawn must never change.
-pub struct Random(Pcg32);
+pub struct Random {
+    stream: Pcg32,
+    /// The first of these that is among the nodes to draw from takes the draw's place.
+    pub(crate) favoured: Vec<NodeId>,
+}
 
 impl Random {
     /// Each attempt has a stream of its own, so that one pod's ties do not depend on other pods.
@@ -15,10 +21,20 @@ impl Random {
             .into_iter()
             .chain(pod.bytes())
             .chain(attempt.to_le_bytes());
-        Self(Pcg32::new(bytes.fold(0xcbf2_9ce4_8422_2325, fnv), 0))
+        Self {
+            stream: Pcg32::new(bytes.fold(0xcbf2_9ce4_8422_2325, fnv), 0),
+            favoured: Vec::new(),
+        }
     }
 
     pub fn below(&mut self, bound: usize) -> usize {
-        ((u64::from(self.0.next_u32()) * bound as u64) >> 32) as usize
+        ((u64::from(self.stream.next_u32()) * bound as u64) >> 32) as usize
+    }
+
+    /// The index of one of `count` nodes.
+    pub(crate) fn among(&mut self, count: usize, node: &dyn Fn(usize) -> NodeId) -> usize {
+        let drawn = self.below(count);
+        let index_of = |&wanted: &NodeId| (0..count).find(|&it| node(it) == wanted);
+        self.favoured.iter().find_map(index_of).unwrap_or(drawn)
     }
 }

@@ -126,6 +126,7 @@ impl Documents {
             &mut self.problems,
         )?;
         header.release = release;
+        catalog.ties = self.ties.clone();
         catalog.cel_budget_factor = sources.0.cel_budget_factor;
         let (problems, all) = (&mut self.problems, objects.iter().chain(&applied));
         problems.extend(lint::objects::check(&objects, &config));

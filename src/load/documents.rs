@@ -11,12 +11,12 @@ use super::kinds::{Ignored, OWN_KINDS, ignore};
 use super::objects::{decode_object, identify};
 use super::own_documents::decode_strictly;
 use super::partial::{self, PartialDump};
-use super::scenario_document::read_admission;
+use super::scenario_document::{read_admission, read_ties};
 use super::wrappers::{embedded_configs, printed_config, unplayed_settings};
 use super::{feature_gates, fragments, node_template, other_workloads};
 use crate::api::{DeviceTaintRule, Kind, Object};
 use crate::base::{Diagnostic, Problem, uncoded};
-use crate::config::CONFIG_KIND;
+use crate::config::{CONFIG_KIND, Ties};
 use crate::features::{Behaviour, GateSetting};
 use crate::scenario::{OtherSide, ScenarioDocument, WhatIf};
 use crate::yaml::{Value, is_json};
@@ -30,6 +30,7 @@ pub(crate) struct Documents {
     pub what_if: Option<WhatIf>,
     /// The Scenario's `admission`, if it has one.
     pub admission: Option<Vec<Behaviour>>,
+    pub ties: Ties,
     pub feature_gates: Vec<GateSetting>,
     /// The Comparison's, which side B sets on top of all the others.
     pub gates_of_side_b: Vec<GateSetting>,
@@ -83,6 +84,7 @@ impl Documents {
             }
             Some("Scenario") if ours => {
                 self.feature_gates = feature_gates::read(document, &mut self.problems);
+                self.ties = read_ties(document);
                 self.admission = read_admission(document, &mut self.problems);
                 self.header = Some(ScenarioDocument::from_document(
                     document,

@@ -7,11 +7,12 @@ use super::node_template;
 use super::objects::{decode_object, generate_name, identify};
 use super::other_workloads::{caveat, workloads_of};
 use super::own_documents::{decode_strictly, read_release};
-use crate::api::{DeviceTaintRule, Kind, Object};
+use crate::api::{DeviceTaintRule, Kind, Object, SymMap};
 use crate::base::limits::MAX_EVENTS;
 use crate::base::{
-    Diagnostic, Order, Problem, SimTime, listed, nearest, parse_go_duration, sym, uncoded,
+    Diagnostic, Order, Problem, SimTime, Sym, listed, nearest, parse_go_duration, sym, uncoded,
 };
+use crate::config::Ties;
 use crate::features::Behaviour;
 use crate::lint::admission::PLUGINS;
 use crate::scenario::{ANY_NODE, Event, Expectation, Operation, ScenarioDocument, full_pod_name};
@@ -29,6 +30,7 @@ struct Shape {
     kubernetes: IgnoredAny,
     feature_gates: IgnoredAny,
     seed: i64,
+    ties: SymMap<Vec<Sym>>,
     until: IgnoredAny,
     admission: Vec<String>,
     events: Vec<EventShape>,
@@ -94,6 +96,13 @@ impl ScenarioDocument {
             .collect();
         header
     }
+}
+
+pub(super) fn read_ties(document: &Value) -> Ties {
+    let entries = document.get("ties").map_or(&[][..], Value::entries);
+    let nodes = |of: &Value| of.items().iter().filter_map(Value::text).map(sym).collect();
+    let ties = (entries.iter()).map(|it| (full_pod_name(&it.key), nodes(&it.value)));
+    Ties::new(ties.collect())
 }
 
 /// The admission plugins that a Scenario turns on.

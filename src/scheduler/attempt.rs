@@ -27,6 +27,8 @@ impl KubeScheduler {
         let mut cycle = Cycle::new(pod.framework.clone(), lens);
         cycle.focus = self.journal.focus;
         let mut random = Random::for_attempt(self.seed, &name, attempt);
+        let favoured = self.ties.get(&name).into_iter().flatten();
+        (random.favoured).extend(favoured.filter_map(|&it| Some(self.cluster.node_named(it)?.id)));
         let earlier_writes = std::mem::take(&mut self.own_writes);
         let mut effects = Effects::new();
         let cx = Cx {

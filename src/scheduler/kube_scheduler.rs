@@ -14,7 +14,7 @@ use crate::api::Key;
 use crate::base::{Point, Problem, SimTime, Sym};
 use crate::cel::Runtime;
 use crate::cluster::{Change, Cluster};
-use crate::config::{Catalog, Config};
+use crate::config::{Catalog, Config, Ties};
 use crate::devices::has_taint_rules;
 use crate::features::Release;
 use crate::framework::{Framework, Lens};
@@ -76,6 +76,7 @@ pub(crate) struct KubeScheduler {
     pub now: SimTime,
     /// Breaks ties.
     pub seed: u64,
+    pub ties: Ties,
     pub journal: Journal,
     pub outbox: VecDeque<Output>,
     pub(super) profiles: Profiles,
@@ -105,6 +106,7 @@ impl KubeScheduler {
             cluster,
             now: SimTime::ZERO,
             seed,
+            ties: catalog.ties.clone(),
             journal: Journal::default(),
             outbox: bugs.map(|bug| Output::Warning(bug.into())).collect(),
             queue: Queue::new(config, profiles.frameworks[0].clone()),
@@ -134,6 +136,7 @@ impl KubeScheduler {
             cluster: self.cluster.clone(),
             now: self.now,
             seed: self.seed,
+            ties: self.ties.clone(),
             journal: self.journal.fork(),
             outbox: VecDeque::new(),
             queue: self.queue.fork(&profiles.frameworks),

@@ -190,10 +190,14 @@ fn select_host<'a>(
     random: &mut Random,
 ) -> (&'a NodeInfo, usize) {
     if scores.totals.is_empty() {
-        return (nodes[random.below(nodes.len())], nodes.len());
+        return (
+            nodes[random.among(nodes.len(), &|it| nodes[it].id)],
+            nodes.len(),
+        );
     }
     let tied = best_rows(&scores.totals);
-    (nodes[tied[random.below(tied.len())]], tied.len())
+    let drawn = random.among(tied.len(), &|it| nodes[tied[it]].id);
+    (nodes[tied[drawn]], tied.len())
 }
 
 /// Ties are many and fall anywhere, so they are gathered without a branch.

@@ -157,7 +157,9 @@ impl<'a> Sim<'a> {
 
     /// Breaks ties by this seed, in place of the scenario's.
     pub fn with_seed(mut self, seed: u64) -> Self {
-        self.scheduler.seed = seed;
+        if seed != self.scheduler.seed {
+            (self.scheduler.seed, self.scheduler.ties) = (seed, Default::default());
+        }
         self
     }
 

@@ -52,7 +52,7 @@ pub fn pick<'a>(
     match tied.len() {
         1 => Some((tied[0], decided_by)),
         count => Some((
-            tied[random.below(count)],
+            tied[random.among(count, &|it| tied[it].node)],
             "a tie on every rule, which kube-scheduler breaks at random",
         )),
     }

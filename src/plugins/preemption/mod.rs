@@ -128,7 +128,7 @@ impl DefaultPreemption {
         let mut potential = resolvable_nodes(cx, failed.diagnosis);
         let share = potential.len() * self.0.min_candidate_nodes_percentage as usize / 100;
         let enough = share.max(self.0.min_candidate_nodes_absolute as usize);
-        let offset = failed.random.below(potential.len());
+        let offset = failed.random.among(potential.len(), &|it| potential[it]);
         potential.rotate_left(offset);
         let (mut candidates, mut harmless, mut error) = (Vec::new(), false, None);
         let by = crate::sym!("DefaultPreemption");
