@@ -191,7 +191,7 @@ impl<'a> Inquiry<'a> {
     }
 }
 
-fn workload_named(name: &str, census: &Census) -> Result<String, String> {
+pub(crate) fn workload_named(name: &str, census: &Census) -> Result<String, String> {
     let is_meant = |full: &&String| {
         let [kind, namespace, own] = full.splitn(3, '/').collect::<Vec<_>>()[..] else {
             return false;

@@ -59,6 +59,10 @@ fn entries(map: &Json) -> impl Iterator<Item = (&str, &Json)> {
 }
 
 impl Shape {
+    pub fn is_field_of_any(name: &str) -> bool {
+        SHAPES.values().any(|shape| shape.fields.contains_key(name))
+    }
+
     pub fn named(name: &str) -> Option<&'static Self> {
         SHAPES.get(name)
     }

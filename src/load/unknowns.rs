@@ -15,12 +15,12 @@ use crate::trace::PodTrace;
 pub(crate) const ANNOTATION: &str = "schedlab/unknown";
 
 /// Starts the name of a pod that holds what a node's totals have beyond its table.
-pub(super) const MADE_UP_POD: &str = "others-";
+pub(crate) const MADE_UP_POD: &str = "others-";
 
 macro_rules! unknowns {
     ($($variant:ident: $name:literal,)*) => {
         #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-        pub(super) enum Unknown { $($variant),* }
+        pub(crate) enum Unknown { $($variant),* }
 
         const NAMES: &[(Unknown, &str)] = &[$((Unknown::$variant, $name)),*];
     };

@@ -37,6 +37,9 @@ const CONFIG_FIELDS: [(&str, &[&str]); 3] = [
     ),
 ];
 
+/// No decoder reads it, but a Job cannot be applied without it.
+const JOB_RESTART_POLICY: &str = "spec.template.spec.restartPolicy";
+
 #[derive(Default)]
 pub(super) struct Allowlist {
     pub expressions: Expressions,
@@ -159,10 +162,13 @@ impl Allowlist {
     fn object(&mut self, kind: Kind, object: &Value, is_patch: bool) -> Result<Json, Diagnostic> {
         let (_, unknown) =
             Object::decode(kind, object, |_, _| true).map_err(|error| error.to_diagnostic())?;
+        let policy = object.at(JOB_RESTART_POLICY).and_then(Value::text);
+        let has_policy = kind == Kind::Job && matches!(policy, Some("Never" | "OnFailure"));
         let unread: FxHashSet<&str> = (unknown.iter())
             .filter(|field| field.oddity == Oddity::Unknown)
             .map(|field| field.path.as_str())
             .filter(|&path| path != "kind" && path != "apiVersion")
+            .filter(|&path| !(has_policy && path == JOB_RESTART_POLICY))
             .collect();
         // A List may have implied the kind.
         let mut json = json!({"apiVersion": object.text_at("apiVersion"), "kind": kind.name()});

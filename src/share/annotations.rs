@@ -13,7 +13,7 @@ use crate::load::apply::RESTARTS_PODS;
 use crate::yaml::{Value, merge_patch};
 
 /// Those that the scheduler, the API server or a controller reads, and two that are harmless.
-const READ: [&str; 20] = [
+pub(super) const READ: [&str; 20] = [
     "batch.kubernetes.io/job-completion-index",
     "cluster-autoscaler.kubernetes.io/safe-to-evict",
     "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes",

@@ -2,9 +2,13 @@
 
 mod allowlist;
 mod annotations;
+mod anonymise;
 mod expressions;
 mod left_out;
 pub mod link;
+pub mod prepare;
 pub mod redact;
+mod reduce;
 mod same_result;
 mod typed_text;
+mod verdict;

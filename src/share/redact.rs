@@ -30,26 +30,11 @@ impl Redacted {
 
 /// Refuses text that is not understood, and a scenario whose result rests on what is left out.
 pub fn redact(files: &[SourceFile]) -> Result<Redacted, Diagnostic> {
-    let mut allowlist = Allowlist::default();
-    if files.iter().any(|file| file.text.contains(apply::KIND))
-        && let Some(what_if) = load_with_stand_ins(files).and_then(|it| it.what_if)
-    {
-        allowlist.applied = what_if.restarts;
-    }
-    let texts: Vec<_> = files
-        .iter()
-        .map(|file| survey(&file.text, &mut allowlist))
-        .collect();
+    let (mut allowlist, texts) = survey_all(files);
     let mut shared = Vec::new();
     for (index, (file, text)) in (0..).zip(files.iter().zip(texts)) {
-        let text = redact_file(&text, index, &mut allowlist).map_err(|error| {
-            let message = format!(
-                "schedlab cannot tell what is sensitive in text that it does not understand: {}",
-                error.message
-            );
-            // Positions hold only if no pasted lines were taken out.
-            Diagnostic::error(message).at(error.span.filter(|_| text == file.text))
-        })?;
+        let text = redact_file(&text, index, &mut allowlist)
+            .map_err(|error| not_understood(error, text == file.text))?;
         shared.push(SourceFile::new(shared_name(&file.name, files), text));
     }
     if allowlist.left_out.total() > 0 && !have_same_result(files, &shared) {
@@ -62,6 +47,45 @@ pub fn redact(files: &[SourceFile]) -> Result<Redacted, Diagnostic> {
         files: shared,
         left_out: allowlist.left_out,
     })
+}
+
+/// What a link may hold of each file, as documents with no comments.
+pub(super) fn kept_documents(files: &[SourceFile]) -> Result<Vec<Vec<Json>>, Diagnostic> {
+    let (mut allowlist, texts) = survey_all(files);
+    let mut kept = Vec::new();
+    for (index, (file, text)) in (0..).zip(files.iter().zip(texts)) {
+        let mut results = Vec::new();
+        let parsed = read_as_written(&text, index, &mut |mut document, implied_kind| {
+            keep_own_words(&mut document, &text);
+            results.push(allowlist.document(&document, implied_kind, &text));
+        });
+        let documents: Result<Vec<_>, _> = parsed.and(results.into_iter().collect());
+        let documents = documents.map_err(|error| not_understood(error, text == file.text))?;
+        kept.push(documents.into_iter().flatten().collect());
+    }
+    Ok(kept)
+}
+
+/// Positions hold only if no pasted lines were taken out.
+pub(super) fn not_understood(error: Diagnostic, positions_hold: bool) -> Diagnostic {
+    let message = format!(
+        "schedlab cannot tell what is sensitive in text that it does not understand: {}",
+        error.message
+    );
+    Diagnostic::error(message).at(error.span.filter(|_| positions_hold))
+}
+
+/// An allowlist that knows what each document needs of the others, and each file's text.
+fn survey_all(files: &[SourceFile]) -> (Allowlist, Vec<String>) {
+    let mut allowlist = Allowlist::default();
+    if files.iter().any(|file| file.text.contains(apply::KIND))
+        && let Some(what_if) = load_with_stand_ins(files).and_then(|it| it.what_if)
+    {
+        allowlist.applied = what_if.restarts;
+    }
+    let texts = files.iter().map(|file| survey(&file.text, &mut allowlist));
+    let texts = texts.collect();
+    (allowlist, texts)
 }
 
 /// The large files that `files` build on and do not include, which whoever opens a link needs too.
@@ -89,7 +113,7 @@ pub fn needed_files(files: &[SourceFile]) -> Vec<String> {
     needed
 }
 
-fn base_name(path: &str) -> &str {
+pub(super) fn base_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
@@ -198,7 +222,7 @@ fn add_layout(vocabulary: &mut Vocabulary, document: &Value, list: Option<&str>,
     }
 }
 
-fn written_anew(documents: &[Json]) -> String {
+pub(super) fn written_anew(documents: &[Json]) -> String {
     let texts: Vec<_> = documents.iter().map(to_yaml).collect();
     texts.join("---\n")
 }

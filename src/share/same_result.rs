@@ -11,7 +11,7 @@ pub(super) fn have_same_result(original: &[SourceFile], shared: &[SourceFile]) -
     results(original) == results(shared)
 }
 
-const OPTIONS: Options = Options {
+pub(super) const OPTIONS: Options = Options {
     release: None,
     stand_ins: true,
 };
@@ -20,13 +20,15 @@ pub(super) fn load_with_stand_ins(files: &[SourceFile]) -> Option<Scenario> {
     load(files, OPTIONS).0
 }
 
+pub(super) fn load_side_b(files: &[SourceFile], side_a: &Scenario) -> Option<Scenario> {
+    let release = (side_a.other_side.as_ref()?.release).or(Some(side_a.header.release));
+    load_other_side(files, files.len(), Options { release, ..OPTIONS }).0
+}
+
 /// Side A's and side B's, each of which may be refused or absent.
 fn results(files: &[SourceFile]) -> [Option<Vec<String>>; 2] {
     let side_a = load_with_stand_ins(files);
-    let side_b = side_a.as_ref().and_then(|side_a| {
-        let release = (side_a.other_side.as_ref()?.release).or(Some(side_a.header.release));
-        load_other_side(files, files.len(), Options { release, ..OPTIONS }).0
-    });
+    let side_b = side_a.as_ref().and_then(|it| load_side_b(files, it));
     [side_a, side_b].map(|side| side.as_ref().map(attempts))
 }
 

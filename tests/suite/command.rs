@@ -369,6 +369,27 @@ fn a_dumped_pod_with_no_nodes_is_listed_beside_its_message() {
 }
 
 #[test]
+fn link_prints_the_link_alone_and_its_proof_on_standard_error() {
+    let world = [
+        nodes("acme-a acme-b"),
+        pod("acme-web", "9", ""),
+        pod("other", "1", ""),
+    ];
+    let world = world.each_ref().map(String::as_str);
+    let (status, link, proof) = schedlab("link --anonymous --only default/acme-web -", &world);
+    let fragment = link.trim_end().split_once('#').unwrap().1;
+    let held = schedlab::share::link::Snapshot::from_fragment(fragment).unwrap();
+    assert!(status == 0 && !format!("{held:?}").contains("acme"));
+    assert!(proof.contains("in the input: default/acme-web is Pending. NodeResourcesFit"));
+    assert!(proof.contains(&format!(
+        "in the link:  {} is Pending",
+        held.view.pod.unwrap()
+    )));
+    let (status, link, why) = schedlab("link --only nobody -", &world);
+    assert!(status == 2 && link.is_empty() && why.contains("no pod named nobody"));
+}
+
+#[test]
 fn the_limits_on_expressions_can_be_raised() {
     let costly = plugin(
         "P",

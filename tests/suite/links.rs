@@ -116,6 +116,14 @@ fn outcome(text: &str) -> Vec<String> {
 }
 
 #[test]
+fn an_applied_job_keeps_the_restart_policy_that_it_needs() {
+    let job = "{kind: Apply, manifests: [{kind: Job, metadata: {name: j}, spec: {template: \
+        {spec: {restartPolicy: Never, containers: [{name: c, image: i, command: [hunter2]}]}}}}]}";
+    let (text, _) = shared(job);
+    assert!(text.contains("restartPolicy: Never") && !text.contains(SECRET));
+}
+
+#[test]
 fn each_secret_is_left_out_and_named() {
     let key = "tlsConfig: {keyData: hunter2A}";
     let extender = format!("extenders: [{{urlPrefix: 'https://x', {key}}}]");

@@ -38,6 +38,7 @@ mod released_command;
 mod released_library;
 mod releases;
 mod scheduling_cycle;
+mod sharing;
 mod targets_agree;
 mod triage;
 mod workloads;

@@ -104,7 +104,7 @@ fn verdict(census: &Census, workloads: usize, groups: &[Group]) -> String {
     verdict + "."
 }
 
-fn by_cause<'a>(
+pub(crate) fn by_cause<'a>(
     pods: impl Iterator<Item = &'a PodTrace>,
     standing: &Standing,
     sim: &Sim,

@@ -111,15 +111,8 @@ enum Command {
     },
     /// Print a link that opens these files in the page
     Link {
-        /// Where the page is served
-        #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:18080/")]
-        base: String,
-        /// Share the text as it is, with any Secrets and env values, even if it is not understood
-        #[arg(long)]
-        as_is: bool,
-        /// Print the text that the link would hold, in place of the link
-        #[arg(long)]
-        show: bool,
+        #[command(flatten)]
+        request: link::Request,
         #[command(flatten)]
         sources: Sources,
     },
@@ -234,22 +227,9 @@ pub fn main() -> ExitCode {
 impl Command {
     fn execute(self, out: &mut impl Write) -> io::Result<u8> {
         match self {
-            Self::Link {
-                base,
-                as_is,
-                show,
-                sources,
-            } => {
-                let files = as_one_scenario(&sources)?;
-                let Some(files) = link::shared(files, as_is) else {
-                    return Ok(REFUSED);
-                };
-                match show {
-                    true => link::print_contents(out, &files)?,
-                    false => link::print_url(out, &base, &files)?,
-                }
-                Ok(0)
-            }
+            Self::Link { request, sources } => request
+                .answer(out, as_one_scenario(&sources)?)
+                .map(refused_unless),
             Self::Read { sources } => {
                 link::print_contents(out, &as_one_scenario(&sources)?).map(|()| 0)
             }
