@@ -43,6 +43,10 @@ pub mod analysis;
 
 pub mod report;
 
+#[cfg(any(test, all(target_arch = "wasm32", feature = "ui")))]
+#[cfg_attr(not(target_arch = "wasm32"), allow(dead_code, unused_imports))]
+mod picture;
+
 pub mod share;
 
 pub mod session;

@@ -20,7 +20,7 @@ mod maintenance;
 mod node_selection;
 mod object_texts;
 mod outage;
-mod pools;
+pub(crate) mod pools;
 mod questions;
 mod remedies;
 mod review;

@@ -1,5 +1,7 @@
 //! What a scenario's `Comparison` and `WhatIf` ask for, beyond its own run.
 
+use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::input::Input;
@@ -11,7 +13,6 @@ use crate::sim::Sim;
 use crate::trace::Trace;
 
 /// A longer menu is no help; any name can be typed into the WhatIf.
-const MAX_CHOICES: usize = 500;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Variations {
@@ -44,38 +45,35 @@ impl Variations {
                 comparison = Some(compare_paced(scenario, &other, side.seeds, pace).await);
             }
         }
-        let mut variations = Self {
-            comparison,
-            has_other_side: scenario.other_side.is_some(),
-            has_what_if: scenario.what_if.is_some(),
-            pods: trace
-                .pods
-                .iter()
-                .map(|pod| pod.name)
-                .take(MAX_CHOICES)
-                .collect(),
-            ..Self::default()
-        };
-        let offer = |choices: &mut Vec<Sym>, name: Sym| {
-            if choices.len() < MAX_CHOICES && !choices.contains(&name) {
-                choices.push(name);
-            }
-        };
+        let mut pods = IndexSet::<_>::from_iter(trace.pods.iter().map(|pod| pod.name));
+        let (mut nodes, mut zones) = (Vec::new(), IndexSet::new());
+        let mut controllers = FxHashSet::default();
         for object in &scenario.objects {
             match object {
                 Object::Node(node) => {
-                    offer(&mut variations.nodes, node.metadata.name);
-                    node.zone()
-                        .into_iter()
-                        .for_each(|zone| offer(&mut variations.zones, zone));
+                    nodes.push(node.metadata.name);
+                    zones.extend(node.zone());
                 }
-                Object::Pod(pod) if variations.pods.len() < MAX_CHOICES => {
-                    offer(&mut variations.pods, sym(&pod.metadata.full_name()))
+                Object::Pod(pod) => {
+                    // One replica stands for all.
+                    let owner = pod.metadata.controller();
+                    let owner = owner.map(|it| (pod.metadata.namespace, it.kind, it.name));
+                    if owner.is_none_or(|it| controllers.insert(it)) {
+                        pods.insert(sym(&pod.metadata.full_name()));
+                    }
                 }
                 _ => {}
             }
         }
-        variations
+        Self {
+            comparison,
+            has_other_side: scenario.other_side.is_some(),
+            headroom: None,
+            has_what_if: scenario.what_if.is_some(),
+            nodes,
+            zones: zones.into_iter().collect(),
+            pods: pods.into_iter().collect(),
+        }
     }
 }
 

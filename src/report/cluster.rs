@@ -67,7 +67,7 @@ pub fn view(sim: &Sim, time: SimTime) -> ClusterView {
     }
 }
 
-fn usage(info: &NodeInfo) -> Vec<Usage> {
+pub(crate) fn usage(info: &NodeInfo) -> Vec<Usage> {
     let gauge = |resource: Sym, used: i64, all: i64, show: fn(i64) -> String| Usage {
         resource,
         fraction: if all > 0 {

@@ -20,6 +20,18 @@ pub struct ProfileChange {
 }
 
 impl ProfileChange {
+    /// A weight of 0 switches the plugin off at Score.
+    #[cfg(any(test, all(target_arch = "wasm32", feature = "ui")))]
+    pub(crate) fn of_weight(profile: usize, plugin: Sym, weight: i32) -> Self {
+        Self {
+            profile,
+            plugin,
+            point: Point::Score,
+            enabled: weight != 0,
+            weight: (weight != 0).then_some(weight),
+        }
+    }
+
     /// `None` if the config is written in a way that cannot be edited safely.
     pub fn fix(&self, files: &[SourceFile], scenario: &Scenario) -> Option<Fix> {
         let profile = scenario.config.profiles.get(self.profile)?;

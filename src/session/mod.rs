@@ -21,6 +21,8 @@
 //! assert_eq!(first_attempt.detail.refusals[0].objections[0].reason, "Insufficient cpu");
 //! ```
 
+#[cfg(all(target_arch = "wasm32", feature = "ui"))]
+mod page;
 mod run;
 
 pub use run::Run;
@@ -77,11 +79,21 @@ impl Session {
     }
 
     pub async fn open_paced(input: Input, pace: &Pace) -> Self {
+        Self::open_observed(input, pace, &mut |_| {}).await
+    }
+
+    /// `observe` is shown the finished run, which the session does not keep.
+    pub(crate) async fn open_observed(
+        input: Input,
+        pace: &Pace,
+        observe: &mut dyn FnMut(&Sim),
+    ) -> Self {
         let ((scenario, mut diagnostics), evidence) = input.load_with_evidence();
         let mut result = None;
         if let Some(scenario) = &scenario {
             let mut sim = Sim::new(scenario);
             sim.run_paced(pace).await;
+            observe(&sim);
             let mut warnings = sim.warnings().to_vec();
             offer_to_resume(&mut warnings, &scenario.objects, &input.files);
             diagnostics.extend(warnings);
@@ -103,12 +115,6 @@ impl Session {
             input,
             evidence,
         }
-    }
-
-    #[cfg(all(target_arch = "wasm32", feature = "ui"))]
-    pub(crate) fn has_devices(&self) -> bool {
-        let mut objects = self.scenario.iter().flat_map(|it| &it.objects);
-        objects.any(|it| it.kind() == Kind::ResourceSlice)
     }
 
     /// The messages and logged scores in the input, explained. With no nodes there is only this.
@@ -211,9 +217,13 @@ impl Session {
     }
 
     pub async fn cluster_at_paced(&self, time: SimTime, pace: &Pace) -> Option<ClusterView> {
+        Some(cluster::view(&self.run_until(time, pace).await?, time))
+    }
+
+    async fn run_until(&self, time: SimTime, pace: &Pace) -> Option<Sim<'_>> {
         let mut sim = Sim::new(self.scenario.as_ref()?);
         sim.run_until_paced(time, pace).await;
-        Some(cluster::view(&sim, time))
+        Some(sim)
     }
 }
 

@@ -45,7 +45,7 @@ pub struct View {
     pub node: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub profile: Option<String>,
-    /// The step of the profile's expansion.
+    /// The place within the view: the expansion's step, the stepper's call or the map's colouring.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub step: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -46,6 +46,14 @@ extern "C" {
     /// Takes a list of names, each with its sentence.
     #[wasm_bindgen(js_name = setKnownPlugins)]
     pub fn set_known_plugins(plugins: JsValue);
+    /// Replaces the parent's picture, and lets its parts glide to their new places.
+    #[wasm_bindgen(js_name = drawPicture)]
+    pub fn draw_picture(parent: &web_sys::Element, svg: &str);
+    #[wasm_bindgen(js_name = exportPicture)]
+    pub fn export_picture(svg: &str, file_name: &str);
+    /// Calls back with the element's width, now and whenever it changes.
+    #[wasm_bindgen(js_name = watchWidth)]
+    pub fn watch_width(element: &web_sys::Element, on_change: JsValue);
     pub fn download(name: &str, text: &str);
     #[wasm_bindgen(catch)]
     pub async fn copy(text: &str) -> Result<(), JsValue>;

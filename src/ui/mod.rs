@@ -1,6 +1,8 @@
 //! The page and its worker: all Leptos and DOM code. No scheduling rule lives here.
 
+mod figure;
 mod glue;
+mod picker;
 mod protocol;
 mod shell;
 mod state;

@@ -13,6 +13,7 @@ use crate::analysis::{Answer, Fixes, Question};
 use crate::base::{Fix, Progress, SimTime, SourceFile, Span, Sym};
 use crate::load::dump::Listed;
 use crate::load::evidence::Evidence;
+use crate::picture::tiles::Tile;
 use crate::report::{Analysis, ClusterView, Inspection};
 use crate::scenario::ProfileChange;
 
@@ -145,7 +146,7 @@ pub enum Reply {
     Unpacked(Result<(), String>, #[serde(skip)] Vec<DumpFile>),
     Examined(Examined),
     Inspected(Subject, Option<Box<Inspection>>),
-    Cluster(Option<ClusterView>),
+    Cluster(Option<(ClusterView, Vec<Tile>)>),
     /// The files and what was left out of them, or why they cannot be shared.
     Redacted(Result<(Vec<SourceFile>, Option<String>), String>),
     Fixes(usize, Fixes),
@@ -160,8 +161,15 @@ pub enum Reply {
 pub struct Besides {
     pub evidence: Option<Evidence>,
     pub has_devices: bool,
+    pub tiles: Tiles,
     /// How long reading and running took.
     pub ms: u32,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Tiles {
+    pub at_the_end: Vec<Tile>,
+    pub before_what_if: Option<Vec<Tile>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]

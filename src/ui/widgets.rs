@@ -187,7 +187,18 @@ pub fn grouped<K: Clone + Eq + std::hash::Hash, V>(
 }
 
 /// Replicas differ only at the end of their names, so a name that is too long loses its middle.
-pub fn cut_in_the_middle(name: &'static str) -> AnyView {
+pub fn cut_in_the_middle(name: &str) -> AnyView {
     let (head, tail) = name.split_at(name.char_indices().nth_back(4).map_or(0, |(at, _)| at));
-    view! { <span class="cut" title=name><span>{head}</span>{tail}</span> }.into_any()
+    let (whole, head, tail) = (name.to_owned(), head.to_owned(), tail.to_owned());
+    view! { <span class="cut" title=whole><span>{head}</span>{tail}</span> }.into_any()
+}
+
+/// Where room is short, a pod's own name says more than its namespace.
+pub fn without_namespace(pod: Sym) -> &'static str {
+    pod.as_str().split_once('/').map_or(pod.as_str(), |it| it.1)
+}
+
+/// Such as the steps of a picture: a row of choices, of which one is on.
+pub fn segmented(label: &'static str, choices: Vec<AnyView>) -> AnyView {
+    view! { <div class="segmented" role="group" aria-label=label>{choices}</div> }.into_any()
 }

@@ -47,3 +47,11 @@ async function filesIn(entry: FileSystemEntry): Promise<File[]> {
     files.push(...(await Promise.all(shown.map(filesIn))).flat());
   }
 }
+
+export function save(name: string, content: Blob): void {
+  const link = document.createElement("a");
+  link.download = name;
+  link.href = URL.createObjectURL(content);
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

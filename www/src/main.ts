@@ -2,17 +2,15 @@
 
 import startPage from "wasm-bindgen/page.js";
 import { Editor } from "./editor";
-import { filesOf, inUtf8 } from "./files";
+import { filesOf, inUtf8, save } from "./files";
+import { keepFocus } from "./focus";
 import { setKnownPlugins } from "./help";
 import { pageModule, spawnWorker } from "./modules";
+import { drawPicture, exportPicture, listenToPictures, watchWidth } from "./pictures";
 import { storage } from "./storage";
 
 function download(name: string, text: string): void {
-  const link = document.createElement("a");
-  link.download = name;
-  link.href = URL.createObjectURL(new Blob([text], { type: "application/yaml" }));
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  save(name, new Blob([text], { type: "application/yaml" }));
 }
 
 async function copy(text: string): Promise<void> {
@@ -26,12 +24,18 @@ Object.assign(globalThis, {
     filesOf,
     inUtf8,
     download,
+    drawPicture,
+    exportPicture,
+    watchWidth,
     copy,
     setKnownPlugins,
     storage,
     gallery: () => GALLERY,
   },
 });
+
+listenToPictures();
+keepFocus();
 
 const loading = document.getElementById("loading");
 pageModule

@@ -17,11 +17,14 @@ mod toolbar;
 use leptos::ev;
 use leptos::prelude::*;
 
-use super::state::{Restored, Workspace};
+use super::state::{Restored, Workspace, address_of_whole_page, is_embedded};
 
-pub fn app(restored: Restored) -> impl IntoView {
+pub fn app(restored: Restored) -> AnyView {
     let workspace = Workspace::start(restored);
     provide_context(workspace);
+    if is_embedded() {
+        return embedded();
+    }
     listen_to_window(workspace);
     view! {
         <toolbar::Toolbar />
@@ -32,6 +35,19 @@ pub fn app(restored: Restored) -> impl IntoView {
             <results::Results />
         </main>
     }
+    .into_any()
+}
+
+/// The link's view alone. www/styles/embed.css hides what is not its picture or its verdict.
+fn embedded() -> AnyView {
+    view! {
+        <problems::Banners />
+        <main class="embed">
+            <results::Results />
+            <a class="link" href=address_of_whole_page() target="_blank">"Open in schedlab"</a>
+        </main>
+    }
+    .into_any()
 }
 
 fn listen_to_window(workspace: Workspace) {

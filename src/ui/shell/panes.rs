@@ -12,8 +12,22 @@ use crate::ui::widgets::counted;
 
 #[component]
 pub fn Panes() -> impl IntoView {
+    let Workspace { editors, dumps, .. } = Workspace::get();
+    let is_folded = editors.are_folded;
     view! {
-        <section class="panes" aria-label="Editors">
+        <section
+            class="panes"
+            class:folded=is_folded
+            class:beside-dump=move || !dumps.in_use.read().is_empty()
+            aria-label="Editors"
+        >
+            <button
+                class="fold"
+                aria-expanded=move || (!is_folded.get()).to_string()
+                on:click=move |_| is_folded.update(|it| *it = !*it)
+            >
+                {move || if is_folded.get() { "Show the editors" } else { "Hide the editors" }}
+            </button>
             {Pane::ALL.map(pane)}
             {additions()}
             {dump_list()}

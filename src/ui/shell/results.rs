@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use leptos::html::Div;
 use leptos::prelude::*;
+use wasm_bindgen::closure::Closure;
 
 use super::expectations;
 use super::gather::ways_in;
@@ -10,8 +12,8 @@ use super::problems::Problems;
 use crate::base::Diagnostic;
 use crate::report::Report;
 use crate::ui::state::{Status, Tab, Workspace};
-use crate::ui::views;
 use crate::ui::widgets::{choice, counted, remark};
+use crate::ui::{glue, views};
 
 #[component]
 pub fn Results() -> impl IntoView {
@@ -20,6 +22,7 @@ pub fn Results() -> impl IntoView {
         engine,
         selection,
         is_opening,
+        picture_width,
         ..
     } = Workspace::get();
     let is_empty = Memo::new(move |_| {
@@ -53,20 +56,11 @@ pub fn Results() -> impl IntoView {
             .get()
             .map(|report| chosen_view(selection.tab, report))
     };
-    let tab = move |tab: Tab| {
-        let chosen = move || selection.tab.get() == tab;
-        let is_of_use =
-            Memo::new(move |_| tab != Tab::Devices || engine.has_devices.get() || chosen());
-        move || {
-            is_of_use
-                .get()
-                .then(|| choice("tab", chosen, move || selection.show(tab), tab.names().1))
-        }
-    };
-    let tabs = move || {
-        let tabs = || view! { <nav class="tabs" aria-label="Views">{Tab::ALL.map(tab)}</nav> };
-        has_report.get().then(tabs)
-    };
+    let views = NodeRef::<Div>::new();
+    views.on_load(move |views| {
+        let resized = Closure::<dyn Fn(i32)>::new(move |width| picture_width.set(width));
+        glue::watch_width(&views, resized.into_js_value());
+    });
     view! {
         <section
             class="results"
@@ -76,7 +70,7 @@ pub fn Results() -> impl IntoView {
         >
             {move || is_empty.get().then(ways_in)}
             <div hidden=move || is_empty.get()>
-                <div class="summary">
+                <div class="summary" tabindex="-1">
                     {header}
                     <div class:stale=stale>{move || engine.report.get().as_deref().map(summary)}</div>
                 </div>
@@ -84,10 +78,34 @@ pub fn Results() -> impl IntoView {
                 {move || evidence(true)}
                 <Problems />
                 {move || evidence(false)}
-                <div class="views" class:stale=stale inert=is_opening>{tabs} {body}</div>
+                <div class="views" class:stale=stale inert=is_opening node_ref=views>
+                    {move || has_report.get().then(tabs)}
+                    {body}
+                </div>
             </div>
         </section>
     }
+}
+
+fn tabs() -> AnyView {
+    let Workspace {
+        engine, selection, ..
+    } = Workspace::get();
+    let tab = move |tab: Tab| {
+        let chosen = move || selection.tab.get() == tab;
+        let is_of_use =
+            Memo::new(move |_| tab != Tab::Devices || engine.has_devices.get() || chosen());
+        let button = move || choice("tab", chosen, move || selection.show(tab), tab.question());
+        move || is_of_use.get().then(button)
+    };
+    let help = move || selection.tab.get().page_of_the_manual();
+    view! {
+        <nav class="tabs" aria-label="Views">
+            {Tab::ALL.map(tab)}
+            <a class="link" href=help target="_blank">"Help with this view"</a>
+        </nav>
+    }
+    .into_any()
 }
 
 fn chosen_view(tab: Memo<Tab>, report: Arc<Report>) -> impl IntoView {
@@ -96,7 +114,7 @@ fn chosen_view(tab: Memo<Tab>, report: Arc<Report>) -> impl IntoView {
     move || match whole_run.get() {
         Some(Tab::Profile) => views::profile(report.clone()),
         Some(Tab::Timeline) => views::timeline(report.clone()),
-        Some(Tab::Cluster) => views::cluster(&report),
+        Some(Tab::Cluster) => views::cluster(report.clone()),
         Some(Tab::Compare) => views::compare(&report),
         Some(Tab::Triage) => views::triage(),
         Some(Tab::Maintenance) => views::maintenance(),

@@ -19,6 +19,7 @@ pub fn Toolbar() -> impl IntoView {
             <h1>"schedlab"</h1>
             <span class="tagline">"What will kube-scheduler do, and why?"</span>
             <nav aria-label="Scenario">
+                <a class="button" href="manual/index.html" target="_blank">"Manual"</a>
                 {button("New", move || spawn_local(workspace.open(Work::default())))}
                 <Examples />
                 <YourCluster />

@@ -12,6 +12,8 @@ use crate::ui::glue::{Change, Editor, Problem, Range, to_js};
 
 #[derive(Clone, Copy)]
 pub struct Editors {
+    /// The whole column is out of the way.
+    pub are_folded: RwSignal<bool>,
     /// Which panes are unfolded.
     pub open: [RwSignal<bool>; 3],
     /// The pane and line that the caret moved to, or that was highlighted, last.
@@ -24,6 +26,7 @@ pub struct Editors {
 impl Editors {
     pub fn new() -> Self {
         Self {
+            are_folded: RwSignal::new(false),
             open: Pane::ALL.map(|pane| RwSignal::new(pane != Pane::Scenario)),
             pointed: RwSignal::new(None),
             views: StoredValue::new_local(Vec::new()),
@@ -40,8 +43,8 @@ impl Editors {
         }
     }
 
-    /// `on_edit` is given where a paste went. `on_fix` is given an index into the diagnostics last underlined. `on_long_paste` returns
-    /// what to insert in the place of the text.
+    /// `on_edit` is given where a paste went. `on_fix` is given an index into the diagnostics last
+    /// underlined. `on_long_paste` returns what to insert in the place of the text.
     pub fn create(
         self,
         on_edit: impl Fn(Option<Span>) + Copy + 'static,
@@ -128,8 +131,8 @@ impl Editors {
         )
     }
 
-    pub fn highlight_in_cluster(self, offset: usize) {
-        let (file, start, end) = (Pane::Cluster as u32, offset as u32, offset as u32);
+    pub fn highlight_in(self, pane: Pane, offset: usize) {
+        let (file, start, end) = (pane as u32, offset as u32, offset as u32);
         self.highlight(Some(Span { file, start, end }));
     }
 

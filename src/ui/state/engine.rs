@@ -10,15 +10,18 @@ use web_sys::File;
 
 use super::connection::{Connection, WorkerHandle};
 use crate::analysis::{Answer, Fixes, Question};
-use crate::base::{Diagnostic, Fix, Progress, SimTime, SourceFile, Span};
+use crate::base::{Diagnostic, Fix, Progress, SimTime, SourceFile, Span, Sym};
 use crate::load::evidence::Evidence;
+use crate::picture::tiles::Tile;
 use crate::report::{Analysis, ClusterView, Inspection, PluginRow, Report};
 use crate::scenario::ProfileChange;
 use crate::trace::{Attempt, PodTrace};
 use crate::ui::glue;
 use crate::ui::protocol::{
     Besides, DumpFile, Examined, Found, Opened, Opening, Paste, Reply, Request, Rewritten, Subject,
+    Tiles,
 };
+use crate::ui::widgets::short_name;
 
 const SLOW_AFTER: Duration = Duration::from_millis(600);
 
@@ -47,11 +50,29 @@ impl Inspected {
         self.pod().attempts.get(self.attempt)
     }
 
-    /// The plugins of the profile that schedules this pod.
-    pub fn plugins(&self) -> &[PluginRow] {
+    /// The index of the profile that schedules this pod.
+    pub fn profile(&self) -> Option<usize> {
         let mut profiles = self.report.profiles.iter();
-        let profile = profiles.find(|profile| profile.scheduler_name == self.pod().scheduler_name);
-        profile.map_or(&[], |profile| &profile.rows)
+        profiles.position(|profile| profile.scheduler_name == self.pod().scheduler_name)
+    }
+
+    pub fn plugins(&self) -> &[PluginRow] {
+        self.profile()
+            .map_or(&[], |it| &self.report.profiles[it].rows)
+    }
+
+    /// The verdict, with the pod's name for a reader who sees nothing else.
+    pub fn summary(&self) -> String {
+        format!(
+            "{}: {}",
+            short_name(self.pod().name),
+            self.inspection.verdict
+        )
+    }
+
+    pub fn span_of(&self, node: Sym) -> Option<Span> {
+        let mut nodes = self.inspection.detail.nodes.iter();
+        self.inspection.node_spans[nodes.position(|it| it.name == node)?]
     }
 }
 
@@ -72,12 +93,14 @@ pub struct Engine {
     pub report: RwSignal<Option<Arc<Report>>>,
     /// Whether the scenario of `report` has any ResourceSlice.
     pub has_devices: RwSignal<bool>,
+    /// The nodes of `report`, for its maps.
+    pub tiles: RwSignal<Arc<Tiles>>,
     /// What the text as it stands has from a real cluster.
     pub evidence: RwSignal<Option<Arc<Evidence>>>,
     /// The latest paste that was turned into objects.
     pub rewritten: RwSignal<Option<Rewritten>>,
     pub inspected: RwSignal<Option<Arc<Inspected>>>,
-    pub cluster: RwSignal<Option<Arc<ClusterView>>>,
+    pub cluster: RwSignal<Option<Arc<(ClusterView, Vec<Tile>)>>>,
     /// For the Pending pod with this index in `report`.
     pub fixes: RwSignal<Option<(usize, Arc<Fixes>)>>,
     /// Those about `report`.
@@ -100,6 +123,7 @@ impl Engine {
             diagnostics: RwSignal::default(),
             report: RwSignal::default(),
             has_devices: RwSignal::default(),
+            tiles: RwSignal::default(),
             evidence: RwSignal::default(),
             rewritten: RwSignal::default(),
             inspected: RwSignal::default(),
@@ -284,11 +308,13 @@ impl Engine {
                 Besides {
                     evidence,
                     has_devices,
+                    tiles,
                     ms,
                 },
             ) => {
                 if analysis.report.is_some() {
                     self.has_devices.set(has_devices);
+                    self.tiles.set(Arc::new(tiles));
                 }
                 if evidence.as_ref().is_some_and(|it| it.stands_alone) {
                     connection.holds_report = false;

@@ -3,20 +3,24 @@
 mod connection;
 mod dumps;
 mod editors;
+mod embedding;
 mod engine;
 mod opening;
 mod saved_work;
 mod saving;
 mod selection;
 mod sharing;
+mod tab;
 mod workspace;
 
 pub use editors::Editors;
+pub use embedding::{address_of_whole_page, is_embedded};
 pub use engine::{Inspected, Status};
 pub use opening::MAX_EDITED_BYTES;
 pub use opening::{MAX_TEXT_BYTES, Picked};
 pub use saved_work::{DumpInfo, Work};
 pub use saving::Restored;
-pub use selection::Tab;
+pub use selection::Colouring;
 pub use sharing::Sharing;
+pub use tab::Tab;
 pub use workspace::{Notice, Workspace};

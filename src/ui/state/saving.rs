@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::dumps::Attachment;
+use super::embedding::is_embedded;
 use super::saved_work::{TabState, Version, Work};
 use super::workspace::Workspace;
 use crate::base::{counted, listed};
@@ -56,16 +57,22 @@ pub struct Restored {
 impl Restored {
     /// What this tab last showed, or else the newest work, or else the tour.
     pub async fn load() -> Self {
-        let all = Work::all().await;
-        let tab = TabState::load().and_then(|mut tab| {
-            if tab.work.snapshot.files.is_empty() {
-                let versions = [&tab.work.version, &tab.stored];
-                let stored = all.iter().find(|it| versions.contains(&&it.version))?;
-                tab.work.snapshot.files = stored.snapshot.files.clone();
-                tab.work.as_opened = stored.as_opened.clone();
-            }
-            Some(tab)
-        });
+        let all = if is_embedded() {
+            Vec::new()
+        } else {
+            Work::all().await
+        };
+        let tab = TabState::load()
+            .filter(|_| !is_embedded())
+            .and_then(|mut tab| {
+                if tab.work.snapshot.files.is_empty() {
+                    let versions = [&tab.work.version, &tab.stored];
+                    let stored = all.iter().find(|it| versions.contains(&&it.version))?;
+                    tab.work.snapshot.files = stored.snapshot.files.clone();
+                    tab.work.as_opened = stored.as_opened.clone();
+                }
+                Some(tab)
+            });
         let tour = || Work::of(vec![glue::gallery().remove(0).file]);
         let tab = tab.unwrap_or_else(|| TabState {
             work: all.into_iter().next().unwrap_or_else(tour),
@@ -114,7 +121,9 @@ impl Workspace {
     }
 
     pub(super) fn save_soon(self) {
-        spawn_local(self.save());
+        if !is_embedded() {
+            spawn_local(self.save());
+        }
     }
 
     /// The new version is known at once, and is stored when the future ends.

@@ -4,62 +4,11 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
+use super::tab::Tab;
 use crate::analysis::Question;
 use crate::base::{SimTime, Sym};
 use crate::report::Report;
 use crate::share::link::View;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Tab {
-    Triage,
-    Nodes,
-    Calls,
-    Describe,
-    Profile,
-    Timeline,
-    Cluster,
-    Compare,
-    Maintenance,
-    Capacity,
-    Devices,
-}
-
-impl Tab {
-    pub const ALL: [Tab; 11] = [
-        Tab::Triage,
-        Tab::Nodes,
-        Tab::Devices,
-        Tab::Calls,
-        Tab::Describe,
-        Tab::Profile,
-        Tab::Timeline,
-        Tab::Cluster,
-        Tab::Compare,
-        Tab::Maintenance,
-        Tab::Capacity,
-    ];
-
-    /// The name that links hold, which never changes, and the label.
-    pub fn names(self) -> (&'static str, &'static str) {
-        match self {
-            Tab::Triage => ("triage", "Triage"),
-            Tab::Maintenance => ("maintenance", "Maintenance"),
-            Tab::Capacity => ("capacity", "Capacity"),
-            Tab::Devices => ("devices", "Devices"),
-            Tab::Nodes => ("nodes", "Nodes"),
-            Tab::Calls => ("calls", "Calls"),
-            Tab::Describe => ("describe", "Describe"),
-            Tab::Profile => ("profile", "Profile"),
-            Tab::Timeline => ("timeline", "Timeline"),
-            Tab::Cluster => ("cluster", "Cluster"),
-            Tab::Compare => ("compare", "Compare"),
-        }
-    }
-
-    pub fn is_about_one_pod(self) -> bool {
-        matches!(self, Tab::Nodes | Tab::Calls | Tab::Describe)
-    }
-}
 
 /// Few people type this many nodes.
 const NODES_OF_A_DUMP: u32 = 10;
@@ -75,35 +24,79 @@ fn needs_triage(report: &Report) -> bool {
     }
 }
 
+/// With no pod to schedule, someone who has written a config came for that.
+fn is_about_its_nodes(report: &Report) -> bool {
+    let has_config = report.profiles.iter().any(|it| it.span.is_some());
+    report.node_count >= if has_config { NODES_OF_A_DUMP } else { 1 }
+}
+
+fn first_tab(report: &Report, names_a_pod: bool) -> Tab {
+    match () {
+        () if report.variations.has_other_side || report.variations.headroom.is_some() => {
+            Tab::Compare
+        }
+        () if needs_triage(report) && !names_a_pod => Tab::Triage,
+        () if !report.trace.pods.is_empty() => Tab::Nodes,
+        () if is_about_its_nodes(report) => Tab::Cluster,
+        () => Tab::Profile,
+    }
+}
+
+/// What the map's colours stand for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Colouring {
+    Fullness,
+    Filter,
+    Score,
+}
+
+impl Colouring {
+    /// With the name that links hold, and the label.
+    pub const ALL: [(Self, &str, &str); 3] = [
+        (Self::Fullness, "fullness", "Fullness"),
+        (Self::Filter, "filter", "Rejecting filter"),
+        (Self::Score, "score", "Score"),
+    ];
+}
+
 #[derive(Clone, Copy)]
 pub struct Selection {
     pub view: RwSignal<View>,
     pub tab: Memo<Tab>,
+    pub colouring: Memo<Colouring>,
     /// Indexes into the trace's pods and that pod's attempts.
     pub attempt: Memo<Option<(usize, usize)>>,
     pub node: Memo<Option<Sym>>,
+    pub plugin: Memo<Option<Sym>>,
     pub time: Memo<SimTime>,
     /// These two take many runs, so they wait to be asked for, and no link holds them.
     pub maintenance: RwSignal<Option<Question>>,
     pub swept: RwSignal<Option<Sym>>,
+    /// The plugin was picked in the profile's grid, and not in its picture.
+    pub is_in_grid: RwSignal<bool>,
 }
 
 impl Selection {
     pub fn new(report: RwSignal<Option<Arc<Report>>>) -> Self {
         let view = RwSignal::new(View::default());
         let tab = Memo::new(move |_| {
-            let named = |tab: &Tab| view.read().tab.as_deref() == Some(tab.names().0);
-            let no_pods = (report.read().as_ref()).is_some_and(|it| it.trace.pods.is_empty());
-            let compares = (report.read().as_ref())
-                .is_some_and(|it| it.variations.has_other_side || it.variations.headroom.is_some());
-            let needs_triage = report.read().as_deref().is_some_and(needs_triage);
-            let default = match (compares, no_pods) {
-                (true, _) => Tab::Compare,
-                _ if needs_triage && view.read().pod.is_none() => Tab::Triage,
-                (_, true) => Tab::Profile,
-                _ => Tab::Nodes,
-            };
-            Tab::ALL.into_iter().find(named).unwrap_or(default)
+            let view = view.read();
+            let named = |tab: &Tab| view.tab.as_deref() == Some(tab.key());
+            let first = || Some(first_tab(report.read().as_ref()?, view.pod.is_some()));
+            Tab::ALL
+                .into_iter()
+                .find(named)
+                .or_else(first)
+                .unwrap_or(Tab::Nodes)
+        });
+        let colouring = Memo::new(move |_| {
+            let has_pods = (report.read().as_ref()).is_some_and(|it| !it.trace.pods.is_empty());
+            let named = Colouring::ALL
+                .iter()
+                .find(|it| view.read().step.as_deref() == Some(it.1));
+            named
+                .filter(|_| has_pods)
+                .map_or(Colouring::Fullness, |it| it.0)
         });
         let attempt = Memo::new(move |_| {
             let (report, view) = (report.get()?, view.read());
@@ -125,16 +118,19 @@ impl Selection {
         Self {
             view,
             tab,
+            colouring,
             attempt,
             node: Memo::new(move |_| view.read().node.as_deref().map(Sym::from)),
+            plugin: Memo::new(move |_| view.read().plugin.as_deref().map(Sym::from)),
             time,
             maintenance: RwSignal::default(),
             swept: RwSignal::default(),
+            is_in_grid: RwSignal::default(),
         }
     }
 
     pub fn show(self, tab: Tab) {
-        self.view.write().tab = Some(tab.names().0.into());
+        self.view.write().tab = Some(tab.key().into());
     }
 
     pub fn choose_pod(self, pod: Sym, attempt: Option<usize>) {
@@ -143,6 +139,12 @@ impl Selection {
             view.attempt = attempt;
             view.node = None;
         });
+    }
+
+    /// Picks the plugin, or lets go of it if it is picked.
+    pub fn toggle_plugin(self, plugin: Sym) {
+        let mut view = self.view.write();
+        view.plugin = (view.plugin.as_deref() != Some(&plugin)).then(|| plugin.to_string());
     }
 
     pub fn choose_node(self, node: Sym) {

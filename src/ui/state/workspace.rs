@@ -12,9 +12,10 @@ use super::engine::Engine;
 use super::opening::{Picked, is_untouched};
 use super::saved_work::Work;
 use super::saving::{Restored, Saving};
-use super::selection::{Selection, Tab};
+use super::selection::{Colouring, Selection};
 use super::sharing::Sharing;
-use crate::base::{SourceFile, Span};
+use super::tab::Tab;
+use crate::base::{SourceFile, Span, Sym};
 use crate::framework::NODES_WITH_FIGURES;
 use crate::load::panes::{self, Pane};
 use crate::share::link::Snapshot;
@@ -43,6 +44,8 @@ pub struct Workspace {
     pub is_opening: RwSignal<bool>,
     /// Files that wait for the user to say what they are for.
     pub question: RwSignal<Option<(Picked, Offer)>, LocalStorage>,
+    /// The width that pictures are laid out for.
+    pub picture_width: RwSignal<i32>,
     /// The outcome of Share, until the text changes.
     pub sharing: RwSignal<Option<Sharing>>,
     /// The link that Share put in the address bar. It may hold less than the editors do.
@@ -66,6 +69,7 @@ impl Workspace {
             saving: Saving::default(),
             is_opening: RwSignal::default(),
             question: RwSignal::new_local(None),
+            picture_width: RwSignal::default(),
             sharing: RwSignal::default(),
             own_link: StoredValue::default(),
             paste: StoredValue::default(),
@@ -108,7 +112,19 @@ impl Workspace {
                 untrack(|| self.take_reading(rewritten));
             }
         });
-        let shows_one_pod = Memo::new(move |_| selection.tab.get().is_about_one_pod());
+        Effect::new(move || {
+            engine.configured.track();
+            let change = engine.configured.write_untracked().take();
+            match change {
+                Some(Ok(fix)) => self.editors.apply_if_current(engine, &fix),
+                Some(Err(why)) => self.warn(why),
+                None => {}
+            }
+        });
+        let shows_one_pod = Memo::new(move |_| match selection.tab.get() {
+            Tab::Cluster => selection.colouring.get() != Colouring::Fullness,
+            tab => tab.is_about_one_pod(),
+        });
         // In a smaller cluster every node has its figures anyway.
         let focus = Memo::new(move |_| {
             let nodes = engine.report.read().as_ref()?.node_count as usize;
@@ -253,7 +269,7 @@ impl Workspace {
         let end = self.editors.read()[Pane::Cluster as usize].text.len();
         self.engine.opened.set(None);
         self.editors
-            .highlight_in_cluster(end.saturating_sub(length));
+            .highlight_in(Pane::Cluster, end.saturating_sub(length));
     }
 
     pub fn download(self) {
@@ -271,12 +287,24 @@ impl Workspace {
     /// Highlights the YAML behind a part of the result.
     pub fn reveal(self, span: Option<Span>) {
         match span.filter(|_| untrack(|| self.engine.is_current())) {
-            Some(span) => self.show(span),
+            Some(span) => self.point_at(span),
             None => self.editors.highlight(None),
         }
     }
 
+    /// Picks a node, and highlights where it is written.
+    pub fn choose_node(self, node: Sym, span: Option<Span>) {
+        self.selection.choose_node(node);
+        self.reveal(span);
+    }
+
+    /// As [`Self::reveal`], for someone who has asked to see the text.
     pub fn show(self, span: Span) {
+        self.editors.are_folded.set(false);
+        self.point_at(span);
+    }
+
+    fn point_at(self, span: Span) {
         self.editors.highlight(Some(span));
         if !Editors::holds(&span) {
             self.engine.open(span);
@@ -306,7 +334,7 @@ impl Workspace {
         }
     }
 
-    pub(super) fn warn(self, text: String) {
+    pub fn warn(self, text: String) {
         self.notice.set(Some(Notice::Warning(text)));
     }
 }

@@ -1,27 +1,123 @@
-//! The nodes by zone, with their pods and how full they are, at a chosen moment.
+//! The cluster at a glance, at a chosen moment: a map of its nodes, and the pods on them.
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use super::pools::{pool_of, pools};
+use super::node_card::{card, legend};
+use super::pod_picker::pod_picker;
 use super::time_axis::moments;
-use crate::base::Order;
-use crate::report::{ClusterView, NodeView, Report, Residence, Resident, Usage};
-use crate::ui::state::Workspace;
-use crate::ui::widgets::{LongList, choice, counted, grouped, percent, short_name};
+use crate::base::Sym;
+use crate::picture::map::{Panel, by_filter, by_fullness, by_score, map};
+use crate::picture::{Action, Picture};
+use crate::report::{ClusterView, Report};
+use crate::ui::figure::figure;
+use crate::ui::picker::picker;
+use crate::ui::state::{Colouring, Workspace};
+use crate::ui::widgets::{
+    choice, counted, cut_in_the_middle, remark, segmented, without_namespace,
+};
 
-const CARD_PX: usize = 152;
-const USAGES_ON_CARD: usize = 3;
-const PODS_ON_CARD: usize = 4;
-const NAMED_PENDING: usize = 10;
-const PODS_IN_DETAIL: usize = 500;
+const NAMED_PENDING: usize = 6;
+/// With more nodes than this, only the picked one has a card.
+const MOST_CARDS: usize = 12;
 
-pub fn cluster(report: &Report) -> AnyView {
+pub fn cluster(report: Arc<Report>) -> AnyView {
     let workspace = Workspace::get();
     let Workspace {
         engine, selection, ..
     } = workspace;
+    let colourings = Colouring::ALL.map(|(colouring, key, label)| {
+        let choose = move || selection.view.write().step = Some(key.into());
+        choice(
+            "",
+            move || selection.colouring.get() == colouring,
+            choose,
+            label,
+        )
+    });
+    let colourings =
+        (!report.trace.pods.is_empty()).then(|| segmented("Colour by", colourings.into()));
+    let nodes = move || {
+        let cluster = engine.cluster.get_untracked();
+        let tiles = cluster.iter().flat_map(|it| &it.1);
+        tiles
+            .map(|it| (it.name.to_string(), it.pool.to_string()))
+            .collect()
+    };
+    let choose = move |node: Sym| {
+        let cluster = engine.cluster.get_untracked();
+        let mut nodes = cluster.iter().flat_map(|it| &it.0.nodes);
+        workspace.choose_node(
+            node,
+            nodes.find(|it| it.name == node).and_then(|it| it.span),
+        );
+    };
+    let pick = move |index: usize| {
+        let cluster = engine.cluster.get_untracked();
+        cluster
+            .and_then(|it| Some(it.1.get(index)?.name))
+            .into_iter()
+            .for_each(choose)
+    };
+    let act = move |action| {
+        if let Action::Node(node) = action {
+            choose(node)
+        }
+    };
+    let slider = time_slider(&report);
+    let is_about_a_pod = Memo::new(move |_| selection.colouring.get() != Colouring::Fullness);
+    view! {
+        <section class="cluster">
+            <div class="controls more">
+                {colourings} {slider} {picker("Find a node", || None, nodes, pick)}
+            </div>
+            {move || is_about_a_pod.get().then(|| pod_picker(report.clone()))}
+            {figure("cluster", move |width| draw(workspace, width), act)}
+            {move || engine.cluster.get().map(|it| details(workspace, &it.0))}
+        </section>
+    }
+    .into_any()
+}
+
+fn draw(workspace: Workspace, width: i32) -> Option<Picture> {
+    let Workspace {
+        engine, selection, ..
+    } = workspace;
+    let cluster = engine.cluster.get()?;
+    let (view, tiles) = &*cluster;
+    let (shades, summary) = match selection.colouring.get() {
+        Colouring::Fullness => {
+            let (nodes, pending) = (
+                counted(tiles.len(), "node"),
+                counted(view.pending.len(), "pod"),
+            );
+            let summary = format!("{nodes} by their fullest resource, with {pending} Pending.");
+            (by_fullness(tiles, None), summary)
+        }
+        colouring => {
+            let it = engine.inspected.get()?;
+            let shades = if colouring == Colouring::Filter {
+                by_filter
+            } else {
+                by_score
+            };
+            (
+                shades(&it.inspection.detail, it.attempt().and_then(|it| it.node)),
+                it.summary(),
+            )
+        }
+    };
+    let panel = Panel {
+        title: "",
+        tiles,
+        shades,
+    };
+    Some(map(&[panel], selection.node.get(), summary, width))
+}
+
+fn time_slider(report: &Report) -> Option<AnyView> {
+    let selection = Workspace::get().selection;
     let moments = Arc::new(moments(&report.trace));
     let last = moments.len() - 1;
     let position = {
@@ -36,7 +132,7 @@ pub fn cluster(report: &Report) -> AnyView {
         selection.view.write().time_ms = moment.map(|time| time.0);
     };
     let time = move || selection.time.get().to_string();
-    let slider = (last > 0).then(|| {
+    (last > 0).then(|| {
         view! {
             <label class="moment">
                 "Time"
@@ -51,184 +147,40 @@ pub fn cluster(report: &Report) -> AnyView {
                 <b>{time}</b>
             </label>
         }
-    });
-    let pool = RwSignal::new(None);
-    let detail = move || {
-        let (cluster, name) = (engine.cluster.get()?, selection.node.get()?);
-        let node = cluster.nodes.iter().find(|node| node.name == name)?;
-        Some(card(workspace, node, true))
-    };
-    view! {
-        <section class="cluster">
-            {slider}
-            {move || engine.cluster.get().map(|cluster| (pending(&cluster), pools(&cluster, pool)))}
-            {move || engine.cluster.get().map(|cluster| zones(workspace, cluster, pool.get()))}
-            {detail}
-        </section>
-    }
-    .into_any()
-}
-
-fn pending(cluster: &ClusterView) -> AnyView {
-    let named = cluster.pending.iter().take(NAMED_PENDING);
-    let chips = named.map(|&pod| view! { <span class="chip warn">{short_name(pod)}</span> });
-    let more = cluster.pending.len().saturating_sub(NAMED_PENDING);
-    let states = [
-        Residence::Running,
-        Residence::Scheduled,
-        Residence::Assumed,
-        Residence::Nominated,
-        Residence::Terminating,
-    ];
-    let legend = states.map(|state| {
-        let (class, glyph) = style(state);
-        view! { <span class=format!("chip {class}")>{glyph} {class}</span> }
-    });
-    view! {
-        <div class="controls">
-            <div class="pending">
-                <strong>{format!("{} pending", cluster.pending.len())}</strong>
-                {chips.collect_view()}
-                {(more > 0).then(|| format!("and {more} more"))}
-            </div>
-            <div class="legend">{legend}</div>
-        </div>
-    }
-    .into_any()
-}
-
-fn zones(workspace: Workspace, cluster: Arc<ClusterView>, pool: Option<String>) -> AnyView {
-    let width = window().inner_width().ok().and_then(|it| it.as_f64());
-    let across = match width.unwrap_or_default() as u32 {
-        ..600 => 1,
-        600..1200 => 2,
-        1200..1700 => 3,
-        _ => 4,
-    };
-    let nodes = cluster.nodes.iter().zip(0_usize..);
-    let shown = nodes.filter(|(node, _)| pool.as_ref().is_none_or(|pool| *pool == pool_of(node)));
-    let mut zones = grouped(shown.map(|(node, index)| (node.zone, index)));
-    zones.order_by_key(|(zone, _)| (zone.is_none(), *zone));
-    let rows: Vec<_> = zones
-        .iter()
-        .flat_map(|(zone, nodes)| {
-            nodes
-                .chunks(across)
-                .map(|row| (*zone, nodes.len(), row.to_vec()))
-        })
-        .collect();
-    let count = rows.len();
-    let chosen = workspace.selection.node.get_untracked();
-    let is_chosen = |&n: &usize| Some(cluster.nodes[n].name) == chosen;
-    let start_at = rows
-        .iter()
-        .position(|row| row.2.iter().any(is_chosen))
-        .unwrap_or(0);
-    let row = move |n: usize| {
-        let (zone, size, nodes) = &rows[n];
-        let cards = nodes
-            .iter()
-            .map(|&n| card(workspace, &cluster.nodes[n], false));
-        view! {
-            <div class="zone" style=format!("--across:{across}")>
-                <h4>
-                    {zone.map_or("no zone", |zone| zone.as_str())}
-                    <small>{counted(*size, "node")}</small>
-                </h4>
-                {cards.collect_view()}
-            </div>
-        }
         .into_any()
-    };
-    view! { <LongList count row_px=CARD_PX rows=3 start_at row /> }.into_any()
+    })
 }
 
-fn card(workspace: Workspace, node: &NodeView, whole: bool) -> AnyView {
-    let (name, span) = (node.name, node.span);
-    let (usage_limit, pod_limit) = match whole {
-        true => (usize::MAX, PODS_IN_DETAIL),
-        false => (USAGES_ON_CARD, PODS_ON_CARD),
+fn details(workspace: Workspace, cluster: &ClusterView) -> AnyView {
+    let picked = workspace.selection.node.get();
+    let whole = cluster.nodes.iter().find(|node| Some(node.name) == picked);
+    let whole = whole.map(|node| card(workspace, node, true));
+    let cards = match cluster.nodes.len() <= MOST_CARDS {
+        true => Vec::from_iter(
+            cluster
+                .nodes
+                .iter()
+                .map(|node| card(workspace, node, false)),
+        ),
+        false => vec![remark("Pick a node for its pods.")],
     };
-    // The pod count is rarely what runs out, so an extended resource takes its row on a card.
-    let mut usage: Vec<_> = node.usage.iter().collect();
-    usage.order_by_key(|usage| usage.resource == "pods" && usage.fraction < 1.0);
-    let mut pods: Vec<_> = node.pods.iter().collect();
-    pods.order_by_key(|pod| pod.state == Residence::Running);
-    let more = pods.len().saturating_sub(pod_limit);
-    let choose = move || {
-        workspace.selection.choose_node(name);
-        workspace.reveal(span);
+    let chip = |&pod: &Sym| {
+        view! { <span class="chip warn">{cut_in_the_middle(without_namespace(pod))}</span> }
     };
-    let chosen = move || workspace.selection.node.get() == Some(name);
-    let taints = node.taints.join(", ");
-    let marks = [
-        node.unschedulable.then(|| "cordoned".to_owned()),
-        (!taints.is_empty()).then(|| {
-            if whole {
-                taints.clone()
-            } else {
-                "tainted".into()
-            }
-        }),
-    ];
-    let marks = marks.into_iter().flatten();
-    let marks =
-        marks.map(|text| view! { <span class="badge warn" title=taints.clone()>{text}</span> });
-    let pods = pods
-        .into_iter()
-        .take(pod_limit)
-        .map(|pod| pod_chip(workspace, pod))
-        .collect_view();
+    let more = cluster.pending.len().saturating_sub(NAMED_PENDING);
     view! {
-        <div class="node-card" class:whole=whole>
-            <header>{choice("name", chosen, choose, name.as_str())} {marks.collect_view()}</header>
-            {usage.into_iter().take(usage_limit).map(gauge).collect_view()}
-            <div class="residents">
-                {pods}
-                {(more > 0).then(|| view! {
-                    <button class="link" on:click=move |_| choose()>{format!("+{more}")}</button>
-                })}
+        <div class="floating">{whole}</div>
+        <div class="more">
+            <div class="controls">
+                <div class="pending">
+                    <strong>{format!("{} Pending", cluster.pending.len())}</strong>
+                    {cluster.pending.iter().take(NAMED_PENDING).map(chip).collect_view()}
+                    {(more > 0).then(|| format!("and {more} more"))}
+                </div>
+                {legend()}
             </div>
+            <div class="node-cards">{cards}</div>
         </div>
-    }
-    .into_any()
-}
-
-fn gauge(usage: &Usage) -> AnyView {
-    let resource = usage.resource.as_str();
-    view! {
-        <div class="gauge" class:full={usage.fraction >= 0.9}>
-            <span title=resource>{resource.rsplit('/').next()}</span>
-            <span class="tube">
-                <i style=format!("width:{}", percent(usage.fraction, 1.0))></i>
-            </span>
-            <small title=usage.text.clone()>{usage.text.clone()}</small>
-        </div>
-    }
-    .into_any()
-}
-
-/// A state's word, which is also its CSS class, and its glyph.
-fn style(state: Residence) -> (&'static str, &'static str) {
-    match state {
-        Residence::Running => ("running", ""),
-        Residence::Scheduled => ("scheduled", "+ "),
-        Residence::Assumed => ("assumed", "… "),
-        Residence::Nominated => ("nominated", "→ "),
-        Residence::Terminating => ("terminating", "− "),
-    }
-}
-
-fn pod_chip(workspace: Workspace, pod: &Resident) -> AnyView {
-    let ((class, glyph), span) = (style(pod.state), pod.span);
-    view! {
-        <button
-            class=format!("chip {class}")
-            title=format!("{}: {class}", pod.name)
-            on:click=move |_| workspace.reveal(span)
-        >
-            {format!("{glyph}{}", short_name(pod.name))}
-        </button>
     }
     .into_any()
 }

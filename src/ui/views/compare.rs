@@ -5,13 +5,16 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::answer::{answer, lead, table};
+use super::maps::{of_comparison, of_what_if};
 use super::sweep::sweep;
 use super::what_if::controls;
-use crate::analysis::compare::{Comparison, Difference, Figure, NodeLoad, Setting};
+use crate::analysis::compare::{Comparison, Difference, Figure, Setting};
 use crate::analysis::{AnswerBody, Question};
 use crate::report::Report;
 use crate::report::answer::{IMPACT_COLUMNS, impact_rows};
-use crate::ui::widgets::{LongList, counted, cut_in_the_middle, percent, remark, short_name};
+use crate::ui::widgets::{
+    LongList, counted, cut_in_the_middle, percent, remark, without_namespace,
+};
 
 const ROW_PX: usize = 32;
 const SIDES: [&str; 2] = ["A", "B"];
@@ -34,7 +37,7 @@ pub fn compare(report: &Report) -> AnyView {
     let impact = asks.then(|| answer(Signal::stored(Some(Question::Impact)), before_and_after));
     view! {
         <section class="compare">
-            {controls(variations)} {sweep(report)} {headroom} {impact} {body}
+            <div class="more">{controls(variations)} {sweep(report)}</div> {headroom} {impact} {body}
         </section>
     }
     .into_any()
@@ -42,9 +45,12 @@ pub fn compare(report: &Report) -> AnyView {
 
 fn before_and_after(body: &AnswerBody) -> AnyView {
     match body {
-        AnswerBody::Impact(it) => {
-            (lead(&it.verdict), table(&IMPACT_COLUMNS, impact_rows(it))).into_any()
-        }
+        AnswerBody::Impact(it) => (
+            lead(&it.verdict),
+            of_what_if(&it.verdict),
+            table(&IMPACT_COLUMNS, impact_rows(it)),
+        )
+            .into_any(),
         _ => ().into_any(),
     }
 }
@@ -85,11 +91,11 @@ fn both_sides(comparison: Arc<Comparison>) -> AnyView {
         <h3>{comparison.verdict.clone()}</h3>
         {comparison.cause.clone().map(|text| view! { <p>{text}</p> })}
         {warnings.map(|text| view! { <p class="callout warn">{text}</p> }).collect_view()}
+        {of_comparison(&comparison)}
+        {remark("Each node by its fullest resource, with the first seed.")}
         {pods}
         {head(format!("Outcome, over {}", counted(comparison.seeds as usize, "seed")))}
         {comparison.figures.iter().map(figure).collect_view()}
-        {head("Fullest resource, with the first seed".to_owned())}
-        {node_list(comparison.clone())}
         {settings}
         {behaviours}
     }
@@ -113,7 +119,7 @@ fn pod_list(comparison: Arc<Comparison>) -> AnyView {
         };
         row(
             view! {
-                {cut_in_the_middle(short_name(pod.pod))}
+                {cut_in_the_middle(without_namespace(pod.pod))}
                 <span class=tone>{pod.difference.words()}</span>
             }
             .into_any(),
@@ -154,25 +160,6 @@ fn figure(figure: &Figure) -> AnyView {
             )
         }),
     )
-}
-
-fn node_list(comparison: Arc<Comparison>) -> AnyView {
-    let count = comparison.nodes.len();
-    let row = move |index: usize| {
-        let NodeLoad { name, loads } = &comparison.nodes[index];
-        row(
-            name.as_str().into_any(),
-            loads.map(|(full, pods)| {
-                bar(
-                    full,
-                    full,
-                    1.0,
-                    format!("{:.0}%, {}", full * 100.0, counted(pods as usize, "pod")),
-                )
-            }),
-        )
-    };
-    view! { <LongList count row_px=ROW_PX rows=8 row /> }.into_any()
 }
 
 /// What both sides have is left out, unless only the order differs.

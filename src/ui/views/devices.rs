@@ -5,15 +5,12 @@ use leptos::prelude::*;
 
 use super::answer::{answer, lead};
 use super::funnel::{labelled_bar, step};
-use super::scores::letter;
 use crate::analysis::{
     AnswerBody, HeldPool, PoolFunnel, Question, RequestFunnel, Waiting, short_name,
 };
 use crate::base::listed;
+use crate::picture::SERIES;
 use crate::ui::widgets::{LongList, counted, cut_in_the_middle, short_name as short_pod};
-
-/// As many as styles/theme.css has `--series-N` colours.
-const SERIES: usize = 8;
 
 pub fn devices() -> AnyView {
     answer(Signal::stored(Some(Question::Devices)), |body| {
@@ -81,7 +78,8 @@ fn funnel(request: &RequestFunnel, pool: &PoolFunnel) -> AnyView {
 /// Each holder has a letter, so that colour is not the only key.
 fn pool(pool: &HeldPool) -> AnyView {
     let holders = IndexSet::<_>::from_iter(pool.devices.iter().flat_map(|it| &it.holders));
-    let colour = |place: usize| format!("--series:var(--series-{})", place % SERIES);
+    let colour = |place: usize| format!("--series:var(--series-{})", place % SERIES.len());
+    let letter = |place: usize| char::from(b'A' + (place % 26) as u8).to_string();
     let tiles = pool.devices.iter().map(|device| {
         let place = device.holders.first().and_then(|it| holders.get_index_of(it));
         let state = place.map_or("free".to_owned(), |_| format!("held by {}", listed(&device.holders)));

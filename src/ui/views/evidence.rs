@@ -6,12 +6,13 @@ use leptos::prelude::*;
 
 use super::answer::{lead, table};
 use super::funnel::{labelled_bar, step};
-use super::scores::{colour, difference, letter, segment};
-use crate::base::sym;
-use crate::load::evidence::{Evidence, Explained, LoggedNode, Reason, ScoreLog};
+use crate::load::evidence::{Evidence, Explained, Reason, ScoreLog};
+use crate::picture::ranking::Ranking;
+use crate::picture::{self, Action};
 use crate::report::evidence::{memo, quoted, turned_away, usage};
+use crate::ui::figure::figure;
 use crate::ui::state::Workspace;
-use crate::ui::widgets::{LongList, button, command, counted, cut_in_the_middle, remark};
+use crate::ui::widgets::{button, command, counted, remark};
 
 /// Beside a simulation, a message is folded away.
 pub fn evidence(evidence: Arc<Evidence>) -> AnyView {
@@ -116,69 +117,36 @@ fn funnel(explained: &Explained) -> AnyView {
 }
 
 fn scores(log: &ScoreLog) -> AnyView {
-    let (plugins, deciding) = log.plugins();
-    let plugins: Vec<_> = plugins[..deciding]
-        .iter()
-        .map(|it| it.to_string())
-        .collect();
-    let key = plugins.iter().enumerate().map(|(place, plugin)| {
-        view! { <span><span class="swatch" style=colour(plugin)>{letter(place)}</span> {plugin.clone()}</span> }
-    });
-    let key = key.collect_view();
     let workings = log.nodes.iter().take(2).flat_map(|node| {
         (node.resources.iter()).map(|it| vec![node.name.clone(), it.plugin.clone(), usage(it)])
     });
     let workings = table(&["Node", "Plugin", "Requested"], workings.collect());
-    let (verdict, remarks, count, log) =
-        (log.verdict(), log.remarks(), log.nodes.len(), log.clone());
-    let longest = log
-        .nodes
-        .iter()
-        .map(|it| deciding_sum(it, &plugins))
-        .fold(1.0, f64::max);
-    let row = move |rank| bar(&log, rank, &plugins, longest);
-    view! {
-        {lead(&verdict)}
-        <section class="scores">
-            <h3>"Score " <span class="badge info">"from the cluster's log"</span></h3>
-            <div class="key">{key}</div>
-            <LongList count row_px=30 rows=8 row />
-        </section>
-        {workings}
-        {remarks.into_iter().map(remark).collect_view()}
-    }
-    .into_any()
-}
-
-fn deciding_sum(node: &LoggedNode, plugins: &[String]) -> f64 {
-    plugins.iter().map(|it| node.points(it) as f64).sum()
-}
-
-fn bar(log: &ScoreLog, rank: usize, plugins: &[String], longest: f64) -> AnyView {
-    let node = &log.nodes[rank];
-    let scoring = plugins
-        .iter()
-        .enumerate()
-        .filter(|it| node.points(it.1) > 0);
-    let segments =
-        scoring.map(|(place, it)| segment(it, Some(letter(place)), node.points(it), longest));
-    let shared = node.sum() as f64 - deciding_sum(node, plugins);
-    let standing = match log.chosen.as_ref() == Some(&node.name) {
-        true => view! { <span class="badge good">"chosen"</span> }.into_any(),
-        false if rank == 0 => ().into_any(),
-        false => view! { <small>{difference(Some(node.sum()), Some(log.nodes[0].sum()))}</small> }
-            .into_any(),
+    let (ranking, verdict) = (Ranking::of_log(log), log.verdict());
+    let selection = Workspace::get().selection;
+    let draw = move |width| {
+        let ranking = ranking.as_ref()?;
+        let rival = ranking.rival(selection.node.get());
+        Some(picture::scores::scores(
+            ranking,
+            rival,
+            &[],
+            verdict.clone(),
+            width,
+        ))
+    };
+    let act = move |action| {
+        if let Action::Node(node) = action {
+            selection.choose_node(node)
+        }
     };
     view! {
-        <div class="score-bar">
-            <span class="nodes">{cut_in_the_middle(sym(&node.name).as_str())}</span>
-            <span class="shared" title="From scorers that gave every node the same">
-                {(shared != 0.0).then_some(shared)}
-            </span>
-            <span class="stack">{segments.collect_view()}</span>
-            <b class="total">{node.sum()}</b>
-            <span class="standing">{standing}</span>
-        </div>
+        {lead(&log.verdict())}
+        <section class="scores">
+            <h3>"Score " <span class="badge info">"from the cluster's log"</span></h3>
+            {figure("logged-scores", draw, act)}
+        </section>
+        {workings}
+        {log.remarks().into_iter().map(remark).collect_view()}
     }
     .into_any()
 }

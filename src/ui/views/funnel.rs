@@ -127,10 +127,7 @@ fn reasons(nodes: Vec<(String, Node)>) -> AnyView {
 fn node_names(mut nodes: Vec<Node>) -> AnyView {
     let workspace = Workspace::get();
     let button = move |&(name, span): &Node| {
-        let choose = move |_| {
-            workspace.selection.choose_node(name);
-            workspace.reveal(span);
-        };
+        let choose = move |_| workspace.choose_node(name, span);
         view! { <button class="chip node" on:click=choose>{name.as_str()}</button> }.into_any()
     };
     let rest = nodes.split_off(nodes.len().min(NAMED_NODES));

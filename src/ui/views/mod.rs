@@ -1,6 +1,8 @@
-//! The pictures. Each draws plain data from the engine, and decides nothing.
+//! The views. Each draws plain data from the engine, and decides nothing.
 
 mod answer;
+mod arithmetic;
+mod call_card;
 mod calls;
 mod capacity;
 mod cluster;
@@ -12,12 +14,16 @@ mod evidence;
 mod feature_gates;
 mod funnel;
 mod maintenance;
+mod maps;
+mod node_card;
+mod plugin_grid;
 mod pod;
-mod pools;
+mod pod_picker;
 mod preemption;
 mod profile;
 mod reasons;
 mod scores;
+mod signatures;
 mod stepper;
 mod sweep;
 mod time_axis;

@@ -1,103 +1,133 @@
-//! Steps through one attempt's calls, with the nodes that are left and their totals so far.
+//! Steps through one attempt's calls, by hand or by itself. The link holds the place.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
+use std::time::Duration;
 
 use leptos::prelude::*;
 
-use crate::base::{Order, Point, Sym};
-use crate::trace::{AttemptDetail, Call, NodeDetail, NodeVerdict, Role};
-use crate::ui::state::Inspected;
-use crate::ui::widgets::counted;
+use crate::share::link::View;
+use crate::trace::{Call, Role};
+use crate::ui::state::{Inspected, Workspace};
+use crate::ui::widgets::button;
 
-const NAMED_NODES: usize = 12;
+const BEAT: Duration = Duration::from_millis(700);
 
-/// A slider, so that the arrow keys, Home and End step through it.
-pub fn stepper(inspected: Arc<Inspected>) -> AnyView {
-    let count = made(&inspected.inspection.detail).len();
-    let step = RwSignal::new(0_usize);
-    let state = move || {
-        let detail = &inspected.inspection.detail;
-        let done = &made(detail)[..step.get().min(count)];
-        let caption = match done.last() {
-            None => "Before the first call".to_owned(),
-            Some(call) => {
-                let (
-                    number,
-                    Call {
-                        point,
-                        plugin,
-                        answer,
-                        note,
-                        ..
-                    },
-                ) = (done.len(), call);
-                let role = if call.role == Role::Plugin {
-                    String::new()
-                } else {
-                    format!(" ({:?})", call.role)
-                };
-                let said = if note.is_empty() {
-                    format!("{answer:?}")
-                } else {
-                    note.clone()
-                };
-                format!("{number} of {count}. {plugin} at {point}{role}: {said}")
+#[derive(Clone, Copy)]
+pub struct Stepper {
+    /// An index into the calls. `None` shows the whole attempt.
+    pub current: Memo<Option<usize>>,
+    inspected: StoredValue<Arc<Inspected>>,
+    view: RwSignal<View>,
+    stops_on_all: RwSignal<bool>,
+    timer: RwSignal<Option<IntervalHandle>>,
+}
+
+/// Such as `filter/NodeAffinity`. A name outlives edits, where a number would not.
+fn name_in_links(call: &Call) -> String {
+    let role = match call.role {
+        Role::Normalize => "/normalize",
+        Role::Unreserve => "/unreserve",
+        Role::Plugin | Role::Extender => "",
+    };
+    format!("{}/{}{role}", call.point.key(), call.plugin)
+}
+
+impl Stepper {
+    pub fn new(inspected: StoredValue<Arc<Inspected>>) -> Self {
+        let view = Workspace::get().selection.view;
+        let current = Memo::new(move |_| {
+            let (step, inspected) = (view.read().step.clone()?, inspected.read_value());
+            let mut calls = inspected.inspection.detail.calls.iter();
+            calls.position(|call| name_in_links(call) == step)
+        });
+        let this = Self {
+            current,
+            inspected,
+            view,
+            stops_on_all: RwSignal::new(false),
+            timer: RwSignal::new(None),
+        };
+        on_cleanup(move || this.pause());
+        this
+    }
+
+    pub fn seek(self, call: Option<usize>) {
+        let inspected = self.inspected.read_value();
+        let name = call.map(|it| name_in_links(&inspected.inspection.detail.calls[it]));
+        self.view.write().step = name;
+    }
+
+    /// The calls that it stops on. The current one is always among them.
+    fn stops(self) -> Vec<usize> {
+        let inspected = self.inspected.read_value();
+        let calls = &inspected.inspection.detail.calls;
+        let is_a_stop = |&it: &usize| {
+            calls[it].count > 0 || self.stops_on_all.get() || self.current.get() == Some(it)
+        };
+        (0..calls.len()).filter(is_a_stop).collect()
+    }
+
+    /// Counted from 1, with 0 for the whole attempt.
+    fn place(self) -> usize {
+        self.stops()
+            .partition_point(|&it| Some(it) <= self.current.get())
+    }
+
+    fn go_to(self, place: usize) {
+        self.seek(self.stops().get(place.wrapping_sub(1)).copied());
+    }
+
+    fn pause(self) {
+        let timer = self.timer.try_update(Option::take).flatten();
+        timer.iter().for_each(IntervalHandle::clear);
+    }
+
+    fn play_or_pause(self) {
+        if self.timer.read_untracked().is_some() {
+            return self.pause();
+        }
+        let advance = move || {
+            untrack(|| self.go_to(self.place() + 1));
+            if self.current.get_untracked().is_none() {
+                self.pause();
             }
         };
-        let mut left: Vec<_> = (detail.nodes.iter())
-            .filter(|node| is_left(node, done))
-            .map(|node| (node.name, total(detail, node, done)))
-            .collect();
-        left.order_by_key(|&(_, total)| Reverse(total));
-        let chip = |&(name, total): &(Sym, Option<i64>)| {
-            let text = total.map_or(name.to_string(), |total| format!("{name}: {total}"));
-            view! { <span class="chip node">{text}</span> }.into_any()
+        self.timer.set(set_interval_with_handle(advance, BEAT).ok());
+        advance();
+    }
+
+    pub fn controls(self) -> AnyView {
+        let back = move || self.go_to(self.place().checked_sub(1).unwrap_or(self.stops().len()));
+        let caption = move || match self.place() {
+            0 => "The whole attempt".to_owned(),
+            place => format!("Call {place} of {}", self.stops().len()),
         };
-        let chips: Vec<_> = left.iter().take(NAMED_NODES).map(chip).collect();
-        let heading = format!("{} left", counted(left.len(), "node"));
-        view! { <p>{caption}</p> <div class="reason"><b>{heading}</b> {chips}</div> }.into_any()
-    };
-    let moved = move |event| step.set(event_target_value(&event).parse().unwrap_or(0));
-    view! {
-        <section class="stepper">
-            <h3>"Step through" <small>"drag, or use the arrow keys"</small></h3>
-            <input type="range" aria-label="Call" min="0" max=count value="0" on:input=moved />
-            <div aria-live="polite">{state}</div>
-        </section>
+        view! {
+            <div class="stepper">
+                <button class="button primary" data-key="play" on:click=move |_| self.play_or_pause()>
+                    {move || if self.timer.read().is_some() { "Pause" } else { "Play" }}
+                </button>
+                {button("Back", back)}
+                {button("Next", move || self.go_to(self.place() + 1))}
+                <input
+                    type="range"
+                    aria-label="Call"
+                    aria-valuetext=caption
+                    min="0"
+                    max=move || self.stops().len()
+                    prop:value=move || self.place()
+                    on:input=move |event| self.go_to(event_target_value(&event).parse().unwrap_or(0))
+                />
+                <b>{caption}</b>
+                <label>
+                    <input
+                        type="checkbox"
+                        on:change=move |event| self.stops_on_all.set(event_target_checked(&event))
+                    />
+                    "Stop on calls not made"
+                </label>
+            </div>
+        }
+        .into_any()
     }
-    .into_any()
-}
-
-fn made(detail: &AttemptDetail) -> Vec<&Call> {
-    detail.calls.iter().filter(|call| call.count > 0).collect()
-}
-
-fn is_left(node: &NodeDetail, done: &[&Call]) -> bool {
-    match node.verdict {
-        NodeVerdict::Feasible => true,
-        NodeVerdict::Rejected { at, by, .. } => !done
-            .iter()
-            .any(|call| call.point > at || (call.point, call.plugin) == (at, by)),
-        NodeVerdict::NotEvaluated(_) => done.iter().all(|call| call.point < Point::Filter),
-    }
-}
-
-/// A score joins the total at its plugin's last call, which is NormalizeScore if it has one.
-fn total(detail: &AttemptDetail, node: &NodeDetail, done: &[&Call]) -> Option<i64> {
-    let to_come = detail
-        .calls
-        .iter()
-        .filter(|call| call.count > 0)
-        .skip(done.len());
-    let is_settled = |name: Sym| {
-        !to_come
-            .clone()
-            .any(|call| (call.point, call.plugin) == (Point::Score, name))
-    };
-    let scores = detail.scorers.iter().zip(&node.scores);
-    let settled = scores.filter(|(scorer, _)| is_settled(scorer.name));
-    settled
-        .map(|(_, score)| score.weighted)
-        .reduce(i64::wrapping_add)
 }

@@ -3,11 +3,11 @@
 use leptos::prelude::*;
 
 use super::answer::{answer, lead};
-use super::profile::apply_changes;
 use crate::analysis::{AnswerBody, Question, SweepPoint};
-use crate::base::{Point, Sym};
+use crate::base::Point;
 use crate::report::Report;
 use crate::scenario::ProfileChange;
+use crate::ui::picker::{picker, plain};
 use crate::ui::state::Workspace;
 use crate::ui::widgets::{choice, percent};
 
@@ -16,25 +16,18 @@ const FIGURES: [&str; 3] = ["Nodes used", "Pending pods", "Zone skew"];
 pub fn sweep(report: &Report) -> AnyView {
     let workspace = Workspace::get();
     let swept = workspace.selection.swept;
-    apply_changes(workspace);
     let scorers = report
         .profiles
         .iter()
         .take(1)
         .flat_map(|it| &it.order[Point::Score as usize]);
-    let options = scorers.map(|it| {
-        view! { <option selected=swept.get_untracked() == Some(it.plugin)>{it.plugin.as_str()}</option> }
-    });
-    let pick = move |event| {
-        swept.set(Some(event_target_value(&event).into()).filter(|it: &Sym| !it.is_empty()))
-    };
+    let scorers = StoredValue::new(Vec::from_iter(scorers.map(|it| it.plugin)));
+    let current = move || swept.get().map(|it| it.to_string());
+    let pick = move |index: usize| swept.set(Some(scorers.read_value()[index]));
     view! {
         <div class="variations">
             <b>"Sweep"</b>
-            <select aria-label="Sweep a weight" on:change=pick>
-                <option value="">"A plugin's weight…"</option>
-                {options.collect_view()}
-            </select>
+            {picker("A plugin's weight", current, move || plain(scorers.get_value()), pick)}
         </div>
         {answer(Signal::derive(move || swept.get().map(Question::Sweep)), draw)}
     }
@@ -68,13 +61,7 @@ fn draw(body: &AnswerBody) -> AnyView {
                 let style = format!("height:{}", percent(value.into(), highest.into()));
                 view! { <span><i style=style></i><small>{value}</small></span> }
             });
-        let change = ProfileChange {
-            profile: 0,
-            plugin,
-            point: Point::Score,
-            enabled: true,
-            weight: Some(weight),
-        };
+        let change = ProfileChange::of_weight(0, plugin, weight);
         let content = view! { {bars.collect_view()}<b>{format!("×{weight}")}</b> };
         choice(
             "weight",

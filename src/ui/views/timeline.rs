@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use super::pod::outcome_sign;
+use super::pod_picker::outcome_sign;
 use super::time_axis::{TimeAxis, moments};
 use crate::base::SimTime;
 use crate::report::Report;
 use crate::trace::{Ending, EventTrace, PodTrace, Stage, Trace};
 use crate::ui::state::{Tab, Workspace};
-use crate::ui::widgets::{LongList, choice, counted, grouped, percent, remark, short_name, sign};
+use crate::ui::widgets::{
+    LongList, choice, counted, cut_in_the_middle, grouped, percent, remark, short_name, sign,
+    without_namespace,
+};
 
 /// Shares of the axis that a time label, a marker and a sliver of a stage need.
 const LABEL_GAP: f64 = 0.07;
@@ -67,7 +70,7 @@ pub fn timeline(report: Arc<Report>) -> AnyView {
                         <small>"Cluster events"</small>
                         <div class="track">{markers.collect_view()}</div>
                     </div>
-                    <LongList count=trace.pods.len() row_px=34 rows=9 row=lane />
+                    <LongList count=trace.pods.len() row_px=46 rows=8 row=lane />
                 </div>
             </div>
             {remark(format!("Round marks are attempts: pick one to open it. Long waits are drawn \
@@ -139,7 +142,7 @@ fn lane(workspace: Workspace, pod: &PodTrace, axis: &TimeAxis) -> AnyView {
     view! {
         <div class="lane">
             <button class="name" title=name.as_str() on:click=move |_| workspace.reveal(span)>
-                {short_name(name)}
+                {cut_in_the_middle(without_namespace(name))}
             </button>
             <div class="track">{stages.collect_view()} {attempts.collect_view()}</div>
         </div>

@@ -8,61 +8,29 @@ use crate::base::{Edit, SourceFile, Sym};
 use crate::features::Release;
 use crate::load::fields;
 use crate::report::Report;
+use crate::ui::picker::{picker, plain};
 use crate::ui::state::Workspace;
 use crate::ui::widgets::confirm;
 use crate::yaml::read;
 
-/// From the files and the chosen value to the edit.
-type Action = Box<dyn Fn(&[SourceFile], &str) -> Edit>;
-
-/// `options` are values with their labels. With no `chosen`, the menu shows `label` and only acts.
-fn menu(
-    label: &'static str,
-    options: Vec<(String, String)>,
-    chosen: Option<&str>,
-    act: Action,
-) -> AnyView {
-    let editors = Workspace::get().editors;
-    let pick = move |event| {
-        let value = event_target_value(&event);
-        if !value.is_empty() {
-            editors.apply(&[act(&editors.read(), &value)]);
-        }
-    };
-    let prompt = chosen
-        .is_none()
-        .then(|| (String::new(), format!("{label}…")));
-    let option = |(value, text): (String, String)| {
-        let selected = chosen.map_or(value.is_empty(), |chosen| text.contains(chosen));
-        view! { <option value=value selected=selected>{text}</option> }
-    };
-    view! {
-        <select aria-label=label on:change=pick>
-            {prompt.into_iter().chain(options).map(option).collect_view()}
-        </select>
-    }
-    .into_any()
-}
-
+/// `chosen` is a patch version.
 fn releases(
     label: &'static str,
     prefix: &str,
     chosen: Option<&str>,
     kind: &'static str,
 ) -> AnyView {
-    let options = Release::SIMULATED
-        .iter()
-        .rev()
-        .map(|release| (release.to_string(), format!("{prefix}{}", release.label())))
-        .collect();
-    menu(
-        label,
-        options,
-        chosen,
-        Box::new(move |files, release| {
-            fields::set(files, kind, "kubernetes", &format!("\"{release}\""))
-        }),
-    )
+    let editors = Workspace::get().editors;
+    let newest_first = || Release::SIMULATED.iter().rev();
+    let current = newest_first().find(|it| chosen == Some(&it.patch_version()));
+    let current = current.map(|it| format!("{prefix}{}", it.label()));
+    let pick = move |index| {
+        let quoted = newest_first().nth(index).map(|it| format!("\"{it}\""));
+        let edit = quoted.map(|it| fields::set(&editors.read(), kind, "kubernetes", &it));
+        editors.apply(edit.as_slice());
+    };
+    let all = move || plain(newest_first().map(|it| it.label()));
+    picker(label, move || current.clone(), all, pick)
 }
 
 /// One field of one of schedlab's own documents, as it is written.
@@ -123,8 +91,10 @@ fn what_if(label: &'static str, key: &'static str, as_list: bool, names: &[Sym])
         };
         fields::set(files, "WhatIf", key, &value)
     };
-    let options = names.iter().map(|it| (it.to_string(), it.to_string()));
-    menu(label, options.collect(), None, Box::new(act))
+    let (editors, names) = (Workspace::get().editors, StoredValue::new(names.to_vec()));
+    let pick =
+        move |index: usize| editors.apply(&[act(&editors.read(), &names.read_value()[index])]);
+    picker(label, || None, move || plain(names.get_value()), pick)
 }
 
 fn button<E: IntoIterator<Item = Edit> + 'static>(
@@ -134,7 +104,7 @@ fn button<E: IntoIterator<Item = Edit> + 'static>(
     let workspace = Workspace::get();
     let editors = workspace.editors;
     let click = move |_| editors.apply(&Vec::from_iter(make(&editors.read(), workspace)));
-    view! { <button on:click=click>{label}</button> }.into_any()
+    view! { <button class="button" on:click=click>{label}</button> }.into_any()
 }
 
 /// A config that is inside a wrapper is copied in its effective form.

@@ -12,9 +12,13 @@ use super::unpacking::unpack;
 use crate::base::{Pace, SourceFile, Span};
 use crate::load::Loader;
 use crate::load::dump::Dump;
+use crate::picture::tiles::tiles;
 use crate::session::{Input, Session};
 use crate::share::redact::redact;
-use crate::ui::protocol::{Besides, DumpFile, Found, Opened, Opening, Paste, Reply, Request};
+use crate::sim::Sim;
+use crate::ui::protocol::{
+    Besides, DumpFile, Found, Opened, Opening, Paste, Reply, Request, Tiles,
+};
 
 pub struct RequestHandler {
     pub pace: Pace,
@@ -83,7 +87,7 @@ impl RequestHandler {
                 Reply::Answered(question, answer.map(Box::new))
             }
             Request::Cluster(time) => {
-                Reply::Cluster(async { last_good()?.cluster_at_paced(time, pace).await }.await)
+                Reply::Cluster(async { last_good()?.cluster_with_tiles_at(time, pace).await }.await)
             }
             Request::Configure(change) => {
                 let run = last_good().ok_or("There is no config to change yet.".to_owned());
@@ -128,7 +132,13 @@ impl RequestHandler {
             ..Input::default()
         };
         input.loader.dumps = self.read(dumps).await;
-        let session = Session::open_paced(input, &self.pace).await;
+        let mut at_the_end = Vec::new();
+        let mut observe = |sim: &Sim| at_the_end = tiles(sim);
+        let session = Session::open_observed(input, &self.pace, &mut observe).await;
+        let tiles = Tiles {
+            at_the_end,
+            before_what_if: session.tiles_before_what_if(&self.pace).await,
+        };
         let analysis = session.analysis().clone();
         let (evidence, has_devices) = (session.evidence().cloned(), session.has_devices());
         if analysis.report.is_some() {
@@ -142,6 +152,7 @@ impl RequestHandler {
             Besides {
                 evidence,
                 has_devices,
+                tiles,
                 ms: ms as u32,
             },
         )
