@@ -2,9 +2,9 @@ apiVersion: schedlab/v1
 kind: Scenario
 title: A preemption takes time
 description: >-
-  Why is checkout still Pending after it has evicted a pod? Its victim has 45 seconds to
-  leave. Meanwhile node a is only nominated, and its free CPU is held, so filler, which
-  arrives at 10s, cannot take it. Open Timeline, then try a shorter grace period for batch.
+  Why is checkout still Pending after it has evicted a pod? Its victim has 45 seconds to leave.
+  Meanwhile node a is only nominated, and its free CPU is held, so filler, which arrives at 10s,
+  cannot take it. Open "What happened when?", then try a shorter grace period for batch.
 events:
 - at: 10s
   create:

@@ -2,9 +2,9 @@ apiVersion: schedlab/v1
 kind: Scenario
 title: Score is never called
 description: >-
-  Why is no Score plugin called for plain? Only one node passes the filters, so there is
-  nothing to choose and scoring is skipped. The pod tolerant has two nodes and is scored. Open
-  Calls, then try removing the taint from b.
+  Why is no Score plugin called for plain? Only one node passes the filters, so there is nothing
+  to choose and scoring is skipped. The pod tolerant has two nodes and is scored. Open "What was
+  called?", then try removing the taint from b.
 expect:
 - {pod: default/plain, node: a}
 - {pod: default/tolerant, node: b}

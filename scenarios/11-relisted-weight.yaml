@@ -3,7 +3,8 @@ kind: Scenario
 title: Listing a plugin lowers its weight
 description: >-
   Why did enabling NodeAffinity make it weaker? A default plugin that is listed again with no
-  weight falls to 1, and its default is 2. Open Profile, then try adding weight: 2.
+  weight falls to 1, and its default is 2. Open "What does the config enable?", then try adding
+  weight: 2.
 expect:
 - {pod: default/web, node: a}
 ---

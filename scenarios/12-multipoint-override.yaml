@@ -2,9 +2,9 @@ apiVersion: schedlab/v1
 kind: Scenario
 title: Overriding multiPoint at Score
 description: >-
-  What happens to default scorers that are listed again under score? Each is loaded once, with
-  its new weight, and moves ahead of the inherited ones. Open Profile, then try another order
-  for the three.
+  What happens to default scorers that are listed again under score? Each is loaded once, with its
+  new weight, and moves ahead of the inherited ones. Open "What does the config enable?", then try
+  another order for the three.
 expect:
 - {pod: default/web, node: b}
 ---

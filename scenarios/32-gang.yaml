@@ -3,8 +3,8 @@ kind: Scenario
 title: A gang waits at Permit
 description: >-
   Why are train-1 and train-2 not bound at once, when they fit? Coscheduling holds them at Permit
-  until all three of the gang have a node, and the third node arrives only at 20s. Open Timeline,
-  then try a scheduleTimeoutSeconds of 15 to see the whole gang rejected first.
+  until all three of the gang have a node, and the third node arrives only at 20s. Open "What
+  happened when?", then try a scheduleTimeoutSeconds of 15 to see the whole gang rejected first.
 events:
 - at: 20s
   create:

@@ -3,8 +3,8 @@ kind: Scenario
 title: "Bug in 1.25: new weights stop all scheduling"
 description: >-
   Why does a config that only changes three weights leave every pod Pending? 1.25 loads the third
-  plugin twice, so its score is weighted twice and leaves the allowed range. Profile shows the
-  double entry. Try deleting one of the three lines.
+  plugin twice, so its score is weighted twice and leaves the allowed range. "What does the config
+  enable?" shows the double entry. Try deleting one of the three lines.
 kubernetes: "1.25"
 expect:
 - {pod: default/web, node: null}

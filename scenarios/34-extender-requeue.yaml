@@ -4,7 +4,7 @@ title: "Bug up to 1.29.4: a pod sleeps through its chance"
 description: >-
   The licence is free from 20 s, so why does the pod wait five minutes more? A taint ruled out one
   node and an extender the other, and 1.25 wakes the pod only for events that matter to the taint.
-  Timeline shows the missed event. Try removing the taint's node.
+  "What happened when?" shows the missed event. Try removing the taint's node.
 kubernetes: "1.25"
 events:
 - at: 20s

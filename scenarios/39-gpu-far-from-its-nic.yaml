@@ -2,9 +2,9 @@ apiVersion: schedlab/v1
 kind: Scenario
 title: A free GPU, a free NIC, and no allocation
 description: >-
-  Why does training stay Pending on a node that has both devices free? They must share a PCIe root, and
-  the notebook has taken the one GPU beside the NIC. The Devices view names the constraint. Try moving
-  the NIC to pci1.
+  Why does training stay Pending on a node that has both devices free? They must share a PCIe
+  root, and the notebook has taken the one GPU beside the NIC. "Who has the devices?" names the
+  constraint. Try moving the NIC to pci1.
 expect:
 - {pod: default/notebook, node: a}
 - {pod: default/training, node: null}

@@ -344,8 +344,12 @@ impl Chart<'_> {
 
     fn tippings(&mut self, scorer: usize, tippings: &[Tipping], mut x: i32) {
         if tippings.is_empty() {
-            self.picture
-                .text(Font::Small, "soft", (x, self.y + 10), "none does");
+            self.picture.text(
+                Font::Small,
+                "soft",
+                (x, self.y + 10),
+                "no weight changes it",
+            );
         }
         let plugin = self.ranking.scorers[scorer].0;
         let room = (self.picture.width - x) / tippings.len().max(1) as i32 - 6;

@@ -241,7 +241,7 @@ fn scores_name_their_plugins_and_offer_the_weight_that_changes_the_winner() {
     let picture = scores(&ranking, 1, &tippings, String::new(), WIDTH);
     assert_reads(
         &picture,
-        &["|NodeResourcesFit 2", "✓ chosen", "west-1 wins"],
+        &["|NodeResourcesFit 2", "✓ chosen", "at ×1 east-2 wins"],
     );
     assert!(
         picture
@@ -271,7 +271,7 @@ fn the_map_gives_each_of_5000_nodes_a_place_of_its_own_on_one_screen() {
     };
     let picture = map(&[panel], None, String::new(), WIDTH);
     assert!(picture.height <= 450 && picture.svg().matches('<').count() < 100);
-    assert_reads(&picture, &["web|4000 nodes", "5000 under 70% requested"]);
+    assert_reads(&picture, &["web|4000 nodes", "under 70% requested (5000)"]);
     for spot in picture.spots.iter().step_by(97) {
         assert_eq!(
             picture

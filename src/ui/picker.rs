@@ -61,7 +61,11 @@ fn boxed_picker(
         let next = event
             .related_target()
             .and_then(|it| it.dyn_into::<Element>().ok());
-        let own = opener.get_untracked().and_then(|it| it.parent_element());
+        // It also loses the focus as it is taken out of the page.
+        let own = opener
+            .try_get_untracked()
+            .flatten()
+            .and_then(|it| it.parent_element());
         // Safari gives no focus to a clicked button, so the whole picker can take it instead.
         if own.is_some_and(|own| !own.contains(next.as_deref())) {
             listed.set(None);
@@ -95,13 +99,13 @@ fn boxed_picker(
 
 fn menu(label: &'static str, choices: Vec<Choice>, pick: Callback<usize>) -> AnyView {
     let search = NodeRef::<Input>::new();
-    let overhang = RwSignal::new(0.0);
     search.on_load(move |input| {
         let window = document().body().map_or(0, |it| it.client_width());
         let beyond = input.get_bounding_client_rect().right() + MARGIN_PX - f64::from(window);
-        overhang.set(beyond.max(0.0));
-        // Once it is in sight, or the page would scroll to it.
-        request_animation_frame(move || _ = input.focus());
+        if let Some(menu) = input.parent_element().filter(|_| beyond > 0.0) {
+            _ = menu.set_attribute("style", &format!("margin-left:-{}px", beyond as i32));
+        }
+        _ = input.focus();
     });
     let (choices, words) = (StoredValue::new(choices), RwSignal::new(String::new()));
     let found = Memo::new(move |_| {
@@ -135,7 +139,7 @@ fn menu(label: &'static str, choices: Vec<Choice>, pick: Callback<usize>) -> Any
         }
     };
     view! {
-        <div class="menu" role="group" aria-label=label style=move || format!("margin-left:-{}px", overhang.get())>
+        <div class="menu" role="group" aria-label=label>
             <input
                 type="search"
                 aria-label="Search"

@@ -1,7 +1,7 @@
 //! What each side of the expansion lists at each step, and the words that say what changed.
 
 use super::Step;
-use crate::base::{Point, Span, Sym, counted};
+use crate::base::{Order, Point, Span, Sym, counted};
 use crate::report::{EntryView, Origin, ProfileView};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -172,6 +172,7 @@ pub fn own_lines(profile: &ProfileView, step: Step) -> Vec<Entry> {
             add(view, format!("line-{point}-{}", view.plugin), Some(point));
         }
     }
+    lines.order_by_key(|line| line.span.map(|span| span.start));
     lines
 }
 

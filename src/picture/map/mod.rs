@@ -234,7 +234,8 @@ impl Map {
     fn key(&mut self, entries: &[(&Shade, usize)], has_changes: bool, within: Area) -> i32 {
         let (mut x, mut y) = (0, within.y);
         for (shade, count) in entries {
-            let text = Font::Small.fit(&format!("{count} {}", shade.meaning.1), within.width - 20);
+            let text =
+                Font::Small.fit(&format!("{} ({count})", shade.meaning.1), within.width - 20);
             let width = 20 + Font::Small.width(&text);
             if x > 0 && x + width > within.width {
                 (x, y) = (0, y + 19);

@@ -102,7 +102,7 @@ fn tabs() -> AnyView {
     view! {
         <nav class="tabs" aria-label="Views">
             {Tab::ALL.map(tab)}
-            <a class="link" href=help target="_blank">"Help with this view"</a>
+            <a class="link" href=help target="_blank" aria-label="Help with this view">"Help"</a>
         </nav>
     }
     .into_any()

@@ -177,7 +177,7 @@ fn details(workspace: Workspace, cluster: &ClusterView) -> AnyView {
                     {cluster.pending.iter().take(NAMED_PENDING).map(chip).collect_view()}
                     {(more > 0).then(|| format!("and {more} more"))}
                 </div>
-                {legend()}
+                {(picked.is_some() || cluster.nodes.len() <= MOST_CARDS).then(legend)}
             </div>
             <div class="node-cards">{cards}</div>
         </div>

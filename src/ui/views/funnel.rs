@@ -7,7 +7,8 @@ use crate::trace::{Answer, Call, NodeVerdict};
 use crate::ui::state::{Inspected, Workspace};
 use crate::ui::widgets::{LongList, counted, grouped, percent, plugin_name};
 
-const NAMED_NODES: usize = 4;
+/// More nodes than this are folded into a list.
+const NAMED_NODES: usize = 5;
 const LISTED_REASONS: usize = 8;
 
 type Node = (Sym, Option<Span>);
@@ -130,12 +131,16 @@ fn node_names(mut nodes: Vec<Node>) -> AnyView {
         let choose = move |_| workspace.choose_node(name, span);
         view! { <button class="chip node" on:click=choose>{name.as_str()}</button> }.into_any()
     };
-    let rest = nodes.split_off(nodes.len().min(NAMED_NODES));
+    let rest = nodes.split_off(if nodes.len() > NAMED_NODES {
+        0
+    } else {
+        nodes.len()
+    });
     let count = rest.len();
     let more = (count > 0).then(|| {
         view! {
             <details>
-                <summary>{format!("{count} more")}</summary>
+                <summary>{counted(count, "node")}</summary>
                 <LongList count row_px=24 rows=8 row=move |n| button(&rest[n]) />
             </details>
         }

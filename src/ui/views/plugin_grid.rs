@@ -114,8 +114,8 @@ fn switch(workspace: Workspace, profile: usize, cell: &Cell) -> AnyView {
     };
     let slider = cell.entry.weight.filter(|_| is_on).map(|weight| {
         let shown = RwSignal::new(weight.to_string());
-        let set = move |_| {
-            if let Some(weight) = shown.get().parse().ok().filter(|&it| it > 0) {
+        let set = move |event| {
+            if let Some(weight) = event_target_value(&event).parse().ok().filter(|&it| it > 0) {
                 change(true, Some(weight))
             }
         };

@@ -18,14 +18,6 @@ pub fn scores(inspected: Arc<Inspected>) -> Option<AnyView> {
     let ranking = Ranking::of_attempt(detail, inspected.attempt()?.node)?;
     let tippings =
         Vec::from_iter((0..ranking.scorers.len()).map(|it| tipping_weights(&ranking, it)));
-    let tie = (ranking.tied() > 1).then(|| {
-        let text = format!(
-            "A tie: {} nodes share the best total. kube-scheduler picks one of them at random; \
-             here the scenario's seed picks.",
-            ranking.tied()
-        );
-        view! { <p class="callout info">{text}</p> }
-    });
     let workspace = Workspace::get();
     let (inspected, ranking) = (StoredValue::new(inspected), StoredValue::new(ranking));
     let rival = Memo::new(move |_| ranking.read_value().rival(workspace.selection.node.get()));
@@ -51,7 +43,6 @@ pub fn scores(inspected: Arc<Inspected>) -> Option<AnyView> {
     let view = view! {
         <section class="scores">
             {figure("node-scores", draw, act)}
-            {tie}
             <div class="more">
                 <div class="controls">
                     <h3>"The arithmetic" <small>"pick a plugin for its inputs"</small></h3>
