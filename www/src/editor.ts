@@ -1,6 +1,6 @@
 // One CodeMirror editor. Positions here count UTF-16 units.
 
-import { defaultKeymap, history, historyKeymap, redo, undo } from "@codemirror/commands";
+import { defaultKeymap, historyKeymap } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
@@ -24,6 +24,7 @@ import {
 } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { help } from "./help";
+import { forgetHistory, sharedHistory } from "./history";
 
 interface Range {
   from: number;
@@ -63,18 +64,6 @@ const highlightedLines = StateField.define<DecorationSet>({
   provide: (field) => EditorView.decorations.from(field),
 });
 
-/** The editor that a click last changed. The focus stays on the button, so its keys miss undo. */
-let lastFixed: EditorView | undefined;
-
-addEventListener("keydown", (event) => {
-  const isTyping = (event.target as Element).closest?.("input[type=search], .cm-editor");
-  const isUndo = event.key.toLowerCase() === "z" && (event.ctrlKey || event.metaKey);
-  if (lastFixed && isUndo && !isTyping) {
-    event.preventDefault();
-    (event.shiftKey ? redo : undo)(lastFixed);
-  }
-});
-
 /** No key and no completion brings more characters than this. */
 const LONGEST_TYPED = 30;
 
@@ -109,7 +98,7 @@ export class Editor {
     this.#extensions = [
       lintGutter(),
       lineNumbers(),
-      history(),
+      sharedHistory,
       yaml(),
       syntaxHighlighting(colours),
       highlightedLines,
@@ -145,6 +134,7 @@ export class Editor {
 
   /** Not an edit: undo does not reach back into other work. */
   load(doc: string): void {
+    forgetHistory();
     this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
     this.#view.scrollDOM.scrollTo(0, 0);
   }
@@ -156,7 +146,6 @@ export class Editor {
       .filter((it) => it.insert || it.from < it.to)
       .sort((a, b) => a.from - b.from);
     if (!first) return;
-    lastFixed = this.#view;
     const to = Math.min(first.from + first.insert.length, this.#view.state.doc.length);
     const from = Math.min(first.from + first.insert.search(/\S|$/), to);
     this.#show({ from, to }, "nearest");
