@@ -1,11 +1,14 @@
 // Trunk's last step: bundles the glue, the styles and the gallery with what wasm-bindgen wrote.
-// Every file is named by its content, so a new page never meets an old, cached engine.
+// Each of these is named by its content, so a new page never meets an old, cached engine.
+// Then it adds the manual, and the service worker that keeps them all for use offline.
 
-import { readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { createHash } from "node:crypto";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { readGallery } from "./gallery.js";
+import { renderManual } from "./manual.js";
 
 const site = process.env.TRUNK_STAGING_DIR;
 if (!site) throw new Error("This is a Trunk hook: run ./dev build");
@@ -36,10 +39,40 @@ const page = await build({
   metafile: true,
 });
 
+const hashedNames = Object.keys(page.metafile.outputs).map((path) => basename(path));
 let html = await readFile(join(site, "index.html"), "utf8");
-for (const path of Object.keys(page.metafile.outputs)) {
-  const hashed = basename(path);
+for (const hashed of hashedNames) {
   html = html.replace(`"${hashed.replace(/-\w+\./, ".")}"`, `"${hashed}"`);
 }
-await writeFile(join(site, "index.html"), html);
 await Promise.all(fromTrunk.map((name) => rm(join(site, name), { recursive: true })));
+
+const manualStyle = await build({ ...shared, entryPoints: ["styles/manual.css"], write: false });
+const manual = await renderManual(manualStyle.outputFiles[0].text);
+for (const [path, content] of manual) {
+  await mkdir(dirname(join(site, path)), { recursive: true });
+  await writeFile(join(site, path), content);
+}
+
+const version = sha256(html, ...hashedNames, ...manual.values()).toString("hex", 0, 8);
+await writeFile(join(site, "index.html"), html.replace('"VERSION"', `"${version}"`));
+
+const hashedFiles = hashedNames.map(async (path) => {
+  const hash = sha256(await readFile(join(site, path)));
+  return { path, integrity: `sha256-${hash.toString("base64")}` };
+});
+const otherFiles = ["index.html", ...manual.keys()].map((path) => ({ path }));
+await build({
+  ...shared,
+  entryPoints: ["service-worker/main.ts"],
+  format: "iife",
+  define: {
+    VERSION: JSON.stringify(version),
+    FILES: JSON.stringify([...(await Promise.all(hashedFiles)), ...otherFiles]),
+  },
+  outfile: join(site, "service-worker.js"),
+});
+
+/** @param {(string | Buffer)[]} parts */
+function sha256(...parts) {
+  return parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest();
+}

@@ -5,15 +5,21 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import { extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 
 /** @type {typeof import("playwright-core")} */
 const { chromium } = createRequire(new URL("../../www/", import.meta.url))("playwright-core");
+
+/** The built site: dist/, or the folder in SITE. */
+export const SITE = process.env.SITE ?? fileURLToPath(new URL("../../dist/", import.meta.url));
 
 const SUB_PATH = "/some/path/";
 const TYPES = new Map([
   [".html", "text/html"],
   [".js", "text/javascript"],
   [".css", "text/css"],
+  [".svg", "image/svg+xml"],
+  [".png", "image/png"],
   [".wasm", "application/wasm"],
 ]);
 
@@ -22,7 +28,7 @@ export async function serve(folder) {
   const server = createServer(async (request, response) => {
     // Parsing resolves any "..", so that the name stays inside the folder.
     const { pathname } = new URL(request.url ?? "", "http://127.0.0.1");
-    const name = pathname.slice(SUB_PATH.length) || "index.html";
+    const name = pathname.replace(/\/$/, "/index.html").slice(SUB_PATH.length);
     const type = TYPES.get(extname(name));
     const body = await readFile(join(folder, name)).catch(() => undefined);
     if (type && body && pathname.startsWith(SUB_PATH)) {
@@ -33,7 +39,8 @@ export async function serve(folder) {
   });
   await new Promise((listening) => server.listen(0, "127.0.0.1", () => listening(undefined)));
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-  return { url: `http://127.0.0.1:${port}${SUB_PATH}`, close: () => server.close() };
+  const close = () => server.close().closeAllConnections();
+  return { url: `http://127.0.0.1:${port}${SUB_PATH}`, close };
 }
 
 export function launch() {

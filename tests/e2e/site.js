@@ -2,15 +2,12 @@
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { after, before, test } from "node:test";
-import { fileURLToPath } from "node:url";
-import { launch, serve } from "./launch.js";
+import { after, test } from "node:test";
+import { launch, SITE, serve } from "./launch.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 /** @typedef {import("playwright-core").BrowserContext} BrowserContext */
 /** @typedef {{ url: string, context: BrowserContext, freshPage: () => Promise<Page> }} Site */
-
-const SITE = process.env.SITE ?? fileURLToPath(new URL("../../dist/", import.meta.url));
 
 /** Links and saved work as the first release made them. */
 export const released = JSON.parse(
@@ -21,11 +18,6 @@ export const released = JSON.parse(
 let server;
 /** @type {import("playwright-core").Browser} */
 let browser;
-
-before(async () => {
-  server = await serve(SITE);
-  browser = await launch();
-});
 
 after(async () => {
   await browser?.close();
@@ -39,6 +31,8 @@ after(async () => {
  */
 export function journey(name, steps) {
   test(name, async () => {
+    server ??= await serve(SITE);
+    browser ??= await launch();
     const { url } = server;
     /** @type {string[]} */
     const faults = [];

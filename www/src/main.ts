@@ -5,7 +5,8 @@ import { Editor } from "./editor";
 import { filesOf, inUtf8, save } from "./files";
 import { keepFocus } from "./focus";
 import { setKnownPlugins } from "./help";
-import { pageModule, spawnWorker } from "./modules";
+import { downloads, pageModule, spawnWorker } from "./modules";
+import { keepForOffline } from "./offline";
 import { drawPicture, exportPicture, listenToPictures, watchWidth } from "./pictures";
 import { storage } from "./storage";
 
@@ -44,3 +45,4 @@ pageModule
     () => loading?.remove(),
     (error) => loading?.replaceChildren(`schedlab could not start: ${error}`),
   );
+downloads.then(keepForOffline);

@@ -14,6 +14,8 @@ async function compile(path: string): Promise<WebAssembly.Module> {
 export const pageModule = compile(pagePath);
 /** Kept, so that replacing a worker is quick and needs no network. */
 let engineModule: Promise<WebAssembly.Module> | undefined = compile(enginePath);
+/** Settles when the first downloads have ended, well or not. */
+export const downloads = Promise.allSettled([pageModule, engineModule]);
 
 // A worker made from a blob inherits the page's Content-Security-Policy; one from a URL would not.
 const workerScript = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
