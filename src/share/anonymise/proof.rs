@@ -5,8 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::names::Names;
 use crate::analysis::{check_expectations, headroom};
 use crate::base::{SourceFile, Sym};
-use crate::load::evidence::Evidence;
-use crate::load::load;
+use crate::load::Loader;
 use crate::report::{pod_verdict, whole_verdict};
 use crate::scenario::Scenario;
 use crate::share::same_result::OPTIONS;
@@ -29,8 +28,9 @@ pub(super) struct Outcome {
 impl Outcome {
     /// With the scenario, unless it is refused.
     pub fn of_files(files: &[SourceFile]) -> (Self, Option<Scenario>) {
-        let (scenario, mut diagnostics) = load(files, OPTIONS);
-        let evidence = Evidence::of(files, &mut diagnostics).unwrap_or_default();
+        let (scenario, diagnostics, evidence) =
+            Loader::default().load_with_evidence(files, OPTIONS);
+        let evidence = evidence.unwrap_or_default();
         let mut outcome = scenario.as_ref().map(Self::of).unwrap_or_default();
         let errors = diagnostics.iter().filter(|it| it.is_error());
         let errors = errors.map(|it| format!("It is refused: {}", it.message));
