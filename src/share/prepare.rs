@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::anonymise::anonymise;
 use super::link::{Snapshot, View};
+use super::redact::redact;
 use super::reduce::reduce;
 use super::same_result::{OPTIONS, load_with_stand_ins};
 use super::verdict::Verdict;
@@ -23,7 +24,7 @@ pub struct Choices {
 #[non_exhaustive]
 pub struct Prepared {
     pub snapshot: Snapshot,
-    /// That of the input.
+    /// That of the input. Both verdicts are empty if neither choice is made.
     pub original_verdict: String,
     /// That of the snapshot's files, which were run as they are written.
     pub verdict: String,
@@ -31,7 +32,7 @@ pub struct Prepared {
     pub notes: Vec<String>,
 }
 
-/// Leaves out what [`redact`](super::redact::redact) does, and more as `choices` ask. Refuses if
+/// Leaves out what [`redact`] does, and more as `choices` ask. Refuses if
 /// the verdict would change.
 pub fn prepare(input: &Input, choices: &Choices) -> Result<Prepared, Diagnostic> {
     let mut input = input.clone();
@@ -66,6 +67,9 @@ pub fn prepare(input: &Input, choices: &Choices) -> Result<Prepared, Diagnostic>
     }
     prepared.snapshot.files = input.files;
     if !choices.anonymous {
+        if subject.is_none() {
+            prepared.snapshot.files = redact(&prepared.snapshot.files)?.files;
+        }
         return Ok(prepared);
     }
     let anonymous = anonymise(&prepared.snapshot)?;

@@ -8,10 +8,7 @@ use web_sys::Element;
 use super::glue;
 use super::state::Workspace;
 use super::widgets::button;
-use crate::base::Severity;
 use crate::picture::{Action, Picture};
-
-const WARNINGS_IN_AN_EXPORT: usize = 3;
 
 /// `draw` is given the width, and runs again when a signal that it reads changes. `name` is that
 /// of an exported file.
@@ -95,17 +92,7 @@ fn boxed_figure(
 
 /// A picture travels without the page, so it takes the warnings along.
 fn notes(workspace: Workspace) -> Vec<String> {
-    let diagnostics = workspace.engine.diagnostics.get_untracked();
-    let serious = diagnostics
-        .iter()
-        .filter(|it| it.severity != Severity::Note);
-    let mut notes: Vec<_> = serious
-        .map(|it| format!("Warning: {}", it.message))
-        .collect();
-    if notes.len() > WARNINGS_IN_AN_EXPORT {
-        let more = notes.drain(WARNINGS_IN_AN_EXPORT..).count();
-        notes.push(format!("And {more} more."));
-    }
+    let mut notes = workspace.engine.first_warnings();
     notes.push(match workspace.engine.report.get_untracked() {
         Some(report) => format!("Drawn by schedlab, for Kubernetes {}.", report.kubernetes),
         None => "Drawn by schedlab.".to_owned(),

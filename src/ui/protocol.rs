@@ -26,6 +26,8 @@ pub enum Request {
     Inspect(Subject),
     Cluster(SimTime),
     Redact(Vec<SourceFile>),
+    /// The `Choices` as JSON, since a view leaves out fields and this format cannot.
+    Prepare(Vec<SourceFile>, String),
     Fixes {
         pod: usize,
     },
@@ -149,6 +151,8 @@ pub enum Reply {
     Cluster(Option<(ClusterView, Vec<Tile>)>),
     /// The files and what was left out of them, or why they cannot be shared.
     Redacted(Result<(Vec<SourceFile>, Option<String>), String>),
+    /// `Prepared` as JSON, or why there is none.
+    Prepared(Result<String, String>),
     Fixes(usize, Fixes),
     Answered(Question, Result<Box<Answer>, String>),
     Configured(Result<Fix, String>),

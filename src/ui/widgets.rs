@@ -66,20 +66,22 @@ fn boxed_button(label: &'static str, act: Box<dyn Fn()>) -> AnyView {
     view! { <button class="button" on:click=move |_| act()>{label}</button> }.into_any()
 }
 
-/// A command line, with a button that copies it.
-pub fn command(line: String) -> AnyView {
-    let (label, text) = (RwSignal::new("Copy"), line.clone());
+/// A button that copies `text`, and says so itself.
+pub fn copy_button(label: &'static str, text: String) -> AnyView {
+    let label = RwSignal::new(label);
     let copy = move |_| {
-        let line = line.clone();
+        let text = text.clone();
         leptos::task::spawn_local(async move {
-            label.set(
-                super::glue::copy(&line)
-                    .await
-                    .map_or("Select it to copy it", |()| "Copied"),
-            );
+            let copied = super::glue::copy(&text).await;
+            label.try_set(copied.map_or("The browser refused", |()| "Copied"));
         })
     };
-    view! { <div class="command"><pre>{text}</pre><button class="button" on:click=copy>{label}</button></div> }
+    view! { <button class="button" on:click=copy>{label}</button> }.into_any()
+}
+
+/// A command line, with a button that copies it.
+pub fn command(line: String) -> AnyView {
+    view! { <div class="command"><pre>{line.clone()}</pre>{copy_button("Copy", line)}</div> }
         .into_any()
 }
 

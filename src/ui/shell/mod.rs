@@ -3,6 +3,7 @@
 mod additions;
 mod dump_list;
 mod examples;
+mod excerpt;
 mod expectations;
 mod gather;
 mod library;
@@ -30,6 +31,7 @@ pub fn app(restored: Restored) -> AnyView {
         <toolbar::Toolbar />
         <problems::Banners />
         <question::Question />
+        <excerpt::Excerpt />
         <main>
             <panes::Panes />
             <results::Results />

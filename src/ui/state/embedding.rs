@@ -12,3 +12,12 @@ pub fn address_of_whole_page() -> String {
     let parts = [location().pathname(), location().hash()];
     parts.into_iter().flatten().collect()
 }
+
+/// The HTML that shows `link` in another page.
+pub fn embed_code(link: &str) -> String {
+    let (address, fragment) = link.split_once('#').unwrap_or((link, ""));
+    let page = address.split_once('?').map_or(address, |it| it.0);
+    format!(
+        r#"<iframe src="{page}?embed#{fragment}" title="schedlab" width="100%" height="620"></iframe>"#
+    )
+}

@@ -10,7 +10,7 @@ use web_sys::File;
 
 use super::connection::{Connection, WorkerHandle};
 use crate::analysis::{Answer, Fixes, Question};
-use crate::base::{Diagnostic, Fix, Progress, SimTime, SourceFile, Span, Sym};
+use crate::base::{Diagnostic, Fix, Progress, Severity, SimTime, SourceFile, Span, Sym};
 use crate::load::evidence::Evidence;
 use crate::picture::tiles::Tile;
 use crate::report::{Analysis, ClusterView, Inspection, PluginRow, Report};
@@ -24,6 +24,7 @@ use crate::ui::protocol::{
 use crate::ui::widgets::short_name;
 
 const SLOW_AFTER: Duration = Duration::from_millis(600);
+const WARNINGS_IN_AN_EXPORT: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
@@ -140,6 +141,20 @@ impl Engine {
     /// Whether `report` is that of the text as it stands, so that its spans can be trusted.
     pub fn is_current(self) -> bool {
         !self.is_outdated.get() && !self.diagnostics.read().iter().any(Diagnostic::is_error)
+    }
+
+    /// As lines to go with whatever is taken out of the page.
+    pub fn first_warnings(self) -> Vec<String> {
+        let diagnostics = self.diagnostics.get_untracked();
+        let serious = diagnostics
+            .iter()
+            .filter(|it| it.severity != Severity::Note);
+        let mut lines = Vec::from_iter(serious.map(|it| format!("Warning: {}", it.message)));
+        if lines.len() > WARNINGS_IN_AN_EXPORT {
+            let more = lines.drain(WARNINGS_IN_AN_EXPORT..).count();
+            lines.push(format!("And {more} more."));
+        }
+        lines
     }
 
     pub fn text_changed(self) {

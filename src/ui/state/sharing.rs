@@ -1,18 +1,16 @@
-//! Making a link. A worker of its own takes out what is sensitive, so no run is interrupted.
+//! Making a link, and copying it.
 
-use js_sys::Promise;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wasm_bindgen::JsCast;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{MessageEvent, Worker};
 
+use super::link_worker::LinkWorker;
 use super::workspace::{Notice, Workspace, page_address, set_address};
-use crate::base::{SourceFile, listed};
+use crate::base::{SourceFile, Sym, listed};
 use crate::load::dump::names_in;
+use crate::report::text::markdown;
 use crate::share::link::{LONGEST_FOR_CHAT, Snapshot};
+use crate::share::prepare::{Choices, Prepared};
 use crate::ui::glue;
-use crate::ui::protocol::{Reply, Request, decode, encode};
 
 /// What Share has to say and to offer.
 #[derive(Clone, Default)]
@@ -23,6 +21,7 @@ pub struct Sharing {
     pub offers_as_is: bool,
     /// What the link holds. Empty if none was made.
     pub files: Vec<SourceFile>,
+    pub link: Option<String>,
     /// It is too long for a chat, and better sent as a file.
     pub is_long: bool,
 }
@@ -37,7 +36,7 @@ impl Workspace {
             ..Sharing::default()
         }));
         spawn_local(async move {
-            let redacted = redact(files).await;
+            let redacted = LinkWorker::spawn().redact(files).await;
             if self.sharing.read_untracked().is_none() {
                 return;
             }
@@ -53,29 +52,73 @@ impl Workspace {
         });
     }
 
-    /// Copies `markdown` and a link, from which is left out what Share leaves out.
-    pub fn copy_with_link(self, markdown: String) {
-        let Snapshot { files, view } = self.snapshot();
+    /// Opens the dialog that makes a link short and anonymous.
+    pub fn share_excerpt(self, only: Option<String>) {
+        self.finish_typing();
+        self.excerpt.set(Some(Choices {
+            only,
+            anonymous: true,
+            view: self.selection.view.get_untracked(),
+        }));
+    }
+
+    pub async fn prepare(self, worker: LinkWorker, choices: &Choices) -> Result<Prepared, String> {
+        let files = self.snapshot().files;
+        let dumps = self.dumps.for_run(&files);
+        worker.prepare(files, &dumps, choices).await
+    }
+
+    /// Copies `lines` about a pod, with a link, as one message for a chat.
+    pub fn copy_with_link(self, pod: Sym, lines: Vec<String>) {
+        self.notice.set(None);
+        self.sharing.set(Some(Sharing {
+            text: "Preparing…".into(),
+            ..Sharing::default()
+        }));
         spawn_local(async move {
-            let redacted = redact(files).await;
-            let link = redacted.and_then(|(files, _)| {
-                Snapshot { files, view }
-                    .url(&page_address())
-                    .map_err(|error| error.to_string())
-            });
-            self.notice.set(Some(match link {
-                Ok(link) => {
-                    match glue::copy(&format!("{markdown}\n[Open in schedlab]({link})\n")).await {
-                        Ok(()) => Notice::Done(format!(
-                            "Copied as Markdown, with a link that holds the scenario.{}",
-                            self.missing_from_links()
-                        )),
-                        Err(_) => Notice::Warning("The browser refused the clipboard.".into()),
-                    }
-                }
-                Err(why) => Notice::Warning(format!("Nothing was copied: {why}")),
-            }));
+            let copied = async {
+                let (snapshot, holds) = self.short_snapshot(pod).await?;
+                let link = snapshot.url(&page_address()).map_err(|it| it.to_string())?;
+                let copied = glue::copy(&markdown_with_link(&lines, &link)).await;
+                copied.or(Err("the browser refused the clipboard"))?;
+                Ok::<_, String>(Sharing {
+                    text: format!("Copied as Markdown, with a link that holds {holds}"),
+                    files: snapshot.files,
+                    ..Sharing::default()
+                })
+            };
+            self.sharing
+                .set(Some(copied.await.unwrap_or_else(|why| Sharing {
+                    text: format!("Nothing was copied: {why}."),
+                    is_warning: true,
+                    ..Sharing::default()
+                })));
         });
+    }
+
+    /// The whole scenario if its link leaves room for words, and else the pod's problem alone.
+    /// The text says which.
+    async fn short_snapshot(self, pod: Sym) -> Result<(Snapshot, String), String> {
+        let Snapshot { files, view } = self.snapshot();
+        let lacks = self.missing_from_links();
+        let (files, _) = LinkWorker::spawn().redact(files).await?;
+        let whole = Snapshot { files, view };
+        let is_short = (whole.url("")).is_ok_and(|it| it.len() <= LONGEST_FOR_CHAT * 3 / 4);
+        if is_short && lacks.is_empty() {
+            return Ok((whole, "the scenario.".to_owned()));
+        }
+        let choices = Choices {
+            only: Some(pod.to_string()),
+            anonymous: false,
+            view: whole.view.clone(),
+        };
+        Ok(match self.prepare(LinkWorker::spawn(), &choices).await {
+            Ok(it) => (
+                it.snapshot,
+                format!("just this problem. {}", it.notes.join(" ")),
+            ),
+            Err(why) => (whole, format!("the scenario, since {why}.{lacks}")),
+        })
     }
 
     pub fn copy(self, text: String) {
@@ -96,7 +139,7 @@ impl Workspace {
         self.own_link.set_value(None);
     }
 
-    fn missing_from_links(self) -> String {
+    pub fn missing_from_links(self) -> String {
         match listed(names_in(&self.editors.read())) {
             none if none.is_empty() => none,
             names => format!(" It does not hold {names}: whoever opens the link needs that too."),
@@ -127,14 +170,10 @@ impl Workspace {
             text += &format!(" At {length} characters it may be cut off in a chat.");
         }
         let is_long = !length.is_ok_and(|length| length < LONGEST_FOR_CHAT);
-        let is_warning = is_long || !missing.is_empty();
-        if !is_warning && left_out.is_none() {
-            self.sharing.set(None);
-            return self.notice.set(Some(Notice::Done(text)));
-        }
         self.sharing.set(Some(Sharing {
             text,
-            is_warning,
+            is_warning: is_long || !missing.is_empty(),
+            link: link.ok(),
             offers_as_is: left_out.is_some(),
             files: snapshot.files,
             is_long,
@@ -142,26 +181,14 @@ impl Workspace {
     }
 }
 
-async fn redact(files: Vec<SourceFile>) -> Result<(Vec<SourceFile>, Option<String>), String> {
-    let worker = glue::spawn_worker();
-    let mut redacted = Err("the engine stopped while taking out what is sensitive".to_owned());
-    let request = encode(0, &Request::Redact(files), &[]);
-    if let Some(Reply::Ready) = next_reply(&worker).await
-        && worker.post_message(&request).is_ok()
-        && let Some(Reply::Redacted(result)) = next_reply(&worker).await
-    {
-        redacted = result;
-    }
-    worker.terminate();
-    redacted
-}
-
-/// `None` if the worker fails.
-async fn next_reply(worker: &Worker) -> Option<Reply> {
-    let event = Promise::new(&mut |resolve, reject| {
-        worker.set_onmessage(Some(&resolve));
-        worker.set_onerror(Some(&reject));
-    });
-    let event: MessageEvent = JsFuture::from(event).await.ok()?.unchecked_into();
-    Some(decode(event.data()).1)
+/// As many of the first lines as fit in a chat message beside the link, and the link.
+pub fn markdown_with_link(lines: &[String], link: &str) -> String {
+    let with_first = |count: usize| {
+        let cut = if count < lines.len() { "    …\n" } else { "" };
+        let text = markdown(&lines[..count]);
+        format!("{text}{cut}\n[Open in schedlab]({link})\n")
+    };
+    let fits = |it: &String| it.len() <= LONGEST_FOR_CHAT;
+    let shortened = (1..=lines.len()).rev().map(with_first).find(fits);
+    shortened.unwrap_or_else(|| with_first(lines.len()))
 }

@@ -19,6 +19,7 @@ use crate::base::{SourceFile, Span, Sym};
 use crate::framework::NODES_WITH_FIGURES;
 use crate::load::panes::{self, Pane};
 use crate::share::link::Snapshot;
+use crate::share::prepare::Choices;
 use crate::ui::glue;
 use crate::ui::protocol::{Offer, Paste, Rewritten, Subject};
 
@@ -48,6 +49,8 @@ pub struct Workspace {
     pub picture_width: RwSignal<i32>,
     /// The outcome of Share, until the text changes.
     pub sharing: RwSignal<Option<Sharing>>,
+    /// While the dialog that makes a link short or anonymous is open.
+    pub excerpt: RwSignal<Option<Choices>>,
     /// The link that Share put in the address bar. It may hold less than the editors do.
     pub(super) own_link: StoredValue<Option<String>>,
     /// For the next run, unless there is another edit first.
@@ -71,6 +74,7 @@ impl Workspace {
             question: RwSignal::new_local(None),
             picture_width: RwSignal::default(),
             sharing: RwSignal::default(),
+            excerpt: RwSignal::default(),
             own_link: StoredValue::default(),
             paste: StoredValue::default(),
             run_timer: StoredValue::default(),
@@ -348,7 +352,7 @@ fn stop(timer: StoredValue<Option<TimeoutHandle>>) -> bool {
         .is_some()
 }
 
-pub(super) fn page_address() -> String {
+pub fn page_address() -> String {
     let address = location().href().unwrap_or_default();
     address.split('#').next().unwrap_or_default().to_owned()
 }

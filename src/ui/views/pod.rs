@@ -9,7 +9,7 @@ use super::{calls, curve, describe, funnel, maps, preemption, reasons, scores};
 use crate::report::{Report, text};
 use crate::trace::PodTrace;
 use crate::ui::state::{Inspected, Tab, Workspace};
-use crate::ui::widgets::{remark, sign};
+use crate::ui::widgets::{button, remark, sign};
 
 pub fn pod(report: Arc<Report>) -> AnyView {
     let Workspace {
@@ -42,7 +42,7 @@ pub fn pod(report: Arc<Report>) -> AnyView {
             <div class="attempt" class:stale=is_another>
                 {move || shown(|it| heading(&it))}
                 {body}
-                {move || shown(copy_button)}
+                {move || shown(ways_to_share)}
             </div>
         </div>
     }
@@ -73,27 +73,37 @@ fn why(it: Arc<Inspected>) -> AnyView {
     parts.into_any()
 }
 
-fn copy_button(it: Arc<Inspected>) -> AnyView {
-    let workspace = Workspace::get();
-    let copy = move |_| {
+fn ways_to_share(it: Arc<Inspected>) -> AnyView {
+    let (workspace, pod) = (Workspace::get(), it.pod().name);
+    let copy = move || {
         let mut lines = vec![format!(
             "Kubernetes {}: {}",
             it.report.kubernetes, it.report.pod_verdicts[it.pod]
         )];
-        lines.extend(text::explanation(
+        lines.extend(workspace.engine.first_warnings());
+        let mut explanation = text::explanation(
             it.attempt(),
             &it.inspection,
             workspace.selection.node.get_untracked(),
-        ));
-        let fixes = workspace
-            .engine
-            .fixes
-            .get_untracked()
-            .filter(|fixes| fixes.0 == it.pod);
+        );
+        // The fixes go before the details, which are cut if a chat has no room for them.
+        let details = explanation.iter().position(String::is_empty);
+        let details = explanation.split_off(details.unwrap_or(explanation.len()));
+        lines.extend(explanation);
+        let fixes = workspace.engine.fixes.get_untracked();
+        let fixes = fixes.filter(|fixes| fixes.0 == it.pod);
         lines.extend(fixes.iter().flat_map(|fixes| text::fix_lines(&fixes.1)));
-        workspace.copy_with_link(text::markdown(&lines));
+        lines.extend(details);
+        workspace.copy_with_link(pod, lines);
     };
-    view! { <button class="button" on:click=copy>"Copy as Markdown"</button> }.into_any()
+    let share = move || workspace.share_excerpt(Some(pod.to_string()));
+    view! {
+        <div class="answers more">
+            {button("Copy as Markdown", copy)}
+            {button("Share just this problem", share)}
+        </div>
+    }
+    .into_any()
 }
 
 fn heading(inspected: &Inspected) -> AnyView {

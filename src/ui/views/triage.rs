@@ -19,7 +19,9 @@ pub fn triage() -> AnyView {
 }
 
 fn card(group: &Group) -> AnyView {
-    let (selection, pod) = (Workspace::get().selection, group.pods[0]);
+    let (workspace, pod, workload) = (Workspace::get(), group.pods[0], group.workload.to_string());
+    let selection = workspace.selection;
+    let share = move |_| workspace.share_excerpt(Some(workload.clone()));
     let look = move |_| {
         selection.choose_pod(pod, None);
         selection.show(Tab::Nodes);
@@ -37,6 +39,8 @@ fn card(group: &Group) -> AnyView {
             <p class="remark">
                 {format!("{}. {} ", group.workload, group.elsewhere)}
                 <button class="link" on:click=look>"See one pod, node by node"</button>
+                " · "
+                <button class="link" on:click=share>"Share just this problem"</button>
             </p>
             {fixes}
         </section>

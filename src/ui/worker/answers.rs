@@ -9,11 +9,12 @@ use super::dump_cache::DumpCache;
 use super::examine::examine;
 use super::pastes;
 use super::unpacking::unpack;
-use crate::base::{Pace, SourceFile, Span};
+use crate::base::{Diagnostic, Pace, SourceFile, Span};
 use crate::load::Loader;
 use crate::load::dump::Dump;
 use crate::picture::tiles::tiles;
 use crate::session::{Input, Session};
+use crate::share::prepare::prepare;
 use crate::share::redact::redact;
 use crate::sim::Sim;
 use crate::ui::protocol::{
@@ -57,16 +58,17 @@ impl RequestHandler {
                     let left_out = redacted.summary();
                     Ok((redacted.files, left_out))
                 }
-                Err(error) => Err(match error.span {
-                    Some(span) => {
-                        let file = &files[span.file as usize];
-                        let (editor, line) = (&file.name, file.line_column(span.start).0);
-                        let editor = editor.trim_start_matches("pane:");
-                        format!("{} (line {line} of the {editor} editor)", error.message)
-                    }
-                    None => error.message,
-                }),
+                Err(error) => Err(in_the_editors(error, &files)),
             }),
+            Request::Prepare(files, choices) => {
+                let choices = serde_json::from_str(&choices).expect("the page wrote them");
+                let mut input = Input::new(files, Default::default());
+                input.loader.dumps = self.read(&dumps).await;
+                Reply::Prepared(match prepare(&input, &choices) {
+                    Ok(prepared) => Ok(serde_json::to_string(&prepared).expect("it is plain data")),
+                    Err(error) => Err(in_the_editors(error, &input.files)),
+                })
+            }
             Request::Inspect(it) => {
                 let inspect = async {
                     last_good()?
@@ -185,4 +187,15 @@ impl RequestHandler {
                 }),
         )
     }
+}
+
+/// The error's message, with its place if that is in an editor.
+fn in_the_editors(error: Diagnostic, editors: &[SourceFile]) -> String {
+    let place = error.span.and_then(|span| {
+        let file = editors.get(span.file as usize)?;
+        let (editor, line) = (&file.name, file.line_column(span.start).0);
+        let editor = editor.trim_start_matches("pane:");
+        Some(format!(" (line {line} of the {editor} editor)"))
+    });
+    error.message + &place.unwrap_or_default()
 }
