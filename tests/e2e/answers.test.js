@@ -1,7 +1,7 @@
 // Triage, maintenance, capacity and the sweep, each from a blank tab.
 
 import assert from "node:assert/strict";
-import { documents, journey, node, openFile, pod, press, sees, visit } from "./site.js";
+import { documents, journey, node, openFile, pick, pod, press, sees, show, visit } from "./site.js";
 
 /** @param {string} name @param {string} zone */
 const pooled = (name, zone) => {
@@ -47,7 +47,7 @@ journey("a roll is blocked until it has a surge", async (page, { url }) => {
   const budget = { kind: "PodDisruptionBudget", metadata: { name: "web" }, spec };
   await visit(page, url);
   await openFile(page, documents([...nodes, web(4, "2"), budget]));
-  await press(page, "Maintenance");
+  await show(page, "maintenance");
   await press(page, "Can I roll every node?");
   await sees(page, ".answer td", "blocked by budget default/web");
   assert.equal(await page.locator(".tile.warn").count(), 2);
@@ -61,10 +61,10 @@ journey("a roll is blocked until it has a surge", async (page, { url }) => {
 journey("capacity counts new nodes, and a sweep sets a weight", async (page, { url }) => {
   await visit(page, url);
   await openFile(page, documents([...nodes, web(7, "2")]));
-  await press(page, "Capacity");
+  await show(page, "capacity");
   await sees(page, ".answer .lead", "need 2 more nodes");
-  await press(page, "Compare");
-  await page.getByLabel("Sweep a weight").selectOption("NodeResourcesFit");
+  await show(page, "compare");
+  await pick(page, "Sweep a weight", "NodeResourcesFit");
   await page.locator(".sweep .weight", { hasText: "×20" }).click();
   await sees(page, '.sweep .weight[aria-pressed="true"]', "×20");
 });

@@ -9,10 +9,12 @@ import {
   openExample,
   openFile,
   paste,
+  pick,
   pod,
   press,
   sees,
   settled,
+  show,
   visit,
 } from "./site.js";
 
@@ -27,7 +29,7 @@ journey(
     const other = await freshPage();
     await visit(other, page.url());
     await sees(other, ".compare h3", "1 pod moved");
-    await other.getByLabel("Kubernetes release").selectOption("1.31");
+    await pick(other, "Kubernetes release", "1.31");
     await sees(other, ".compare h3", "Every pod ends alike");
   },
 );
@@ -35,11 +37,11 @@ journey(
 journey("a what-if is asked for and undone with the menus", async (page, { url }) => {
   await visit(page, url);
   await openFile(page, documents([node("a"), node("b"), pod("web")]));
-  await press(page, "Compare");
-  await page.getByLabel("Drain a node").selectOption("a");
+  await show(page, "compare");
+  await pick(page, "Drain a node", "a");
   await settled(page);
   await sees(page, ".compare button", "Undo the what-if");
-  await page.getByLabel("How many more fit").selectOption("default/web");
+  await pick(page, "How many more fit", "default/web");
   await sees(page, ".compare .callout", "1 node(s) were unschedulable");
   await press(page, "Undo the what-if");
   await page.locator(".compare .callout").waitFor({ state: "detached" });
@@ -60,9 +62,9 @@ journey("drains add up, and a blocked one names its budget", async (page, { url 
   const budget = { kind: "PodDisruptionBudget", metadata: { name: "web" }, spec };
   await visit(page, url);
   await openFile(page, documents([node("a"), node("b"), deployment("1"), budget]));
-  await press(page, "Compare");
+  await show(page, "compare");
   for (const name of ["a", "b"]) {
-    await page.getByLabel("Drain a node").selectOption(name);
+    await pick(page, "Drain a node", name);
     await sees(page, ".answer .lead", new RegExp(`^Draining (a and )?${name} `));
     await settled(page);
   }
@@ -79,7 +81,7 @@ journey("a manifest is applied to the cluster, and that is undone", async (page,
   await openFile(page, documents([deployment("9")]), "web.yaml");
   await press(page, "Apply to this cluster");
   await sees(page, ".summary .verdict", "Deployment default/web is stuck in its rollout");
-  await press(page, "Compare");
+  await show(page, "compare");
   await press(page, "Undo the what-if");
   await sees(page, ".summary .verdict", "goes to node a");
 });
@@ -104,8 +106,7 @@ journey("the release picker is there when the config is refused", async (page, {
   await visit(page, url);
   await openFile(page, `kind: Scenario\nkubernetes: 1.30\n---\n${config}`);
   await sees(page, ".problems .bad", "v1beta2");
-  const picker = page.getByLabel("Kubernetes release");
-  assert.equal(await picker.inputValue(), "1.30");
-  await picker.selectOption("1.25");
+  await sees(page, ".facts .picker", "Kubernetes 1.30");
+  await pick(page, "Kubernetes release", "1.25");
   await sees(page, ".views:not(.stale) .grid", "NodeAffinity");
 });

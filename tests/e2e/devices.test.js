@@ -1,14 +1,14 @@
 // Devices, feature gates and the releases that are written from source.
 
-import { journey, openExample, press, sees, visit } from "./site.js";
+import { journey, openExample, sees, show, visit } from "./site.js";
 
 journey("the Devices view names the constraint, and a fix mends the pod", async (page, { url }) => {
   await visit(page, url);
   await openExample(page, "A free GPU, a free NIC, and no allocation");
-  await press(page, "Devices");
+  await show(page, "devices");
   await sees(page, ".device-cause", /pcieRoot cannot be met.*held by default\/notebook/s);
   await sees(page, ".device-pool", "A notebook");
-  await press(page, "Triage");
+  await show(page, "triage");
   await page.getByRole("button", { name: /^Drop the constraint/ }).click();
   await sees(page, ".summary .verdict", "2 pods scheduled");
 });

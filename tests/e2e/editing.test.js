@@ -13,6 +13,7 @@ import {
   press,
   sees,
   settled,
+  show,
   visit,
 } from "./site.js";
 
@@ -58,6 +59,8 @@ journey("objects are added, and the config is explained and completed", async (p
   await visit(page, url);
   await press(page, "Add a node");
   await sees(page, ".facts", "7 nodes");
+  await press(page, "Add a node pool");
+  await sees(page, ".facts", "13 nodes");
   await press(page, "Add a Deployment");
   await sees(page, ".pod", "new-deployment-1");
   await page.locator('[data-pane="Config"] .yaml-key', { hasText: "multiPoint" }).hover();
@@ -68,18 +71,29 @@ journey("objects are added, and the config is explained and completed", async (p
   await sees(page, ".cm-tooltip-autocomplete", "Coscheduling");
 });
 
+journey("an added Plugin scores at once, and the editors fold away", async (page, { url }) => {
+  await visit(page, url);
+  await press(page, "Add a Plugin");
+  await sees(page, ".arithmetic", "NewPlugin1");
+  await press(page, "Hide the editors");
+  assert(await editor(page, "Config").isHidden());
+  await page.waitForFunction(() => document.querySelector(".picture").clientWidth > 1000);
+  await press(page, "Show the editors");
+  assert(await editor(page, "Config").isVisible());
+});
+
 journey(
   "a config in a ConfigMap is edited from the grid, and copied to side B",
   async (page, { url }) => {
     const block = scoring("NodeAffinity").replace(/^(?=.)/gm, "    ");
     await visit(page, url);
     await paste(page, "Config", `kind: ConfigMap\ndata:\n  config.yaml: |\n${block}`);
-    await press(page, "Profile");
+    await show(page, "profile");
     await page.locator(".grid th button", { hasText: "NodeAffinity" }).click();
-    await page.getByRole("slider", { name: "weight 50" }).press("ArrowRight");
+    await page.getByRole("slider").press("ArrowRight");
     await sees(page, '[data-pane="Config"] .cm-content', /größer 🚀.*weight: 51/);
-    await page.getByRole("slider", { name: "weight 51" }).waitFor();
-    await press(page, "Compare");
+    await page.locator('.grid [aria-label$="place 1, weight 51"]').waitFor();
+    await show(page, "compare");
     await press(page, "A copy of the config, to edit");
     await sees(page, ".compare h3", "Every pod ends alike");
   },

@@ -1,7 +1,19 @@
 // Each kind of visitor, from a blank tab to their answer.
 
 import assert from "node:assert/strict";
-import { downloaded, editor, journey, openExample, press, sees, settled, visit } from "./site.js";
+import {
+  clipboard,
+  downloaded,
+  editor,
+  journey,
+  openExample,
+  pick,
+  press,
+  sees,
+  settled,
+  show,
+  visit,
+} from "./site.js";
 
 journey("on call: from a Pending pod to a fix, and back by undo", async (page, { url }) => {
   await visit(page, url);
@@ -22,7 +34,7 @@ journey("on call: a score opens to its arithmetic, for a bug report", async (pag
   await sees(page, ".steps", /630m is counted where 535m is requested.*init in default\/agent/);
   await press(page, "Copy as Markdown");
   await sees(page, ".banner", "Copied as Markdown");
-  const copied = await page.evaluate(() => navigator.clipboard.readText());
+  const copied = await clipboard(page);
   assert.match(copied, /630m is counted[\s\S]*\[Open in schedlab\]\(http.*#v1\./);
 });
 
@@ -30,11 +42,11 @@ journey(
   "tuning a profile: a trap is mended, and the grid edits the text",
   async (page, { url }) => {
     await visit(page, url);
-    await press(page, "Profile");
+    await show(page, "profile");
     await page.locator(".grid th button", { hasText: "NodeResourcesFit" }).click();
-    await page.getByRole("slider", { name: "weight 3" }).press("ArrowLeft");
+    await page.getByRole("slider").press("ArrowLeft");
     await sees(page, '[data-pane="Config"] .cm-content', /# Favour nodes.*weight: 2/);
-    await page.getByRole("slider", { name: "weight 2" }).waitFor();
+    await page.locator('.grid [aria-label$="place 1, weight 2"]').waitFor();
     await settled(page);
     await press(page, "Disable at PreFilter");
     await sees(page, ".problems", "NodeResourcesFit runs at Filter without its PreFilter");
@@ -49,7 +61,7 @@ journey(
 journey("the grid restores what it switched off, and keeps a binder", async (page, { url }) => {
   await visit(page, url);
   const before = await downloaded(page);
-  await press(page, "Profile");
+  await show(page, "profile");
   await page.locator(".grid th button", { hasText: "DefaultBinder" }).click();
   await press(page, "Disable at Bind");
   await sees(page, ".banner", "at least one bind plugin is needed");
@@ -58,13 +70,13 @@ journey("the grid restores what it switched off, and keeps a binder", async (pag
   await sees(page, '[data-pane="Config"] .cm-content', /# Favour nodes.*# off: - name/);
   await settled(page);
   await press(page, "Enable at Score");
-  await page.getByRole("slider", { name: "weight 3" }).waitFor();
+  await page.locator('.grid [aria-label$="place 1, weight 3"]').waitFor();
   assert.equal(await downloaded(page), before);
 });
 
 journey("writing a plugin: the calls are stepped through by keyboard", async (page, { url }) => {
   await visit(page, url);
-  await press(page, "Calls");
+  await show(page, "calls");
   const slider = page.getByRole("slider", { name: "Call" });
   await sees(page, ".stepper", "6 nodes left");
   await slider.press("ArrowRight");
@@ -75,7 +87,7 @@ journey("writing a plugin: the calls are stepped through by keyboard", async (pa
 
 journey("planning a change: a copy of the config is edited, and compared", async (page, site) => {
   await visit(page, site.url);
-  await press(page, "Compare");
+  await show(page, "compare");
   await press(page, "A copy of the config, to edit");
   await sees(page, ".compare h3", "Every pod ends alike");
   await sees(page, '[data-pane="Config"] .lit', "kind: Comparison");
@@ -90,7 +102,7 @@ journey("planning a change: a copy of the config is edited, and compared", async
     /NodeResourcesFit.*favours east-1 by 177 on A, but by only 59 on B/,
   );
   await sees(page, ".sides", /web-1\s*moved\s*east-1\s*east-2/);
-  await page.getByLabel("Another release").selectOption("1.29");
+  await pick(page, "Another release", "1.29");
   await sees(page, ".compare summary", "The releases differ");
   await press(page, "Share");
   await page.waitForURL(/#v1\./);

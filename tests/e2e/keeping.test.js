@@ -15,6 +15,8 @@ import {
   released,
   sees,
   settled,
+  show,
+  VIEWS,
   visit,
 } from "./site.js";
 
@@ -44,14 +46,14 @@ journey("a shared link restores the text and the view", async (page, { url, fres
   await visit(page, url);
   await paste(page, "Config", "# shared");
   await page.locator(".pod", { hasText: "analytics" }).click();
-  await press(page, "Calls");
+  await show(page, "calls");
   await press(page, "Share");
   await sees(page, ".banner", /link/i);
 
   const other = await freshPage();
   await visit(other, page.url());
   await holds(other, "# shared");
-  await sees(other, '.tab[aria-pressed="true"]', "Calls");
+  await sees(other, '.tab[aria-pressed="true"]', VIEWS.calls);
   await sees(other, '.pod[aria-pressed="true"]', "analytics");
 });
 

@@ -15,6 +15,7 @@ import {
   press,
   sees,
   settled,
+  show,
   visit,
 } from "./site.js";
 
@@ -128,7 +129,7 @@ journey("similar nodes are grouped", async (page, { url }) => {
   await page.locator(".pod", { hasText: "small" }).click();
   await sees(page, ".score-bar", /\+\d+ alike/);
   assert.equal(await page.locator(".score-bar").count(), 2);
-  await press(page, "Cluster");
+  await show(page, "cluster");
   await sees(page, ".pool", "300 nodes");
   await page.locator(".pool", { hasText: "gpu:NoSchedule" }).click();
   await sees(page, ".node-card", "odd");

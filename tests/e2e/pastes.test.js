@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { downloaded, editor, journey, openFile, paste, press, sees, visit } from "./site.js";
+import { downloaded, editor, journey, openFile, paste, press, sees, show, visit } from "./site.js";
 
 /** @param {string} name */
 function recorded(name) {
@@ -23,7 +23,7 @@ journey("describe output becomes objects in any editor, in two pastes", async (p
   await editor(page, "Cluster").press("ControlOrMeta+End");
   await page.keyboard.insertText(described.nodes);
   await sees(page, ".answer .cause", "web");
-  await press(page, "Nodes");
+  await show(page, "nodes");
   await sees(page, ".callout.good", "agrees, word for word");
   const text = await downloaded(page);
   assert.ok(text.includes("kind: Node") && !text.includes("Allocated resources"));

@@ -2,21 +2,21 @@
 
 import assert from "node:assert/strict";
 import { inflateSync } from "node:zlib";
-import { downloaded, dump, journey, openFile, released, sees, visit } from "./site.js";
+import { downloaded, dump, journey, openFile, released, sees, VIEWS, visit } from "./site.js";
 
 const CHOSEN = '[aria-pressed="true"]';
 
 /** The tab of each case, and then what else it has to show. */
-const VIEWS = {
-  first: ["Describe", [".describe", "Successfully assigned default/old-pod to old-node"]],
-  nodes: ["Nodes", [`.pod${CHOSEN}`, "web"], [`.score-bar${CHOSEN}`, "409"], [".steps", "cpu"]],
-  calls: ["Calls", [`.pod${CHOSEN}`, "big"], [".message", "0/2 nodes are available"]],
-  describe: ["Describe", [".describe", "Successfully assigned default/big to a"]],
-  profile: ["Profile", [CHOSEN, "4 Call order"], [CHOSEN, "second"]],
-  timeline: ["Timeline", [`.event-row${CHOSEN}`, "Pod default/web bound"]],
-  cluster: ["Cluster", [".moment b", /^0s$/], [`.node-card ${CHOSEN}`, /^a$/]],
-  compare: ["Compare", [".sides.head", "B · 1.29"]],
-  dump: ["Describe", [".describe", "Successfully assigned default/wide to node-39"]],
+const CASES = {
+  first: ["describe", [".describe", "Successfully assigned default/old-pod to old-node"]],
+  nodes: ["nodes", [`.pod${CHOSEN}`, "web"], [`.score-bar${CHOSEN}`, "409"], [".steps", "cpu"]],
+  calls: ["calls", [`.pod${CHOSEN}`, "big"], [".message", "0/2 nodes are available"]],
+  describe: ["describe", [".describe", "Successfully assigned default/big to a"]],
+  profile: ["profile", [CHOSEN, "4 Call order"], [CHOSEN, "second"]],
+  timeline: ["timeline", [`.event-row${CHOSEN}`, "Pod default/web bound"]],
+  cluster: ["cluster", [".moment b", /^0s$/], [`.node-card ${CHOSEN}`, /^a$/]],
+  compare: ["compare", [".sides.head", "B · 1.29"]],
+  dump: ["describe", [".describe", "Successfully assigned default/wide to node-39"]],
 };
 
 for (const { name, fragment, ...storage } of released) {
@@ -28,8 +28,8 @@ for (const { name, fragment, ...storage } of released) {
       await sees(page, ".problems .bad", 'the file "cluster.json", which is not open');
       await openFile(page, dump(), "cluster.json");
     }
-    const [tab, ...parts] = VIEWS[name];
-    await sees(page, `.tab${CHOSEN}`, tab);
+    const [tab, ...parts] = CASES[name];
+    await sees(page, `.tab${CHOSEN}`, VIEWS[tab]);
     for (const [selector, text] of parts) await sees(page, selector, text);
     const text = await downloaded(page);
     for (const file of files) assert(text.includes(file.text), file.name);

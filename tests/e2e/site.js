@@ -77,6 +77,38 @@ export async function press(page, name) {
   await page.getByRole("button", { name, exact: true }).click();
 }
 
+/** The views' tabs, by their names in links. */
+export const VIEWS = {
+  triage: "What is Pending?",
+  nodes: "Why this node?",
+  calls: "What was called?",
+  profile: "What does the config enable?",
+  cluster: "How full is it?",
+  devices: "Who has the devices?",
+  compare: "What if…?",
+  maintenance: "Is it safe to drain?",
+  capacity: "How many nodes?",
+  timeline: "What happened when?",
+  describe: "What would kubectl say?",
+};
+
+/** @param {Page} page @param {keyof typeof VIEWS} view */
+export async function show(page, view) {
+  await press(page, VIEWS[view]);
+}
+
+/** Opens a picker, and takes the first match. @param {Page} page @param {string} label @param {string} words */
+export async function pick(page, label, words) {
+  await page.locator(`.picker > [data-key="${label}"]`).click();
+  await page.locator(".menu input").fill(words);
+  await page.keyboard.press("Enter");
+}
+
+/** @param {Page} page */
+export function clipboard(page) {
+  return page.evaluate(() => navigator.clipboard.readText());
+}
+
 /** @param {Page} page @param {string} pane */
 export function editor(page, pane) {
   return page.getByRole("textbox", { name: pane });

@@ -8,13 +8,15 @@ import {
   node,
   openExample,
   openFile,
+  pick,
   pod,
   press,
   sees,
+  show,
   visit,
 } from "./site.js";
 
-const TABS = ["Nodes", "Calls", "Describe", "Profile", "Timeline", "Cluster", "Compare"];
+const TABS = ["nodes", "calls", "describe", "profile", "timeline", "cluster", "compare"];
 
 journey(
   "the first screen shows a choice, its arithmetic and a Pending pod",
@@ -30,7 +32,7 @@ journey(
     await page.locator(".pod", { hasText: "analytics" }).click();
     await sees(page, ".message", /^0\/6 nodes are available: .*5 Insufficient cpu/);
     await sees(page, ".funnel .step", /−5.*NodeResourcesFit/);
-    await press(page, "Describe");
+    await show(page, "describe");
     await sees(page, ".describe tr", /PodScheduled.*False.*Unschedulable/);
     await sees(page, ".describe tr", /Warning.*FailedScheduling/);
   },
@@ -38,7 +40,7 @@ journey(
 
 journey("a cell of the profile and its line light each other up", async (page, { url }) => {
   await visit(page, url);
-  await press(page, "Profile");
+  await show(page, "profile");
   await press(page, "NodeResourcesFit at Score: overridden, place 1, weight 3");
   await sees(page, '[data-pane="Config"] .lit', "NodeResourcesFit");
   await page.locator('[data-pane="Config"] .cm-line', { hasText: "name: ImageLocality" }).click();
@@ -51,7 +53,7 @@ journey("a cell of the profile and its line light each other up", async (page, {
 journey("Calls says why Score did not run", async (page, { url }) => {
   await visit(page, url);
   await openExample(page, "Score is never called");
-  await press(page, "Calls");
+  await show(page, "calls");
   await sees(page, '.idle[data-point="score"] .missed', /one.*node.*NodeResourcesFit/);
   await page.locator(".pod", { hasText: "tolerant" }).click();
   await sees(page, '[data-point="score"] .ran .chip', /NodeResourcesFit.*×2/);
@@ -61,12 +63,12 @@ journey("a preemption plays out over time", async (page, { url }) => {
   await visit(page, url);
   await openExample(page, "A preemption takes time");
   await sees(page, ".preemption .chosen", "batch");
-  await press(page, "Cluster");
+  await show(page, "cluster");
   await sees(page, ".node-card .scheduled", "checkout");
   await page.getByRole("slider").press("Home");
   await sees(page, ".node-card .nominated", "checkout");
   await sees(page, ".node-card .terminating", "batch");
-  await press(page, "Timeline");
+  await show(page, "timeline");
   await sees(page, ".wakes li", "checkout is woken");
   await page.getByRole("button", { name: /checkout, attempt 1 / }).click();
   await sees(page, '[data-point="postFilter"] .ran', "DefaultPreemption");
@@ -79,7 +81,7 @@ journey("every example meets its expectations and draws in every view", async (p
     assert.notEqual(await page.locator(".tick").count(), 0, title);
     assert.equal(await page.locator(".tick .bad").count(), 0, title);
     for (const tab of TABS) {
-      await press(page, tab);
+      await show(page, tab);
       await page.locator(".views section").first().waitFor();
     }
   }
@@ -105,14 +107,14 @@ journey("a large cluster keeps only the visible rows, and shows a tie", async (p
   await visit(page, url);
   await openFile(page, documents([...nodes, ...pods]));
   await sees(page, ".scores .callout", "A tie: 500 nodes");
-  await page.locator(".pods .long-list").evaluate((list) => list.scrollTo(0, list.scrollHeight));
+  await pick(page, "Pick another pod", "pod-1999");
   await sees(page, ".pod", "pod-1999");
   for (const [tab, part] of [
-    ["Nodes", ".score-bar"],
-    ["Timeline", ".stage"],
-    ["Cluster", ".node-card"],
+    ["nodes", ".score-bar"],
+    ["timeline", ".stage"],
+    ["cluster", ".picture"],
   ]) {
-    await press(page, tab);
+    await show(page, tab);
     await page.locator(part).first().waitFor();
     assert((await page.locator(".results *").count()) < 2000, tab);
   }
@@ -122,7 +124,7 @@ journey("no view is wider than a phone", async (page, { url }) => {
   await page.setViewportSize({ width: 375, height: 700 });
   await visit(page, url);
   for (const tab of TABS) {
-    await press(page, tab);
+    await show(page, tab);
     await page.locator(".views section").first().waitFor();
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375, tab);
   }
@@ -139,10 +141,10 @@ journey(
     await visit(page, url);
     await page.locator(".arithmetic button", { hasText: "NodeResourcesFit" }).click();
     await sees(page, ".lit", "NodeResourcesFit");
-    await press(page, "Profile");
+    await show(page, "profile");
     assert.equal(await page.evaluate(() => scrollY), 0);
     await isInView(".grid thead th");
-    await press(page, "Compare");
+    await show(page, "compare");
     await press(page, "The default config");
     await isInView(".sides.head b");
   },
