@@ -43,6 +43,7 @@ pub struct Group<'a> {
     pub from: &'a str,
     /// Parts with the same subject light up together.
     pub subject: &'a str,
+    /// It is also the name of a button.
     pub tooltip: &'a str,
     pub action: Option<Action>,
     /// The keyboard has another way to the same action.
@@ -140,10 +141,7 @@ impl Picture {
             _ = write!(self.markup, " data-action='{}'", self.actions.len());
             self.actions.push(action);
             if !group.skips_tab {
-                _ = write!(
-                    self.markup,
-                    " role='button' tabindex='0' aria-label='{tooltip}'"
-                );
+                self.markup.push_str(" role='button' tabindex='0'");
             }
         }
         self.markup.push('>');

@@ -59,6 +59,7 @@ pub fn prepare(input: &Input, choices: &Choices) -> Result<Prepared, Diagnostic>
         }
         prepared.snapshot.view = View {
             tab: choices.view.tab.clone(),
+            step: choices.view.step.clone(),
             pod: reduced.subject.pod().map(String::from),
             ..View::default()
         };

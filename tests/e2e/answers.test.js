@@ -64,7 +64,7 @@ journey("capacity counts new nodes, and a sweep sets a weight", async (page, { u
   await show(page, "capacity");
   await sees(page, ".answer .lead", "need 2 more nodes");
   await show(page, "compare");
-  await pick(page, "Sweep a weight", "NodeResourcesFit");
+  await pick(page, "A plugin's weight", "NodeResourcesFit");
   await page.locator(".sweep .weight", { hasText: "×20" }).click();
   await sees(page, '.sweep .weight[aria-pressed="true"]', "×20");
 });

@@ -62,7 +62,7 @@ journey("objects are added, and the config is explained and completed", async (p
   await press(page, "Add a node pool");
   await sees(page, ".facts", "13 nodes");
   await press(page, "Add a Deployment");
-  await sees(page, ".pod", "new-deployment-1");
+  await sees(page, ".pods", "6 pods");
   await page.locator('[data-pane="Config"] .yaml-key', { hasText: "multiPoint" }).hover();
   await sees(page, ".help", "every point");
   await page.locator('[data-pane="Config"] .cm-line', { hasText: "ImageLocality" }).click();
@@ -90,7 +90,7 @@ journey(
     await paste(page, "Config", `kind: ConfigMap\ndata:\n  config.yaml: |\n${block}`);
     await show(page, "profile");
     await page.locator(".grid th button", { hasText: "NodeAffinity" }).click();
-    await page.getByRole("slider").press("ArrowRight");
+    await page.getByRole("spinbutton").press("ArrowUp");
     await sees(page, '[data-pane="Config"] .cm-content', /größer 🚀.*weight: 51/);
     await page.locator('.grid [aria-label$="place 1, weight 51"]').waitFor();
     await show(page, "compare");

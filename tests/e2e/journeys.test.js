@@ -78,11 +78,11 @@ journey("writing a plugin: the calls are stepped through by keyboard", async (pa
   await visit(page, url);
   await show(page, "calls");
   const slider = page.getByRole("slider", { name: "Call" });
-  await sees(page, ".stepper", "6 nodes left");
+  await sees(page, ".stepper", "The whole attempt");
   await slider.press("ArrowRight");
-  await sees(page, ".stepper", /1 of \d+\. SchedulingGates at PreEnqueue/);
+  await sees(page, ".call", /SchedulingGates at PreEnqueue.*Given.*web-1/);
   await slider.press("End");
-  await sees(page, ".stepper", /DefaultBinder at Bind.*nodes left\s*east-1: \d+/);
+  await sees(page, ".call", /DefaultBinder at Bind.*the chosen node, east-1/);
 });
 
 journey("planning a change: a copy of the config is edited, and compared", async (page, site) => {

@@ -11,6 +11,7 @@ import {
   openExample,
   openFile,
   paste,
+  pick,
   pod,
   press,
   sees,
@@ -118,7 +119,7 @@ journey(
     await paste(page, "Cluster", documents([node("only"), pod("quick")]));
     await sees(page, ".pod", /quick.*only/);
     assert.deepEqual(page.workers(), [worker]);
-    assert.equal(await page.locator(".banner").count(), 0);
+    assert.equal(await page.locator(".banner:visible").count(), 0);
   },
 );
 
@@ -130,8 +131,8 @@ journey("similar nodes are grouped", async (page, { url }) => {
   await sees(page, ".score-bar", /\+\d+ alike/);
   assert.equal(await page.locator(".score-bar").count(), 2);
   await show(page, "cluster");
-  await sees(page, ".pool", "300 nodes");
-  await page.locator(".pool", { hasText: "gpu:NoSchedule" }).click();
+  await sees(page, ".picture", "301 nodes");
+  await pick(page, "Find a node", "odd");
   await sees(page, ".node-card", "odd");
   assert.equal(await page.locator(".node-card").count(), 1);
 });

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import {
+  column,
   documents,
   journey,
   node,
@@ -49,18 +50,13 @@ journey("each picture is on the first screen, and saves as SVG and PNG", async (
 journey("a saved picture has the warnings, and users' text as text", async (page, { url }) => {
   const labelled = node("a");
   labelled.metadata.labels.pool = "<b>&";
-  const plugin = { enabled: [{ name: "Coscheduling" }] };
-  const config = {
-    apiVersion: "kubescheduler.config.k8s.io/v1",
-    kind: "KubeSchedulerConfiguration",
-    profiles: [{ plugins: { multiPoint: plugin } }],
-  };
+  const header = { apiVersion: "schedlab/v1", kind: "Scenario", kubernetes: "1.99" };
   await visit(page, url);
-  await openFile(page, documents([config, labelled, pod("web")]));
+  await openFile(page, documents([header, labelled, pod("web")]));
   await sees(page, ".summary .verdict", "web");
   await show(page, "cluster");
   await sees(page, ".picture", "<b>&");
-  assert.match((await saved(page, "SVG")).toString(), /&lt;b&gt;&amp;.*Warning: .*Coscheduling/s);
+  assert.match((await saved(page, "SVG")).toString(), /&lt;b&gt;&amp;.*Warning: .*1\.99/s);
 });
 
 journey("the expansion's parts glide, unless less motion is asked for", async (page, { url }) => {
@@ -89,7 +85,7 @@ journey("the stepper plays, and its place travels in the link", async (page, sit
   await press(page, "Play");
   await sees(page, ".stepper", "Call 2 of");
   await press(page, "Pause");
-  await page.locator(".column[aria-label='Filter: NodeResourcesFit']").click();
+  await column(page, "Filter: NodeResourcesFit").click();
   await sees(page, ".call", /Filter\(ctx context.Context/);
   await press(page, "Share");
   await page.waitForURL(/#v1\./);

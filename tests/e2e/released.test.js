@@ -9,7 +9,7 @@ const CHOSEN = '[aria-pressed="true"]';
 /** The tab of each case, and then what else it has to show. */
 const CASES = {
   first: ["describe", [".describe", "Successfully assigned default/old-pod to old-node"]],
-  nodes: ["nodes", [`.pod${CHOSEN}`, "web"], [`.score-bar${CHOSEN}`, "409"], [".steps", "cpu"]],
+  nodes: ["nodes", [`.pod${CHOSEN}`, "web"], [".score-bar:has(.picked)", "409"], [".steps", "cpu"]],
   calls: ["calls", [`.pod${CHOSEN}`, "big"], [".message", "0/2 nodes are available"]],
   describe: ["describe", [".describe", "Successfully assigned default/big to a"]],
   profile: ["profile", [CHOSEN, "4 Call order"], [CHOSEN, "second"]],

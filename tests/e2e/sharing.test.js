@@ -70,7 +70,6 @@ journey("Copy as Markdown fits a chat, whatever the cluster's size", async (page
 
 journey("the embed code shows the picture alone, and saves nothing", async (page, site) => {
   await withClipboard(page, site);
-  await show(page, "profile");
   await press(page, "Share");
   await press(page, "Copy the embed code");
   await sees(page, ".banner", /^Copied\./);
@@ -79,11 +78,14 @@ journey("the embed code shows the picture alone, and saves nothing", async (page
   await blog.route("**/blog", (route) => route.fulfill({ contentType: "text/html", body }));
   await blog.goto(`${site.url}blog`);
   const frame = blog.frameLocator("iframe");
-  await frame.locator('[data-picture="multipoint-expansion"] .picture').waitFor();
-  for (const chrome of [".toolbar", ".tabs", ".panes", ".grid"]) {
+  await frame.locator('[data-picture="node-scores"] .picture').waitFor();
+  for (const chrome of [".toolbar", ".tabs", ".panes", ".arithmetic"]) {
     assert(await frame.locator(chrome).isHidden(), chrome);
   }
   const whole = await frame.getByRole("link", { name: "Open in schedlab" }).getAttribute("href");
   assert.equal(new URL(whole, site.url).href, page.url());
-  assert.deepEqual(await blog.evaluate(() => indexedDB.databases()), []);
+  await frame.locator(".tipping").first().click();
+  await frame.locator(".attempt .verdict", { hasText: /^east-2 beats/ }).waitFor();
+  await visit(blog, site.url);
+  await sees(blog, ".attempt .verdict", /^east-1 beats/);
 });

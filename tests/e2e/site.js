@@ -104,6 +104,11 @@ export async function pick(page, label, words) {
   await page.keyboard.press("Enter");
 }
 
+/** A column of the call order, without its slanted label. @param {Page} page @param {string | RegExp} name */
+export function column(page, name) {
+  return page.getByRole("button", { name }).locator(".backdrop");
+}
+
 /** @param {Page} page */
 export function clipboard(page) {
   return page.evaluate(() => navigator.clipboard.readText());

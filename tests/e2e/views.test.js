@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { readGallery } from "../../www/gallery.js";
 import {
+  column,
   documents,
   journey,
   node,
@@ -47,16 +48,18 @@ journey("a cell of the profile and its line light each other up", async (page, {
   await page.locator('.pointed[aria-label^="ImageLocality at Score"]').waitFor();
   assert.equal(await page.locator(".pointed").count(), 1);
   await press(page, "2 Merged");
-  await sees(page, ".entries .disabled", "ImageLocality");
+  await sees(page, ".picture .removed", "ImageLocality");
 });
 
 journey("Calls says why Score did not run", async (page, { url }) => {
   await visit(page, url);
   await openExample(page, "Score is never called");
   await show(page, "calls");
-  await sees(page, '.idle[data-point="score"] .missed', /one.*node.*NodeResourcesFit/);
+  await column(page, /^Score: \d+ not called/).click();
+  await sees(page, ".call", /Not called.*one.*node/);
   await page.locator(".pod", { hasText: "tolerant" }).click();
-  await sees(page, '[data-point="score"] .ran .chip', /NodeResourcesFit.*×2/);
+  await column(page, /^Score: NodeResourcesFit$/).click();
+  await sees(page, ".call", "Its weight is 2");
 });
 
 journey("a preemption plays out over time", async (page, { url }) => {
@@ -71,7 +74,7 @@ journey("a preemption plays out over time", async (page, { url }) => {
   await show(page, "timeline");
   await sees(page, ".wakes li", "checkout is woken");
   await page.getByRole("button", { name: /checkout, attempt 1 / }).click();
-  await sees(page, '[data-point="postFilter"] .ran', "DefaultPreemption");
+  await column(page, "PostFilter: DefaultPreemption").waitFor();
 });
 
 journey("every example meets its expectations and draws in every view", async (page, { url }) => {
@@ -106,7 +109,7 @@ journey("a large cluster keeps only the visible rows, and shows a tie", async (p
   const pods = Array.from({ length: 2000 }, (_, n) => pod(`pod-${n}`));
   await visit(page, url);
   await openFile(page, documents([...nodes, ...pods]));
-  await sees(page, ".scores .callout", "A tie: 500 nodes");
+  await sees(page, ".attempt .verdict", /497 more tie/);
   await pick(page, "Pick another pod", "pod-1999");
   await sees(page, ".pod", "pod-1999");
   for (const [tab, part] of [

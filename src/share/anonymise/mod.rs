@@ -175,6 +175,12 @@ impl Task<'_> {
         let mut view: View = serde_json::from_value(json).unwrap_or_default();
         let is_a_word = |it: &String| it.bytes().all(|it| it.is_ascii_lowercase());
         view.tab = self.original.view.tab.clone().filter(is_a_word);
+        // A step starts with a word of the page's own, and may go on to name a plugin.
+        view.step = self.original.view.step.as_deref().and_then(|step| {
+            let (place, rest) = step.split_at(step.find('/').unwrap_or(step.len()));
+            let is_a_word = place.bytes().all(|it| it.is_ascii_alphabetic());
+            is_a_word.then(|| format!("{place}{}", renamer.names.text(rest)))
+        });
         view
     }
 }

@@ -55,6 +55,8 @@ impl Workspace {
     /// Opens the dialog that makes a link short and anonymous.
     pub fn share_excerpt(self, only: Option<String>) {
         self.finish_typing();
+        // A smaller scenario might open on another view.
+        self.selection.show(self.selection.tab.get_untracked());
         self.excerpt.set(Some(Choices {
             only,
             anonymous: true,

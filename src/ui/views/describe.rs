@@ -29,7 +29,7 @@ pub fn describe(inspected: &Inspected) -> AnyView {
             .map(|event| (event.pod, event)),
     );
     let victims_events = victims_events.into_iter().map(|(victim, its_events)| {
-        view! { <h4>{format!("Events of its victim {victim}:")}</h4> {events(its_events)} }
+        view! { <h3>{format!("Events of its victim {victim}:")}</h3> {events(its_events)} }
     });
     view! {
         <section class="describe">
@@ -40,9 +40,9 @@ pub fn describe(inspected: &Inspected) -> AnyView {
                 <dt>"Priority:"</dt><dd>{pod.priority}</dd>
                 <dt>"Node:"</dt><dd>{pod.node.map_or("<none>", |node| node.as_str())}</dd>
             </dl>
-            <h4>"Conditions:"</h4>
+            <h3>"Conditions:"</h3>
             {table(&["Type", "Status", "Reason", "Message"], condition.into_iter().collect())}
-            <h4>"Events:"</h4>
+            <h3>"Events:"</h3>
             {events(all_events.iter().filter(|event| event.pod == pod.name).collect())}
             {victims_events.collect_view()}
         </section>
