@@ -82,6 +82,7 @@ journey("the embed code shows the picture alone, and saves nothing", async (page
   for (const chrome of [".toolbar", ".tabs", ".panes", ".arithmetic"]) {
     assert(await frame.locator(chrome).isHidden(), chrome);
   }
+  assert.match(await frame.locator(".pods").innerText(), /^\W*web-1\s+east-1$/);
   const whole = await frame.getByRole("link", { name: "Open in schedlab" }).getAttribute("href");
   assert.equal(new URL(whole, site.url).href, page.url());
   await frame.locator(".tipping").first().click();

@@ -37,7 +37,7 @@ pub fn causes_of_rejection(inspected: &Inspected) -> AnyView {
             .iter()
             .flat_map(objection)
             .collect::<Vec<_>>();
-        let heading = format!("Why not node {}", shown.node);
+        let heading = format!("Why not {}", shown.node);
         let heading = view! { <h3>{heading} <small>{note}</small></h3> };
         Some(view! { <section class="cause">{heading} {objections}</section> }.into_any())
     });
