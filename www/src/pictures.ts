@@ -18,6 +18,7 @@ const TEXT_STYLES = [
   "fill",
   "font-family",
   "font-size",
+  "font-size-adjust",
   "font-weight",
   "text-anchor",
   "text-decoration",
