@@ -4,6 +4,7 @@ const LOOK_AGAIN_MS = 60 * 60 * 1000;
 
 const scope = new URL(".", import.meta.url).href;
 const version = document.querySelector<HTMLMetaElement>("meta[name=version]")?.content;
+const place = document.getElementById("new-version");
 
 /** None over plain HTTP and in some private windows. A framed or sandboxed page keeps nothing. */
 const workers: ServiceWorkerContainer | undefined =
@@ -11,12 +12,16 @@ const workers: ServiceWorkerContainer | undefined =
 
 // Added at once, since the browser may find the new version before the page has started.
 workers?.addEventListener("message", ({ data }) => {
-  const offer = document.getElementById("new-version");
-  if (offer && data.scope === scope) offer.hidden = data.version === version;
+  const offer = document.querySelector<HTMLTemplateElement>("#offer-of-new-version")?.content;
+  if (offer && data.scope === scope) {
+    place?.replaceChildren(data.version === version ? "" : offer.cloneNode(true));
+  }
 });
 
 // A reload saves the work first, or asks if it cannot.
-document.querySelector("#new-version button")?.addEventListener("click", () => location.reload());
+place?.addEventListener("click", ({ target }) => {
+  if (target instanceof HTMLButtonElement) location.reload();
+});
 
 /** Downloads the manual too, so it is for when the page has all that it needs itself. */
 export function keepForOffline(): void {
