@@ -64,7 +64,7 @@ mod tests {
             (&aws[..1], 100, "ip-10-42-7-201"),
             (&gke, 90, "…1a2b-x7k2"),
             (&["a-1", "a-1-1"], 100, "a-1"),
-            (&["größe-ähnlich-langer-name-é", "b"], 80, "größe…ame-é"),
+            (&["größe-ähnlich-langer-name-é", "b"], 80, "grö…ame-é"),
         ];
         for (names, room, expected) in rows {
             let shortener = Shortener::of(names.iter().copied());

@@ -14,12 +14,12 @@ for (const platform of ["Linux x86_64", "Win32"]) {
     await editor(page, "Config").press("ControlOrMeta+a");
     await page.keyboard.press("Backspace");
     for (const key of REDO_KEYS) {
-      await sees(page, ".verdict", "web-1 on east-2");
+      await sees(page, ".attempt .verdict", /^east-2 beats/);
       await page.keyboard.press("ControlOrMeta+z");
-      await sees(page, ".verdict", "web-1 on east-1");
+      await sees(page, ".attempt .verdict", /^east-1 beats/);
       await page.keyboard.press(key);
     }
-    await sees(page, ".verdict", "web-1 on east-2");
+    await sees(page, ".attempt .verdict", /^east-2 beats/);
   });
 }
 

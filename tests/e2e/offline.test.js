@@ -97,7 +97,7 @@ hosted("one reload brings a new build, with no offer of another", async (page, h
   });
   await page.reload();
   assert.equal(await versionOf(page), NEXT);
-  await page.waitForFunction("window.isTold");
+  await page.waitForFunction(() => window.isTold);
   await settled(page);
   assert(await offer(page).isHidden());
 });
@@ -146,11 +146,11 @@ hosted("a copy inside another's folder leaves it alone", async (page, host) => {
 hosted("the page works where there are no service workers", async (page, host) => {
   await page.addInitScript(() => delete Navigator.prototype.serviceWorker);
   await visit(page, host.url);
-  await sees(page, ".verdict", "web-1");
+  await sees(page, ".verdict", "2 pods scheduled");
 });
 
 hosted("the page works when its service worker cannot be had", async (page, host) => {
   await rm(join(host.folder, "service-worker.js"));
   await visit(page, host.url);
-  await sees(page, ".verdict", "web-1");
+  await sees(page, ".verdict", "2 pods scheduled");
 });

@@ -31,6 +31,8 @@ export const BROWSERS = [
     needs: "webkit2gtk-driver and xvfb",
     driver: "WebKitWebDriver",
     needsDisplay: true,
+    // Its driver opens only private windows, which store no files.
+    isPrivate: true,
     capabilities: {},
   },
 ];

@@ -49,7 +49,7 @@ function userOf(browser, folder) {
   };
 }
 
-async function journeys(t, browser, user, { url, close }) {
+async function journeys(t, browser, user, { url, close }, { isPrivate }) {
   const visit = (address) => browser.get("about:blank").then(() => browser.get(address));
   const control = process.platform === "darwin" ? Key.META : Key.CONTROL;
   let link = "";
@@ -89,7 +89,7 @@ async function journeys(t, browser, user, { url, close }) {
     await user.sees("on east-2");
   });
 
-  await t.test("a large dump opens, and comes back from saved work", async () => {
+  await t.test("a large dump opens, and is saved or said not to be", async () => {
     await visit(url);
     await user.sees("on east-2");
     await user.press("My work");
@@ -99,6 +99,7 @@ async function journeys(t, browser, user, { url, close }) {
     await user.holds("return !document.body.innerText.includes('lonely')");
     await user.open("large.json", dump());
     await user.sees("300 nodes");
+    if (isPrivate) return user.holds("return document.body.innerText.includes('open it again')");
     await user.press("My work");
     await user.holds("return document.querySelector('dialog[open]').innerText.includes('3 MB')");
     await browser.navigate().refresh();
@@ -121,6 +122,6 @@ for (const kind of BROWSERS) {
     const [host, folder] = [await serve(SITE), await mkdtemp(join(tmpdir(), "schedlab-"))];
     t.after(host.close);
     t.after(() => rm(folder, { recursive: true }));
-    await inBrowser(kind, (browser) => journeys(t, browser, userOf(browser, folder), host));
+    await inBrowser(kind, (browser) => journeys(t, browser, userOf(browser, folder), host, kind));
   });
 }

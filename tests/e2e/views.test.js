@@ -58,8 +58,9 @@ journey("Calls says why Score did not run", async (page, { url }) => {
   await column(page, /^Score: \d+ not called/).click();
   await sees(page, ".call", /Not called.*one.*node/);
   await page.locator(".pod", { hasText: "tolerant" }).click();
-  await column(page, /^Score: NodeResourcesFit$/).click();
-  await sees(page, ".call", "Its weight is 2");
+  await sees(page, ".attempt .verdict", "b beats a");
+  await column(page, /^Score: NodeResourcesFit$/).click({ position: { x: 10, y: 5 } });
+  await sees(page, ".call", "75 for b and 50 for a. Its weight is 1.");
 });
 
 journey("a preemption plays out over time", async (page, { url }) => {
