@@ -3,14 +3,15 @@
 
 use std::rc::Rc;
 
-use super::{Cluster, NodeInfo};
+use super::{Cluster, NodeId, NodeInfo};
+use crate::api::Node;
 use crate::base::Sym;
 
 /// Beyond this many columns, all are dropped and made again on demand.
 const CAPACITY: usize = 128;
 
 #[derive(Clone, Debug, Default)]
-pub struct LabelTable(Vec<(Sym, Rc<[Option<Sym>]>)>);
+pub struct LabelTable(Vec<(Sym, Rc<Vec<Option<Sym>>>)>);
 
 impl LabelTable {
     /// Right for any key, and quick for those of the table.
@@ -19,6 +20,15 @@ impl LabelTable {
         match self.0.iter().find(|(known, _)| *known == key) {
             Some((_, column)) => column[node.id.index()],
             None => node.label(key),
+        }
+    }
+
+    /// `None` for a node that has gone.
+    pub(super) fn note_node(&mut self, id: NodeId, node: Option<&Node>) {
+        for (key, column) in &mut self.0 {
+            let column = Rc::make_mut(column);
+            column.resize(column.len().max(id.index() + 1), None);
+            column[id.index()] = node.and_then(|it| it.metadata.label(*key));
         }
     }
 

@@ -12,12 +12,15 @@ mod node_tree;
 mod pod_info;
 mod state;
 mod tally;
+mod topology;
 
 pub use change::{Action, Change};
 pub use compute::{Compute, EXACT_BELOW, Pair, whole_percent, whole_score};
 pub use label_table::LabelTable;
 pub(crate) use node_devices::{NodeDevices, PoolDevice};
 pub use node_info::{NodeId, NodeInfo};
+pub(crate) use node_tree::zone_key;
 pub use pod_info::{AffinityTerm, HostPort, PodInfo, PodMatcher, TermKind};
 pub use state::{Cluster, ImageState};
-pub use tally::{Census, Domains, NodeScope, Tally};
+pub use tally::{Census, Tally};
+pub use topology::{Domains, NodeScope};

@@ -6,12 +6,14 @@ use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{AffinityTerm, Cluster, NodeId, PodInfo};
+use super::{AffinityTerm, Cluster, PodInfo};
+use crate::api::Node;
 use crate::base::Sym;
 
 pub struct Movement {
     pub pod: Rc<PodInfo>,
-    pub node: NodeId,
+    /// As it was then. A change of its labels or taints moves its pods too.
+    pub node: Rc<Node>,
     /// 1 for an arrival, and -1 for a departure.
     pub step: i32,
 }
@@ -47,9 +49,9 @@ struct Index {
 }
 
 impl Index {
-    fn note(&mut self, pod: &Rc<PodInfo>, node: NodeId, step: i32) {
+    fn note(&mut self, pod: &Rc<PodInfo>, node: &Rc<Node>, step: i32) {
         let mut file = |Topic(_, topic)| {
-            let pod = pod.clone();
+            let (pod, node) = (pod.clone(), node.clone());
             (self.by_topic.entry(topic).or_default()).push(Movement { pod, node, step });
         };
         match self.indexed_by {
@@ -76,7 +78,7 @@ impl Index {
 pub struct Movements(Vec<Index>);
 
 impl Movements {
-    pub fn note(&mut self, pod: &Rc<PodInfo>, node: NodeId, step: i32) {
+    pub fn note(&mut self, pod: &Rc<PodInfo>, node: &Rc<Node>, step: i32) {
         for index in &mut self.0 {
             index.note(pod, node, step);
         }
@@ -95,7 +97,9 @@ impl Movements {
                 by_topic,
             });
             for info in cluster.nodes() {
-                info.pods.iter().for_each(|pod| index.note(pod, info.id, 1));
+                info.pods
+                    .iter()
+                    .for_each(|pod| index.note(pod, &info.node, 1));
             }
             self.0.len() - 1
         });

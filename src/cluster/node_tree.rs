@@ -6,13 +6,14 @@ use indexmap::IndexMap;
 
 use super::NodeId;
 use crate::api::Node;
-use crate::base::{Order, Sym};
+use crate::base::Sym;
 
 #[derive(Clone, Debug, Default)]
 pub struct NodeTree {
     /// By region and zone, in order of arrival.
     zones: IndexMap<(Sym, Sym), Vec<NodeId>, rustc_hash::FxBuildHasher>,
     order: OnceCell<Vec<NodeId>>,
+    places: OnceCell<Vec<u32>>,
 }
 
 pub fn zone_key(node: &Node) -> (Sym, Sym) {
@@ -23,7 +24,7 @@ pub fn zone_key(node: &Node) -> (Sym, Sym) {
 impl NodeTree {
     pub fn add(&mut self, id: NodeId, node: &Node) {
         self.zones.entry(zone_key(node)).or_default().push(id);
-        self.order.take();
+        (self.order, self.places) = Default::default();
     }
 
     pub fn remove(&mut self, id: NodeId, node: &Node) {
@@ -32,18 +33,32 @@ impl NodeTree {
             .or_default()
             .retain(|&other| other != id);
         self.zones.retain(|_, nodes| !nodes.is_empty());
-        self.order.take();
+        (self.order, self.places) = Default::default();
     }
 
     pub fn order(&self) -> &[NodeId] {
         self.order.get_or_init(|| {
-            let mut ranked: Vec<_> = self
-                .zones
-                .values()
-                .flat_map(|nodes| nodes.iter().copied().enumerate())
-                .collect();
-            ranked.order_by_key(|&(rank, _)| rank);
-            ranked.into_iter().map(|(_, id)| id).collect()
+            let (mut zones, mut order) = (Vec::from_iter(self.zones.values()), Vec::new());
+            let mut taken = 0;
+            while let Some(shortest) = zones.iter().map(|nodes| nodes.len()).min() {
+                for rank in taken..shortest {
+                    order.extend(zones.iter().map(|nodes| nodes[rank]));
+                }
+                taken = shortest;
+                zones.retain(|nodes| nodes.len() > taken);
+            }
+            order
+        })
+    }
+
+    /// For each of the `slots` ids, its index in the order.
+    pub fn places(&self, slots: usize) -> &[u32] {
+        self.places.get_or_init(|| {
+            let mut places = vec![0; slots];
+            for (place, id) in (0..).zip(self.order()) {
+                places[id.index()] = place;
+            }
+            places
         })
     }
 }

@@ -8,8 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::device_index::DeviceIndex;
 use super::node_tree::{NodeTree, zone_key};
-use super::tally::{Census, Domains, Tallies, Tally};
-use super::{AffinityTerm, LabelTable, NodeId, NodeInfo, PodInfo};
+use super::tally::{Census, Tallies, Tally};
+use super::{AffinityTerm, Domains, LabelTable, NodeId, NodeInfo, PodInfo};
 use crate::api::{Key, Kind, Node, Object, Store, TaintEffect};
 use crate::base::{Sym, sym};
 use crate::features::Release;
@@ -73,6 +73,11 @@ impl Cluster {
     /// The nodes in search order.
     pub fn order(&self) -> &[NodeId] {
         self.tree.order()
+    }
+
+    /// The node's index in [`Self::order`].
+    pub(crate) fn place_in_order(&self, name: Sym) -> Option<usize> {
+        Some(self.tree.places(self.nodes.len())[self.node_ids.get(&name)?.index()] as usize)
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = &NodeInfo> {
@@ -289,6 +294,7 @@ impl Cluster {
     }
 
     fn index(&mut self, pod: &Rc<PodInfo>, node: NodeId, step: i32) {
+        let node = &self.nodes[node.index()].node;
         self.tallies.get_mut().note(pod, node, step);
         for claim in pod.claim_names() {
             *self
@@ -308,10 +314,16 @@ impl Cluster {
     fn note_change_of(&mut self, kind: Kind) {
         self.revision += 1;
         if matches!(kind, Kind::Node | Kind::Namespace) {
-            self.tallies.get_mut().clear();
             self.devices.forget_nodes();
-            *self.labels.get_mut() = LabelTable::default();
         }
+        if kind == Kind::Namespace {
+            self.tallies.get_mut().clear();
+        }
+    }
+
+    fn note_labels_and_taints(&mut self, id: NodeId, node: Option<&Node>) {
+        self.tallies.get_mut().note_node(id, node);
+        self.labels.get_mut().note_node(id, node);
     }
 
     fn put_node(&mut self, node: Rc<Node>) {
@@ -322,6 +334,7 @@ impl Cluster {
             let id = NodeId(self.nodes.len() as u32);
             self.node_ids.insert(name, id);
             self.tree.add(id, &node);
+            self.note_labels_and_taints(id, Some(&node));
             self.nodes.push(NodeInfo::new(id, node));
             self.with_nominated.push(OnceCell::new());
             self.index_node(id, 1);
@@ -333,6 +346,16 @@ impl Cluster {
             return;
         };
         self.index_node(id, -1);
+        let NodeInfo {
+            node: old, pods, ..
+        } = &self.nodes[id.index()];
+        if old.metadata.labels != node.metadata.labels || old.spec.taints != node.spec.taints {
+            for pod in pods {
+                self.tallies.get_mut().note(pod, old, -1);
+                self.tallies.get_mut().note(pod, &node, 1);
+            }
+            self.note_labels_and_taints(id, Some(&node));
+        }
         let old = &mut self.nodes[id.index()];
         if zone_key(&old.node) != zone_key(&node) {
             self.tree.remove(id, &old.node);
@@ -352,6 +375,7 @@ impl Cluster {
         };
         self.index_node(id, -1);
         self.tree.remove(id, &self.nodes[id.index()].node);
+        self.note_labels_and_taints(id, None);
         for pod in std::mem::take(&mut self.nodes[id.index()].pods) {
             self.index(&pod, id, -1);
             self.place(pod);

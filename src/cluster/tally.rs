@@ -1,18 +1,19 @@
 //! Counts of pods by topology domain, kept from one cycle to the next.
 //!
 //! Upstream recounts every pod for every incoming pod. Here a count is made once, and when it is
-//! next wanted it catches up on the pods that came and went meanwhile.
+//! next wanted it catches up on the pods and nodes that came and went meanwhile.
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::movements::{Movements, Topic};
+use super::topology::{Domains, Membership, Topology};
 use super::{AffinityTerm, Cluster, NodeId, PodInfo, PodMatcher};
-use crate::api::{LabelSelector, Labels, Node, NodeSelector, Store, Toleration};
-use crate::base::Sym;
+use crate::api::{LabelSelector, Node, Store};
 
 /// Beyond this many tallies, all are dropped and made again on demand.
 const CAPACITY: usize = 2048;
@@ -57,142 +58,65 @@ impl Census {
     }
 }
 
-/// How nodes are grouped, and which of them count.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Domains {
-    /// The label whose values are the domains.
-    pub key: Sym,
-    /// Makes each node a domain of its own, even if two have the same value.
-    pub by_node: bool,
-    pub scope: NodeScope,
-}
-
-impl Domains {
-    /// The nodes that have the label, by its value.
-    pub fn of_label(key: Sym) -> Self {
-        Self {
-            key,
-            by_node: false,
-            scope: NodeScope {
-                required_keys: vec![key],
-                ..NodeScope::default()
-            },
-        }
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct NodeScope {
-    pub required_keys: Vec<Sym>,
-    pub node_selector: Labels,
-    pub affinity: Option<NodeSelector>,
-    /// If given, the node's taints must be tolerated.
-    pub tolerations: Option<Vec<Toleration>>,
-}
-
-impl NodeScope {
-    fn includes(&self, node: &Node) -> bool {
-        let labels = &node.metadata.labels;
-        self.required_keys.iter().all(|&key| labels.contains(key))
-            && labels.includes(&self.node_selector)
-            && self
-                .affinity
-                .as_ref()
-                .is_none_or(|selector| selector.matches(node))
-            && self
-                .tolerations
-                .as_ref()
-                .is_none_or(|tolerations| node.untolerated_taint(tolerations).is_none())
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Membership {
-    /// A node without the label is in the domain of the empty value, as in a Go map lookup.
-    domain: u32,
-    labelled: bool,
-    in_scope: bool,
-}
-
-#[derive(Debug)]
-struct Topology {
-    members: Vec<Membership>,
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    members: Rc<Vec<Membership>>,
+    counts: Vec<i32>,
     /// For each domain, whether any node in scope is in it.
     populated: Vec<bool>,
     populated_count: u32,
-}
-
-impl Topology {
-    fn new(cluster: &Cluster, domains: &Domains) -> Self {
-        let mut ids = FxHashMap::default();
-        let (mut members, mut populated) = (
-            vec![Membership::default(); cluster.node_slots()],
-            Vec::new(),
-        );
-        for info in cluster.nodes() {
-            let value = info.label(domains.key);
-            let name = if domains.by_node {
-                info.name()
-            } else {
-                value.unwrap_or(crate::sym!(""))
-            };
-            let domain = *ids.entry(name).or_insert_with(|| {
-                populated.push(false);
-                populated.len() as u32 - 1
-            });
-            let in_scope = domains.scope.includes(&info.node);
-            populated[domain as usize] |= in_scope;
-            members[info.id.index()] = Membership {
-                domain,
-                labelled: value.is_some(),
-                in_scope,
-            };
-        }
-        let populated_count = populated.iter().filter(|&&any| any).count() as u32;
-        Self {
-            members,
-            populated,
-            populated_count,
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Tally {
-    topology: Rc<Topology>,
-    counts: Vec<i32>,
     total: i32,
     /// How many populated domains have each count.
     histogram: BTreeMap<i32, u32>,
 }
 
 impl Tally {
-    fn new(topology: Rc<Topology>) -> Self {
-        let histogram = Some((0, topology.populated_count))
-            .into_iter()
-            .filter(|&(_, domains)| domains > 0)
-            .collect();
+    fn new(topology: &Topology) -> Self {
+        let populated: Vec<_> = topology.nodes_in_scope.iter().map(|&it| it > 0).collect();
+        let populated_count = populated.iter().filter(|&&any| any).count() as u32;
         Self {
-            counts: vec![0; topology.populated.len()],
+            members: topology.members.clone(),
+            counts: vec![0; populated.len()],
+            populated,
+            populated_count,
             total: 0,
-            histogram,
-            topology,
+            histogram: Some((0, populated_count))
+                .into_iter()
+                .filter(|it| it.1 > 0)
+                .collect(),
         }
     }
 
-    fn add(&mut self, node: NodeId, step: i32) {
-        let member = self.topology.members[node.index()];
-        if step == 0 || !member.in_scope {
-            return;
+    /// Takes in the nodes that have come, gone or changed since the first `seen` changes.
+    fn follow(&mut self, topology: &Topology, seen: usize) {
+        self.members = topology.members.clone();
+        self.counts.resize(topology.nodes_in_scope.len(), 0);
+        self.populated.resize(topology.nodes_in_scope.len(), false);
+        for &domain in &topology.changed_domains[seen..] {
+            let is_populated = topology.nodes_in_scope[domain] > 0;
+            if std::mem::replace(&mut self.populated[domain], is_populated) != is_populated {
+                let step = if is_populated { 1 } else { -1 };
+                self.populated_count = self.populated_count.wrapping_add_signed(step);
+                self.file_count(self.counts[domain], step);
+            }
         }
-        let count = &mut self.counts[member.domain as usize];
-        match self.histogram.get_mut(count) {
-            Some(domains) if *domains > 1 => *domains -= 1,
-            _ => drop(self.histogram.remove(count)),
+    }
+
+    fn add(&mut self, domain: usize, step: i32) {
+        if self.populated[domain] {
+            self.file_count(self.counts[domain], -1);
+            self.file_count(self.counts[domain] + step, 1);
         }
-        *count += step;
-        *self.histogram.entry(*count).or_default() += 1;
+        self.counts[domain] += step;
         self.total += step;
+    }
+
+    fn file_count(&mut self, count: i32, step: i32) {
+        let domains = self.histogram.entry(count).or_default();
+        *domains = domains.wrapping_add_signed(step);
+        if *domains == 0 {
+            self.histogram.remove(&count);
+        }
     }
 
     /// The count in the node's domain, or `None` if the node lacks the label.
@@ -204,7 +128,7 @@ impl Tally {
     /// `at`, for a loop over many nodes.
     #[inline(always)]
     pub fn reader(&self) -> impl Fn(NodeId) -> Option<i32> {
-        let (members, counts) = (self.topology.members.as_slice(), self.counts.as_slice());
+        let (members, counts) = (self.members.as_slice(), self.counts.as_slice());
         move |node| {
             let member = members[node.index()];
             member.labelled.then(|| counts[member.domain as usize])
@@ -213,7 +137,7 @@ impl Tally {
 
     /// Whether pods on this node are counted.
     pub fn covers(&self, node: NodeId) -> bool {
-        self.topology.members[node.index()].in_scope
+        self.members[node.index()].in_scope
     }
 
     pub fn total(&self) -> i32 {
@@ -222,14 +146,14 @@ impl Tally {
 
     /// How many domains have a node in scope.
     pub fn domains(&self) -> u32 {
-        self.topology.populated_count
+        self.populated_count
     }
 
     /// How many different domains these nodes are in.
     pub fn domains_among(&self, nodes: impl Iterator<Item = NodeId>) -> usize {
         let (mut seen, mut found) = (vec![false; self.counts.len()], 0);
         for node in nodes {
-            let domain = self.topology.members[node.index()].domain as usize;
+            let domain = self.members[node.index()].domain as usize;
             found += usize::from(!std::mem::replace(&mut seen[domain], true));
             if found == seen.len() {
                 break;
@@ -256,14 +180,17 @@ impl Tally {
 
 struct Kept {
     tally: Rc<Tally>,
+    /// Its index among the topologies.
+    topology: usize,
     topic: Topic,
-    /// How many of the topic's movements it has counted.
-    seen: usize,
+    /// How many of the topology's changes and of the topic's movements it has counted.
+    seen_changes: usize,
+    seen_movements: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Tallies {
-    topologies: FxHashMap<Domains, Rc<Topology>>,
+    topologies: IndexMap<Domains, Topology, FxBuildHasher>,
     tallies: FxHashMap<(Census, Domains), Kept>,
     movements: Movements,
 }
@@ -286,45 +213,68 @@ impl Tallies {
         *self = Self::default();
     }
 
-    pub fn note(&mut self, pod: &Rc<PodInfo>, node: NodeId, step: i32) {
+    pub fn note(&mut self, pod: &Rc<PodInfo>, node: &Rc<Node>, step: i32) {
         self.movements.note(pod, node, step);
+    }
+
+    /// `None` for a node that has gone. Its pods are noted apart.
+    pub fn note_node(&mut self, id: NodeId, node: Option<&Node>) {
+        for (domains, topology) in &mut self.topologies {
+            topology.put(domains, id, node);
+        }
     }
 
     pub fn get(&mut self, cluster: &Cluster, census: Census, domains: Domains) -> Rc<Tally> {
         let key = (census, domains);
         if let Some(kept) = self.tallies.get_mut(&key) {
-            return kept.catch_up(&key.0, &mut self.movements, cluster);
+            let topology = &self.topologies[kept.topology];
+            return kept.catch_up(&key, topology, &mut self.movements, cluster);
         }
         if self.tallies.len() >= CAPACITY {
             self.tallies.clear();
             self.topologies.clear();
         }
         let (census, domains) = &key;
-        let topology = self
-            .topologies
-            .entry(domains.clone())
-            .or_insert_with(|| Rc::new(Topology::new(cluster, domains)));
+        let entry = self.topologies.entry(domains.clone());
+        let index = entry.index();
+        let topology = entry.or_insert_with(|| Topology::new(cluster, domains));
         let topics = census.topics().into_iter();
         let shortest = topics.min_by_key(|&topic| self.movements.about(topic, cluster).len());
         let mut kept = Kept {
-            tally: Rc::new(Tally::new(topology.clone())),
+            tally: Rc::new(Tally::new(topology)),
+            topology: index,
             topic: shortest.unwrap_or(Topic::EVERY_POD),
-            seen: 0,
+            seen_changes: topology.changed_domains.len(),
+            seen_movements: 0,
         };
-        let tally = kept.catch_up(census, &mut self.movements, cluster);
+        let tally = kept.catch_up(&key, topology, &mut self.movements, cluster);
         self.tallies.insert(key, kept);
         tally
     }
 }
 
 impl Kept {
-    fn catch_up(&mut self, census: &Census, all: &mut Movements, cluster: &Cluster) -> Rc<Tally> {
-        let movements = all.about(self.topic, cluster);
-        for it in &movements[self.seen..] {
-            let step = it.step * census.count(&it.pod, &cluster.store);
-            Rc::make_mut(&mut self.tally).add(it.node, step);
+    fn catch_up(
+        &mut self,
+        (census, domains): &(Census, Domains),
+        topology: &Topology,
+        all: &mut Movements,
+        cluster: &Cluster,
+    ) -> Rc<Tally> {
+        if !Rc::ptr_eq(&self.tally.members, &topology.members) {
+            Rc::make_mut(&mut self.tally).follow(topology, self.seen_changes);
+            self.seen_changes = topology.changed_domains.len();
         }
-        self.seen = movements.len();
+        let movements = all.about(self.topic, cluster);
+        for it in &movements[self.seen_movements..] {
+            let step = it.step * census.count(&it.pod, &cluster.store);
+            if step != 0
+                && let Some(domain) = topology.domain_in_scope(domains, &it.node)
+            {
+                Rc::make_mut(&mut self.tally).add(domain, step);
+            }
+        }
+        self.seen_movements = movements.len();
         self.tally.clone()
     }
 }
