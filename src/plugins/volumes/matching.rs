@@ -3,9 +3,13 @@
 
 use std::rc::Rc;
 
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
 use super::claims::{Claim, class_of};
 use crate::api::{
-    CSIStorageCapacity, Node, PersistentVolume, Quantity, StorageClass, selected_node_annotation,
+    CSIStorageCapacity, Node, Operator, PersistentVolume, Quantity, Requirement, StorageClass,
+    selected_node_annotation,
 };
 use crate::plugins::prelude::*;
 
@@ -15,6 +19,10 @@ pub struct Unbound {
     /// The volumes that suit it apart from where they are: one reserved for it, or else the
     /// available ones, smallest first.
     pub candidates: Vec<Rc<PersistentVolume>>,
+    /// The indexes of the candidates that only nodes with a certain label reach, by its key and
+    /// value.
+    by_label: IndexMap<Sym, FxHashMap<Sym, Vec<usize>>, FxBuildHasher>,
+    others: Vec<usize>,
 }
 
 /// A claim with the volume that it gets, or `None` if one is to be provisioned.
@@ -34,12 +42,48 @@ pub fn reaches(volume: &PersistentVolume, node: &Node) -> bool {
         .is_none_or(|selector| selector.matches(node))
 }
 
+/// A rule that every node that reaches the volume meets.
+fn needed_label(volume: &PersistentVolume) -> Option<&Requirement> {
+    match volume.spec.node_affinity.required.as_ref()?.terms() {
+        [only] => (only.match_expressions.iter()).find(|it| it.operator == Operator::In),
+        _ => None,
+    }
+}
+
 impl Unbound {
     pub fn new(cx: &Cx, claim: &Claim) -> Self {
-        Self {
+        let mut unbound = Self {
             claim: claim.clone(),
             candidates: cx.cluster.store.volumes_for(claim),
+            by_label: IndexMap::default(),
+            others: Vec::new(),
+        };
+        for (index, volume) in unbound.candidates.iter().enumerate() {
+            match needed_label(volume).filter(|_| !cx.cluster.fast_paths_off) {
+                Some(rule) => {
+                    let by_value = unbound.by_label.entry(rule.key).or_default();
+                    (rule.values().iter())
+                        .for_each(|&it| by_value.entry(it).or_default().push(index));
+                }
+                None => unbound.others.push(index),
+            }
         }
+        unbound
+    }
+
+    /// The first candidate that the node reaches, of those that are free.
+    fn first_on(
+        &self,
+        node: &Node,
+        is_free: impl Fn(&Rc<PersistentVolume>) -> bool,
+    ) -> Option<&Rc<PersistentVolume>> {
+        let suits =
+            |&at: &usize| is_free(&self.candidates[at]) && reaches(&self.candidates[at], node);
+        let near = (self.by_label.iter())
+            .filter_map(|(&key, by_value)| by_value.get(&node.metadata.label(key)?));
+        let firsts =
+            (near.chain([&self.others])).filter_map(|list| list.iter().copied().find(suits));
+        firsts.min().map(|index| &self.candidates[index])
     }
 
     pub fn selected_node(&self) -> Option<&str> {
@@ -67,19 +111,14 @@ pub fn assign(cx: &Cx, claims: &[Unbound], node: &Node) -> Result<Vec<Assignment
 pub fn match_volumes(claims: &[Unbound], node: &Node) -> Vec<Assignment> {
     let mut assignments: Vec<Assignment> = Vec::new();
     for unbound in claims {
-        let is_free = |volume: &&Rc<PersistentVolume>| {
+        let is_free = |volume: &Rc<PersistentVolume>| {
             !assignments.iter().any(|(_, taken)| {
                 taken
                     .as_ref()
                     .is_some_and(|taken| Rc::ptr_eq(taken, volume))
             })
         };
-        let found = unbound
-            .candidates
-            .iter()
-            .filter(is_free)
-            .find(|volume| reaches(volume, node))
-            .filter(|_| unbound.selected_node().is_none());
+        let found = (unbound.first_on(node, is_free)).filter(|_| unbound.selected_node().is_none());
         assignments.push((unbound.claim.clone(), found.cloned()));
     }
     assignments
