@@ -6,7 +6,7 @@ use super::{
     Affinity, Condition, Labels, Node, NodeAffinity, NodeSelector, ObjectMeta, ResourceList,
     Timestamp, Toleration, TopologySpreadConstraint, Volume,
 };
-use crate::base::{SimTime, Sym};
+use crate::base::{SimTime, Sym, footprint};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -53,6 +53,16 @@ impl Pod {
         self.spec.claim_sources.iter().filter(|it| {
             !it.resource_claim_template_name.is_empty() && self.generated_claim(it.name).is_none()
         })
+    }
+
+    /// Roughly the memory that a run needs for it, with its records.
+    pub(crate) fn bytes_in_a_run(&self) -> u64 {
+        2_500
+            + footprint(&(
+                &self.metadata.labels,
+                &self.metadata.annotations,
+                &self.spec,
+            ))
     }
 
     /// The same pod as it was before it was scheduled.

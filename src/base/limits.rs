@@ -5,6 +5,10 @@
 pub const MAX_FILE_BYTES: usize = 3 << 30;
 /// For all node templates together.
 pub const MAX_TEMPLATE_NODES: usize = 50_000;
+/// A template's node counts once more for each time that it is this large.
+pub(crate) const TEMPLATE_NODE_BYTES: u64 = 8 << 10;
+/// For the pods of all workloads together, with their records.
+pub(crate) const MAX_MADE_POD_BYTES: u64 = 768 << 20;
 /// For all workloads together, over a whole run.
 pub const MAX_MADE_PODS: usize = 300_000;
 pub const MAX_EVENTS: usize = 100_000;

@@ -1,6 +1,7 @@
 //! Small types that every layer shares. Knows nothing of clusters or configs.
 
 mod diagnostic;
+mod footprint;
 pub mod limits;
 mod order;
 mod pace;
@@ -12,6 +13,7 @@ mod text;
 mod time;
 
 pub use diagnostic::{Diagnostic, Edit, Fix, Severity};
+pub(crate) use footprint::footprint;
 pub use order::Order;
 pub use pace::{Pace, Progress, at_once};
 pub use point::{Point, PointSet};

@@ -6,8 +6,8 @@ use super::documents::Documents;
 use super::loader::{Loader, Options};
 use super::objects::{generate_name, refusal};
 use super::{dump, evidence, fields, other_workloads, partial, unknowns};
-use crate::api::{Kind, Object, Store, admit};
-use crate::base::limits::MAX_MADE_PODS;
+use crate::api::{Kind, Object, Store, Workload, admit};
+use crate::base::limits::{MAX_MADE_POD_BYTES, MAX_MADE_PODS};
 use crate::base::{Diagnostic, Order, Problem, SourceFile, uncoded};
 use crate::config::{CONFIG_KIND, Catalog, Written};
 use crate::features::Release;
@@ -243,19 +243,31 @@ impl Documents {
 fn too_many_pods(objects: &[Object]) -> Option<Diagnostic> {
     let start_of = |kind| objects.partition_point(|object| object.kind() < kind);
     let nodes = start_of(Kind::Pod) - start_of(Kind::Node);
-    let mut asked = 0;
-    let last = objects[..start_of(Kind::Node)].iter().find(|object| {
-        asked += match object.workload() {
-            Some(workload) if workload.metadata.controller().is_some() => 0,
-            Some(workload) if object.kind() != Kind::DaemonSet => workload.replicas(),
-            Some(workload) if workload.spec.template.spec.node_selector.is_empty() => nodes,
-            _ => 0,
-        };
-        asked > MAX_MADE_PODS
-    })?;
-    let message = format!(
-        "with {}, the workloads ask for more than the {MAX_MADE_PODS} pods that schedlab makes",
-        last.title()
+    let asked_by = |object: &Object| match object.workload() {
+        Some(workload) if workload.metadata.controller().is_some() => 0,
+        Some(workload) if object.kind() != Kind::DaemonSet => workload.replicas() as u64,
+        Some(workload) if workload.spec.template.spec.node_selector.is_empty() => nodes as u64,
+        _ => 0,
+    };
+    let first_past = |limit: u64, cost: &dyn Fn(&Workload) -> u64, what: String| {
+        let mut sum = 0;
+        let last = objects[..start_of(Kind::Node)].iter().find(|object| {
+            sum += object
+                .workload()
+                .map_or(0, |it| asked_by(object) * cost(it));
+            sum > limit
+        })?;
+        let message = format!("with {}, the workloads ask for {what}", last.title());
+        Some(Diagnostic::error(message).at(last.metadata().span))
+    };
+    // A dump's workload has its pods already.
+    let bytes =
+        |it: &Workload| u64::from(!it.metadata.is_stored()) * it.spec.template.bytes_in_a_run();
+    let too_many = format!("more than the {MAX_MADE_PODS} pods that schedlab makes");
+    let too_large = format!(
+        "pods that would take over {} MiB of memory",
+        MAX_MADE_POD_BYTES >> 20
     );
-    Some(Diagnostic::error(message).at(last.metadata().span))
+    first_past(MAX_MADE_PODS as u64, &|_| 1, too_many)
+        .or_else(|| first_past(MAX_MADE_POD_BYTES, &bytes, too_large))
 }

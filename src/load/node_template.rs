@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use super::objects::decode_object;
 use crate::api::{Kind, Object, hostname_label, zone_label};
-use crate::base::limits::MAX_TEMPLATE_NODES;
-use crate::base::{Diagnostic, Problem, Sym, sym};
+use crate::base::limits::{MAX_TEMPLATE_NODES, TEMPLATE_NODE_BYTES};
+use crate::base::{Diagnostic, Problem, Sym, footprint, sym};
 use crate::yaml::{Data, Value, decode};
 
 pub const KIND: &str = "NodeTemplate";
@@ -50,7 +50,6 @@ pub fn expand(document: &Value, made: &mut usize, problems: &mut Vec<Problem>) -
         );
         return Vec::new();
     };
-    *made += count;
     let mut rest = document.clone();
     if let Data::Map(entries) = &mut rest.data {
         entries.retain(|entry| entry.key != "count" && entry.key != "zones");
@@ -58,6 +57,18 @@ pub fn expand(document: &Value, made: &mut usize, problems: &mut Vec<Problem>) -
     let Some(Object::Node(model)) = decode_object(Kind::Node, &rest, true, problems) else {
         return Vec::new();
     };
+    let weight = 1 + (footprint(&model) / TEMPLATE_NODE_BYTES) as usize;
+    let room = (MAX_TEMPLATE_NODES - *made) / weight;
+    if count > room {
+        let message = format!("count: these nodes are so large that there is room for {room}");
+        problems.push(
+            Diagnostic::error(message)
+                .at(document.span_of("count"))
+                .into(),
+        );
+        return Vec::new();
+    }
+    *made += count * weight;
     let numbered = |index: usize| {
         let mut node = (*model).clone();
         let metadata = &mut node.metadata;

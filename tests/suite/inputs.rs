@@ -271,6 +271,14 @@ fn input_past_a_limit_is_refused_at_its_place() {
             deployment("a", 200_000) + "\n---\n" + &deployment("b", 200_000),
             "more than the 300000 pods",
         ),
+        (deployment("a", 300_000), "over 768 MiB of memory"),
+        (
+            format!(
+                "{{kind: NodeTemplate, metadata: {{name: w, labels: {{{}}}}}, count: 50000}}",
+                String::from_iter((0..2000).map(|key| format!("k{key}: v, ")))
+            ),
+            "so large that there is room for",
+        ),
         (
             format!(
                 r#"{{"kind": "Scenario", "events": [{}{{}}]}}"#,
