@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxBuildHasher;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Context;
-use super::pods::shuffle;
+use super::pods::draw_at;
 use crate::api::{Node, NodeSelector, Pod, PodSpec, Requirement, TaintEffect};
-use crate::base::{Sym, sym};
+use crate::base::{SimTime, Sym, sym};
 
 /// Upstream's `NodeShouldRunDaemonPod`.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -20,40 +20,82 @@ pub(super) enum Verdict {
     MustLeave,
 }
 
-/// Holds until a node or the DaemonSet changes.
+#[derive(Clone, Default)]
+pub(super) struct DaemonNode {
+    pub verdict: Verdict,
+    /// The names of the pods that are meant for it, and of some that have gone.
+    pub pods: IndexSet<Sym, FxBuildHasher>,
+    /// Its key in [`DaemonNodes::outdated`], if it is there.
+    turn: usize,
+}
+
+/// Holds until the DaemonSet changes.
 #[derive(Clone, Default)]
 pub(super) struct DaemonNodes {
-    /// In search order, each with the names of the pods that were ever meant for it.
-    pub all: IndexMap<Sym, (Verdict, IndexSet<Sym, FxBuildHasher>), FxBuildHasher>,
+    pub all: FxHashMap<Sym, DaemonNode>,
     pub should_run: usize,
-    /// The places in `all` where there may be something to do.
-    pub unsettled: BTreeSet<usize>,
+    /// The nodes where there may be something to do.
+    pub unsettled: IndexSet<Sym, FxBuildHasher>,
     /// Those whose one pod is available, and only waits for its turn in a rollout.
-    pub outdated: BTreeSet<usize>,
+    pub outdated: BTreeSet<(usize, Sym)>,
+    /// The nodes whose verdict may be out of date.
+    changed: Vec<Sym>,
+    /// When the order of the nodes last changed.
+    ordered_at: SimTime,
 }
 
 impl DaemonNodes {
-    pub fn new(spec: &PodSpec, cx: &dyn Context) -> Self {
-        let (mut nodes, mut order) = (Self::default(), Vec::from_iter(cx.cluster().nodes()));
-        if cx.memory().picks_at_random {
-            shuffle(&mut order, |info| info.name(), cx);
+    pub fn new(cx: &dyn Context) -> Self {
+        Self {
+            changed: cx.cluster().nodes().map(|info| info.name()).collect(),
+            ordered_at: cx.now(),
+            ..Self::default()
         }
-        for info in order {
-            let verdict = verdict(spec, &info.node);
-            nodes.should_run += usize::from(verdict == Verdict::ShouldRun);
-            nodes.unsettled.insert(nodes.all.len());
-            nodes
-                .all
-                .insert(info.name(), (verdict, IndexSet::default()));
+    }
+
+    pub fn node_changed(&mut self, node: Sym, is_reordered: bool, now: SimTime) {
+        self.changed.push(node);
+        if is_reordered {
+            let outdated = std::mem::take(&mut self.outdated).into_iter();
+            self.unsettled.extend(outdated.map(|(_, node)| node));
+            self.ordered_at = now;
         }
-        nodes
     }
 
     pub fn pod_changed(&mut self, pod: &Pod) {
-        let node = self.all.entry(target_node(pod));
-        self.outdated.remove(&node.index());
-        self.unsettled.insert(node.index());
-        node.or_default().1.insert(sym(&pod.metadata.full_name()));
+        let node = self.unsettle(target_node(pod));
+        node.pods.insert(sym(&pod.metadata.full_name()));
+    }
+
+    pub fn judge_changed_nodes(&mut self, spec: &PodSpec, cx: &dyn Context) {
+        for name in std::mem::take(&mut self.changed) {
+            let info = cx.cluster().node_named(name);
+            let new = info.map(|it| verdict(spec, &it.node)).unwrap_or_default();
+            let old = std::mem::replace(&mut self.unsettle(name).verdict, new);
+            self.should_run += usize::from(new == Verdict::ShouldRun);
+            self.should_run -= usize::from(old == Verdict::ShouldRun);
+        }
+    }
+
+    /// Nodes take their turns in search order.
+    pub fn turn_of(&self, node: Sym, cx: &dyn Context) -> usize {
+        match cx.memory().picks_at_random {
+            true => draw_at(self.ordered_at, node, u32::MAX as usize, cx),
+            false => cx.cluster().place_in_order(node).unwrap_or(usize::MAX),
+        }
+    }
+
+    pub fn mark_outdated(&mut self, node: Sym, cx: &dyn Context) {
+        let turn = self.turn_of(node, cx);
+        self.all.entry(node).or_default().turn = turn;
+        self.outdated.insert((turn, node));
+    }
+
+    fn unsettle(&mut self, name: Sym) -> &mut DaemonNode {
+        let node = self.all.entry(name).or_default();
+        self.outdated.remove(&(node.turn, name));
+        self.unsettled.insert(name);
+        node
     }
 }
 

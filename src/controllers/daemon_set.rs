@@ -2,15 +2,15 @@
 
 use std::rc::Rc;
 
-use super::daemon_nodes::{DaemonNodes, Verdict, target_node};
+use super::daemon_nodes::{DaemonNode, DaemonNodes, Verdict, target_node};
 use super::ownership::{OwnedPod, owned_among, owned_pods, owner_of};
 use super::pods::{delete_pod, from_template, generate_name, make_pod};
 use super::revisions::{revision, revision_label, revision_of};
-use super::workloads::{Stall, WorkloadId, enqueue_each, record, sync_workload};
+use super::workloads::{Stall, WorkloadId, daemon_sets, enqueue, record, sync_workload};
 use super::{Context, Controller};
 use crate::api::*;
 use crate::base::{Order, Sym, counted, sym};
-use crate::cluster::Change;
+use crate::cluster::{Change, zone_key};
 use crate::sym;
 
 pub(super) struct DaemonSetController;
@@ -21,13 +21,23 @@ impl Controller for DaemonSetController {
     }
 
     fn observe(&self, change: &Change, cx: &mut dyn Context) {
-        if matches!(change.kind, Kind::Node | Kind::DaemonSet) {
-            let changed = change.new.as_ref().map(|it| it.metadata().key());
-            enqueue_each(cx, |(kind, key), record| {
-                let is_stale = change.kind == Kind::Node || changed == Some(key);
-                record.daemon_nodes.take_if(|_| is_stale);
-                kind == Kind::DaemonSet && is_stale
-            });
+        if let Some(Object::DaemonSet(set)) = &change.new {
+            record((Kind::DaemonSet, set.metadata.key()), cx).daemon_nodes = None;
+        }
+        if let (old, new) = change.nodes()
+            && let Some(node) = old.or(new)
+        {
+            let (now, fast_paths_off) = (cx.now(), cx.cluster().fast_paths_off);
+            let is_reordered = cx.memory().picks_at_random
+                || old.map(|it| zone_key(it)) != new.map(|it| zone_key(it));
+            for id in daemon_sets(cx) {
+                match &mut record(id, cx).daemon_nodes {
+                    nodes if fast_paths_off => *nodes = None,
+                    Some(nodes) => nodes.node_changed(node.metadata.name, is_reordered, now),
+                    None => {}
+                }
+                enqueue(now, id, cx);
+            }
         }
         let (old, new) = change.pods();
         for pod in old.into_iter().chain(new) {
@@ -52,10 +62,11 @@ fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
     model.metadata.labels.insert(revision_label(), revision);
     add_daemon_tolerations(&mut model.spec);
     let mut nodes = record(id, cx).daemon_nodes.take().unwrap_or_else(|| {
-        let mut nodes = DaemonNodes::new(&model.spec, cx);
+        let mut nodes = DaemonNodes::new(cx);
         (owned_pods(id, cx).iter()).for_each(|owned| nodes.pod_changed(&owned.pod));
         nodes
     });
+    nodes.judge_changed_nodes(&model.spec, cx);
     let strategy = &set.spec.update_strategy;
     let rolls = record(id, cx).is_edited && strategy.r#type != UpdateType::OnDelete;
     let share = |most: Option<IntOrPercent>| most.map_or(0, |it| it.rounded_up(nodes.should_run));
@@ -90,8 +101,8 @@ fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
             _ => {}
         }
     }
-    let oldest_first = &record(id, cx).pods;
-    misplaced.order_by_key(|owned| oldest_first.get_index_of(&owned.name));
+    let pods = &record(id, cx).pods;
+    misplaced.order_by_key(|owned| pods.arrival(owned.name));
     misplaced.iter().for_each(|owned| delete_pod(owned, cx));
     if rolls {
         let left = not_examined + roll(id, &model, &served, (surge, allowance), cx);
@@ -110,25 +121,31 @@ fn examine(
     cx: &mut dyn Context,
 ) -> Vec<NodeWithPods> {
     cx.memory_mut().workloads.steps += nodes.unsettled.len();
-    let look_at = |&place: &usize| {
-        let (&node, (verdict, names)) = nodes.all.get_index(place)?;
-        let mut pods = owned_among(id, names.iter().copied(), cx);
+    let look_at = |node: Sym, nodes: &DaemonNodes| {
+        let DaemonNode { verdict, pods, .. } = &nodes.all[&node];
+        let mut pods = owned_among(id, pods.iter().copied(), cx);
         pods.retain(|it| target_node(&it.pod) == node);
-        Some((node, *verdict, pods))
+        (node, *verdict, pods)
     };
-    nodes.unsettled.retain(|place| match look_at(place) {
-        Some((_, Verdict::ShouldRun, pods)) if pods.len() == 1 && pods[0].available => {
-            if revision.is_some_and(|it| it != revision_of(id, &pods[0], cx)) {
-                nodes.outdated.insert(*place);
+    let mut examined = Vec::new();
+    for node in std::mem::take(&mut nodes.unsettled) {
+        match look_at(node, nodes) {
+            (_, Verdict::ShouldRun, pods) if pods.len() == 1 && pods[0].available => {
+                if revision.is_some_and(|it| it != revision_of(id, &pods[0], cx)) {
+                    nodes.mark_outdated(node, cx);
+                }
             }
-            false
+            (_, verdict, pods) if verdict == Verdict::ShouldRun || !pods.is_empty() => {
+                nodes.unsettled.insert(node);
+                examined.push((node, verdict, pods));
+            }
+            _ => {}
         }
-        Some((_, verdict, pods)) => verdict == Verdict::ShouldRun || !pods.is_empty(),
-        None => false,
-    });
-    let mut places = nodes.unsettled.clone();
-    places.extend(nodes.outdated.iter().take(allowance));
-    places.iter().filter_map(look_at).collect()
+    }
+    let next = nodes.outdated.iter().take(allowance);
+    examined.extend(next.map(|&(_, node)| look_at(node, nodes)));
+    examined.order_by_key(|it| nodes.turn_of(it.0, cx));
+    examined
 }
 
 /// One step of upstream's `rollingUpdate`. Returns how many old pods have to wait for their turn.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::ownership::owned_pods;
+use super::ownership::count_pods;
 use super::pods::owned_by;
 use super::replica_set::ReplicaSetController;
 use super::revisions::name_hash;
@@ -216,11 +216,11 @@ fn unused_hash(deployment: &Workload, cx: &dyn Context) -> Sym {
 fn revisions(id: WorkloadId, cx: &mut dyn Context) -> Vec<Revision> {
     let ids = replica_sets_of(id, cx).into_iter();
     ids.filter_map(|id| {
-        let (set, owned) = (workload(id, cx)?, owned_pods(id, cx));
+        let (set, counts) = (workload(id, cx)?, count_pods(id, cx));
         Some(Revision {
             replicas: set.replicas(),
-            available: owned.iter().filter(|owned| owned.available).count(),
-            pods: owned.len(),
+            available: counts.available,
+            pods: counts.all,
             set,
         })
     })

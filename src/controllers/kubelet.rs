@@ -66,6 +66,7 @@ pub(super) fn pods_affected_by_node(change: &Change, cx: &dyn Context) -> Vec<Rc
         (Some(old), Some(new)) if old.is_ready() != new.is_ready() => {
             pods_on(new.metadata.name, cx)
         }
+        (None, Some(new)) if !new.is_ready() => pods_on(new.metadata.name, cx),
         _ => Vec::new(),
     }
 }

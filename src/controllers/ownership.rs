@@ -6,10 +6,11 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kubelet::{START_UP, is_ready_for, newly_bound, pods_affected_by_node};
+use super::numbered_pods::ordinal;
 use super::revisions::{recognise_rollback, record_first_revision};
 use super::workload_state::stalled_workloads;
 use super::workloads::{WorkloadId, enqueue, initial_workloads, record, retry_refused, workload};
-use super::{Context, Controller, deployment, replication, stateful_set};
+use super::{Context, Controller, deployment, replication};
 use crate::api::{Kind, Object, Pod, Workload};
 use crate::base::{Order, Problem, SimTime, Sym, sym};
 use crate::cluster::Change;
@@ -59,6 +60,7 @@ pub(super) fn wanted_owner(Pod { metadata, .. }: &Pod) -> Option<WorkloadId> {
 }
 
 /// One of a workload's pods, as its controller sees it.
+#[derive(Clone)]
 pub(super) struct OwnedPod {
     /// `namespace/name`.
     pub name: Sym,
@@ -90,7 +92,9 @@ impl Controller for Ownership {
                     None => adopt(&[id], cx),
                     Some(old) => recognise_rollback(id, old, new, cx),
                 }
-                record(id, cx).is_edited = true;
+                let edited = record(id, cx);
+                (edited.is_edited, edited.changed_pods) = (true, None);
+                edited.pods.unsettle_all();
                 enqueue(cx.now(), id, cx);
                 // Until now, nothing had to happen when its newest pods become available.
                 enqueue(cx.now().max(cx.memory().owners.last_available), id, cx);
@@ -148,7 +152,7 @@ fn adopt(ids: &[WorkloadId], cx: &mut dyn Context) {
             _ if cx.memory().owners.by_pod.contains_key(&name) => {}
             Some(id) => {
                 cx.memory_mut().owners.by_pod.insert(name, id);
-                record(id, cx).pods.insert(name);
+                record(id, cx).pod_changed(name, true);
             }
             None => cx.memory_mut().owners.file_as_unowned(name, &pod),
         }
@@ -193,7 +197,7 @@ pub(super) fn owner_of(pod: &Pod, cx: &dyn Context) -> Option<WorkloadId> {
             let selector = &workload.spec.selector;
             !selector.is_empty()
                 && selector.matches(&pod.metadata.labels)
-                && (kind != Kind::StatefulSet || stateful_set::ordinal(workload, pod).is_some())
+                && (kind != Kind::StatefulSet || ordinal(workload, &pod.metadata.name).is_some())
         })?;
         Some((kind, adopter.metadata.key()))
     })
@@ -213,13 +217,13 @@ fn follow_pod(heard_of: &Pod, is_newly_bound: bool, cx: &mut dyn Context) {
         }
     };
     if let Some(id) = before.filter(|&id| Some(id) != owner) {
-        record(id, cx).pods.shift_remove(&name);
+        record(id, cx).pod_changed(name, false);
         enqueue_with_deployment(now, id, cx);
     }
     let Some((id, pod)) = owner.zip(pod) else {
         return;
     };
-    record(id, cx).pods.insert(name);
+    record(id, cx).pod_changed(name, true);
     let is_bound = is_bound(name, &pod, cx);
     if is_newly_bound && is_bound {
         let available_at = now + START_UP + min_ready(workload(id, cx).as_deref());
@@ -271,14 +275,39 @@ pub(super) fn owned_among(
         })
     };
     let record = cx.memory().workloads.get(id);
-    let own = names.filter(|name| record.is_some_and(|it| it.pods.contains(name)));
+    let own = names.filter(|name| record.and_then(|it| it.pods.arrival(*name)).is_some());
     own.filter_map(owned).collect()
 }
 
 /// Oldest first.
 pub(super) fn owned_pods(id: WorkloadId, cx: &mut dyn Context) -> Vec<OwnedPod> {
-    let names = (cx.memory().workloads.get(id).into_iter()).flat_map(|it| &it.pods);
-    let pods = owned_among(id, names.copied(), cx);
+    let names = (cx.memory().workloads.get(id).into_iter()).flat_map(|it| it.pods.oldest_first());
+    let pods = owned_among(id, names, cx);
     cx.memory_mut().workloads.steps += pods.len() + 1;
     pods
+}
+
+pub(super) struct PodCounts {
+    /// Terminating ones too.
+    pub all: usize,
+    pub active: usize,
+    pub available: usize,
+}
+
+pub(super) fn count_pods(id: WorkloadId, cx: &mut dyn Context) -> PodCounts {
+    if cx.cluster().fast_paths_off {
+        record(id, cx).pods.unsettle_all();
+    }
+    let unsettled = std::mem::take(&mut record(id, cx).pods.unsettled);
+    cx.memory_mut().workloads.steps += unsettled.len() + 1;
+    let mut unavailable = owned_among(id, unsettled.into_iter(), cx);
+    unavailable.retain(|owned| !owned.available);
+    let pods = &mut record(id, cx).pods;
+    pods.unsettled = unavailable.iter().map(|owned| owned.name).collect();
+    let terminating = unavailable.iter().filter(|it| !it.is_active()).count();
+    PodCounts {
+        all: pods.len(),
+        active: pods.len() - terminating,
+        available: pods.len() - unavailable.len(),
+    }
 }

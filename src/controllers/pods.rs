@@ -7,8 +7,8 @@ use super::workload_state::scalable_owner;
 use super::workloads::{WorkloadId, record};
 use super::{Context, unmanaged_pods};
 use crate::api::*;
-use crate::base::limits::MAX_MADE_PODS;
-use crate::base::{Sym, sym};
+use crate::base::limits::{MAX_MADE_POD_BYTES, MAX_MADE_PODS};
+use crate::base::{SimTime, Sym, sym};
 use crate::framework::Random;
 use crate::scheduler::Cause;
 use crate::sym;
@@ -75,11 +75,20 @@ pub(super) fn make_pod(id: WorkloadId, mut pod: Pod, cx: &mut dyn Context) -> bo
         cx.cut_short(format!("the workloads made {MAX_MADE_PODS} pods"));
         return false;
     }
+    let bytes = pod.bytes_in_a_run();
+    if cx.memory().workloads.bytes_made + bytes > MAX_MADE_POD_BYTES {
+        let limit = MAX_MADE_POD_BYTES >> 20;
+        cx.cut_short(format!("the workloads' pods reached {limit} MiB of memory"));
+        return false;
+    }
     if (cx.memory().never_preempts).is_some_and(|it| Some(it) == scalable_owner(&pod, cx)) {
         pod.spec.preemption_policy = Some(PreemptionPolicy::Never);
     }
     let is_made = make(id, Object::Pod(Rc::new(pod)), cx);
-    cx.memory_mut().workloads.pods_made += usize::from(is_made);
+    if is_made {
+        cx.memory_mut().workloads.pods_made += 1;
+        cx.memory_mut().workloads.bytes_made += bytes;
+    }
     is_made
 }
 
@@ -124,5 +133,9 @@ pub(super) fn shuffle<T>(items: &mut [T], name: impl Fn(&T) -> Sym, cx: &dyn Con
 
 /// A number below `bound` that depends only on the seed, the name and the time.
 pub(super) fn draw(name: Sym, bound: usize, cx: &dyn Context) -> usize {
-    Random::for_attempt(cx.seed(), &name, cx.now().0 as u32).below(bound)
+    draw_at(cx.now(), name, bound, cx)
+}
+
+pub(super) fn draw_at(time: SimTime, name: Sym, bound: usize, cx: &dyn Context) -> usize {
+    Random::for_attempt(cx.seed(), &name, time.0 as u32).below(bound)
 }

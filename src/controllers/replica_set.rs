@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::deployment::{owner_of_set, replica_sets_of};
-use super::ownership::{OwnedPod, is_bound, owned_pods};
+use super::ownership::{OwnedPod, count_pods, is_bound, owned_pods};
 use super::pods::{delete_pod, from_template, generate_name, make_pod, shuffle};
 use super::workloads::{WorkloadId, record, sync_workload, workload};
 use super::{Context, Controller};
@@ -27,9 +27,8 @@ impl Controller for ReplicaSetController {
 }
 
 fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
-    let mut active = owned_pods(id, cx);
-    active.retain(OwnedPod::is_active);
-    for count in active.len()..set.replicas() {
+    let active = count_pods(id, cx).active;
+    for count in active..set.replicas() {
         if let Some(refusal) = recorded_refusal(id, set, count, cx) {
             record(id, cx).failed_create = Some(refusal);
             return;
@@ -40,7 +39,9 @@ fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
             return;
         }
     }
-    if active.len() > set.replicas() && record(id, cx).is_edited {
+    if active > set.replicas() && record(id, cx).is_edited {
+        let mut active = owned_pods(id, cx);
+        active.retain(OwnedPod::is_active);
         let related = owner_of_set(set, cx).map_or(vec![id], |owner| replica_sets_of(owner, cx));
         let related: Vec<_> = related
             .into_iter()

@@ -1,11 +1,11 @@
 //! The StatefulSet controller: numbered pods with their own claims, by default one at a time.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::ownership::{OwnedPod, owned_pods, wanted_owner};
+use super::numbered_pods::{NumberedPods, ordinal};
+use super::ownership::wanted_owner;
 use super::pods::{delete_pod, from_template, make, make_pod};
-use super::revisions::{revision, revision_label, revision_of};
+use super::revisions::{revision, revision_label};
 use super::workloads::{Stall, WorkloadId, record, sync_workload, workload};
 use super::{Context, Controller};
 use crate::api::*;
@@ -13,11 +13,6 @@ use crate::base::{Sym, sym};
 use crate::cluster::Change;
 use crate::scheduler::Cause;
 use crate::sym;
-
-pub(super) fn ordinal(set: &Workload, pod: &Pod) -> Option<usize> {
-    let (parent, number) = pod.metadata.name.rsplit_once('-')?;
-    number.parse().ok().filter(|_| set.metadata.name == parent)
-}
 
 pub(super) struct StatefulSetController;
 
@@ -35,7 +30,7 @@ impl Controller for StatefulSetController {
                 .persistent_volume_claim_retention_policy
                 .when_scaled
                 == "Delete"
-            && ordinal(&set, gone).is_some_and(|it| !set.ordinals().contains(&it))
+            && ordinal(&set, &gone.metadata.name).is_some_and(|it| !set.ordinals().contains(&it))
         {
             delete_claims(&set, &gone.metadata.name, cx);
         }
@@ -71,10 +66,13 @@ fn delete_claims(set: &Workload, pod: &str, cx: &mut dyn Context) {
 }
 
 fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
-    let owned = owned_pods(id, cx).into_iter();
-    let pods: BTreeMap<usize, OwnedPod> = owned
-        .filter_map(|owned| Some((ordinal(set, &owned.pod)?, owned)))
-        .collect();
+    let pods = NumberedPods::take(id, set, cx);
+    close_gap(id, set, &pods, cx);
+    record(id, cx).numbered_pods = Some(pods);
+}
+
+/// `pods` are as the sync found them.
+fn close_gap(id: WorkloadId, set: &Rc<Workload>, pods: &NumberedPods, cx: &mut dyn Context) {
     let ordered = set.spec.pod_management_policy == PodManagementPolicy::OrderedReady;
     let partition =
         set.ordinals().start + set.spec.update_strategy.rolling_update.partition.max(0) as usize;
@@ -85,8 +83,7 @@ fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
     let [revision, revision_before] = [set, &before].map(|it| revision(id, it, cx));
 
     // With no `rollingUpdate`, upstream goes by how many old pods its last sync counted.
-    let is_old = |it: &&OwnedPod| it.is_active() && revision_of(id, it, cx) == revision_before;
-    let old_pods = pods.values().filter(is_old).count();
+    let old_pods = pods.active_pods_of(revision_before);
     let counted_before = std::mem::replace(&mut record(id, cx).current_replicas, old_pods);
     let strategy = &set.spec.update_strategy;
     let first_new = match strategy.r#type {
@@ -94,33 +91,32 @@ fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
         _ => partition,
     };
 
-    let waiting_for = |number, cx: &dyn Context| {
+    let waiting_for = |number| {
         let is_rolling = strategy.r#type != UpdateType::OnDelete
-            && pods.values().any(|it| revision_of(id, it, cx) != revision);
+            && pods.last_outdated(revision, 0..usize::MAX).is_some();
         is_rolling
             .then(|| Stall::Rollout(format!("waiting for {} to be ready", set.pod_name(number))))
     };
 
-    for number in set.ordinals() {
+    for number in pods.unready(set.ordinals()) {
         let (source, revision) = if number < first_new {
             (&before, revision_before)
         } else {
             (set, revision)
         };
-        let ready = match pods.get(&number) {
-            Some(owned) => owned.available,
-            None if make_numbered_pod(id, source, number, revision, cx) => false,
-            None => return,
-        };
-        if ordered && !ready {
-            if (number + 1..set.ordinals().end).any(|later| !pods.contains_key(&later)) {
+        if pods.get(number).is_none() && !make_numbered_pod(id, source, number, revision, cx) {
+            return;
+        }
+        if ordered {
+            let mut later = pods.unready(number + 1..set.ordinals().end);
+            if later.any(|it| pods.get(it).is_none()) {
                 record(id, cx).stalled = Some(Stall::Other(format!(
                     "makes no more pods until {} is ready, \
                      since its podManagementPolicy is OrderedReady",
                     set.pod_name(number)
                 )));
             } else if record(id, cx).is_edited {
-                record(id, cx).stalled = waiting_for(number, cx);
+                record(id, cx).stalled = waiting_for(number);
             }
             return;
         }
@@ -128,11 +124,7 @@ fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
     if !record(id, cx).is_edited {
         return;
     }
-    for (_, condemned) in pods
-        .iter()
-        .rev()
-        .filter(|(number, _)| !set.ordinals().contains(number))
-    {
+    for condemned in pods.condemned(set.ordinals()) {
         delete_pod(condemned, cx);
         if ordered {
             return;
@@ -141,17 +133,14 @@ fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
     if set.spec.update_strategy.r#type == UpdateType::OnDelete {
         return;
     }
-    for number in (partition..set.ordinals().end).rev() {
-        match pods.get(&number) {
-            Some(owned) if revision_of(id, owned, cx) != revision => {
-                return delete_pod(owned, cx);
-            }
-            Some(owned) if owned.available => {}
-            _ => {
-                record(id, cx).stalled = waiting_for(number, cx);
-                return;
-            }
+    let rolled = partition..set.ordinals().end;
+    let outdated = pods.last_outdated(revision, rolled.clone());
+    if let Some(number) = outdated.max(pods.unready(rolled).next_back()) {
+        match pods.get(number).filter(|_| outdated == Some(number)) {
+            Some(owned) => delete_pod(owned, cx),
+            None => record(id, cx).stalled = waiting_for(number),
         }
+        return;
     }
     if partition == set.ordinals().start {
         record(id, cx).rolled_out = Some(set.clone());

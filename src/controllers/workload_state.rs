@@ -3,7 +3,7 @@
 use std::fmt;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::ownership::{owner_of, wanted_owner};
 use super::revisions::{revision, revision_label};
@@ -11,6 +11,7 @@ use super::workloads::{Record, Stall, WorkloadId, workload};
 use super::{Context, deployment};
 use crate::api::{Key, Kind, Pod};
 use crate::base::{Code, Diagnostic, Problem, Sym, sym};
+use crate::cluster::PodInfo;
 
 /// A pod's topmost owner, or the pod itself if it has none.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -69,16 +70,24 @@ pub struct WorkloadState {
 
 pub(crate) fn workload_states(cx: &dyn Context) -> Vec<WorkloadState> {
     let mut states = IndexMap::<_, WorkloadState, FxBuildHasher>::default();
+    let mut owners = FxHashMap::default();
     for (id, record) in cx.memory().workloads.records() {
-        let state = states.entry(topmost(id, cx)).or_default();
+        let entry = states.entry(topmost(id, cx));
+        owners.insert(id, (entry.index(), Updated::of(id, cx)));
+        let state = entry.or_default();
         state.failed_create = state.failed_create.take().or(record.failed_create.clone());
         state.stalled = state.stalled.take().or(stall(record, cx));
     }
-    for info in cx.cluster().pods() {
-        let state = states.entry(workload_name(&info.pod, cx)).or_default();
-        state.pods.push(info.name);
-        state.updated +=
-            usize::from(!info.pod.metadata.is_terminating() && is_updated(&info.pod, cx));
+    for PodInfo { name, pod, .. } in cx.cluster().pods().map(|it| &**it) {
+        let (state, updated) = match wanted_owner(pod).and_then(|id| owners.get(&id)) {
+            Some(&(index, updated)) => (&mut states[index], updated),
+            None => (
+                states.entry(workload_name(pod, cx)).or_default(),
+                Updated::All,
+            ),
+        };
+        state.pods.push(*name);
+        state.updated += usize::from(!pod.metadata.is_terminating() && updated.includes(pod));
     }
     let named = |(WorkloadName(kind, (namespace, name)), state)| WorkloadState {
         name: format!("{kind}/{namespace}/{name}"),
@@ -87,14 +96,33 @@ pub(crate) fn workload_states(cx: &dyn Context) -> Vec<WorkloadState> {
     states.into_iter().map(named).collect()
 }
 
-fn is_updated(pod: &Pod, cx: &dyn Context) -> bool {
-    let Some((id, set)) = wanted_owner(pod).and_then(|id| Some((id, workload(id, cx)?))) else {
-        return true;
-    };
-    match deployment::owner_of_set(&set, cx).and_then(|it| workload(it, cx)) {
-        Some(owner) => deployment::has_template(&set, &owner.spec.template),
-        None => {
-            (pod.metadata.label(revision_label())).is_none_or(|it| it == revision(id, &set, cx))
+/// Which of an owner's pods come from the current template.
+#[derive(Clone, Copy)]
+enum Updated {
+    All,
+    None,
+    OfRevision(Sym),
+}
+
+impl Updated {
+    fn of(id: WorkloadId, cx: &dyn Context) -> Self {
+        let Some(set) = workload(id, cx).filter(|_| id.0 != Kind::Deployment) else {
+            return Self::All;
+        };
+        match deployment::owner_of_set(&set, cx).and_then(|it| workload(it, cx)) {
+            Some(owner) if deployment::has_template(&set, &owner.spec.template) => Self::All,
+            Some(_) => Self::None,
+            None => Self::OfRevision(revision(id, &set, cx)),
+        }
+    }
+
+    fn includes(self, pod: &Pod) -> bool {
+        match self {
+            Self::All => true,
+            Self::None => false,
+            Self::OfRevision(current) => {
+                (pod.metadata.label(revision_label())).is_none_or(|it| it == current)
+            }
         }
     }
 }

@@ -6,10 +6,12 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::daemon_nodes::DaemonNodes;
+use super::numbered_pods::NumberedPods;
+use super::pod_index::PodIndex;
 use super::pods::{draw, shuffle};
 use super::{Context, Controller, job};
 use crate::api::{Key, Kind, Workload};
@@ -28,6 +30,7 @@ pub(super) struct Workloads {
     /// The pods of time 0 have been made.
     pub started: bool,
     pub pods_made: usize,
+    pub bytes_made: u64,
     /// How many pods and nodes the controllers have looked at.
     pub steps: usize,
 }
@@ -35,8 +38,7 @@ pub(super) struct Workloads {
 /// What a controller remembers about one workload.
 #[derive(Clone, Default)]
 pub(super) struct Record {
-    /// By `namespace/name`, oldest first.
-    pub pods: IndexSet<Sym, FxBuildHasher>,
+    pub pods: PodIndex,
     /// A Deployment's, oldest first.
     pub replica_sets: Vec<Sym>,
     /// An event has changed it, so it may remove pods and roll out.
@@ -52,6 +54,9 @@ pub(super) struct Record {
     /// How many pods a dump's ReplicaSet had when it was refused more, for no reason that is here.
     pub refused_beyond: Option<usize>,
     pub daemon_nodes: Option<DaemonNodes>,
+    pub numbered_pods: Option<NumberedPods>,
+    /// Those that have come, gone or changed since `numbered_pods` was brought up to date.
+    pub changed_pods: Option<Vec<Sym>>,
     pub job: job::Progress,
     /// The number in the name of its newest pod.
     pub serial: usize,
@@ -59,6 +64,17 @@ pub(super) struct Record {
     pub failed_create: Option<String>,
     /// What it is waiting for, if it cannot reach its spec.
     pub stalled: Option<Stall>,
+}
+
+impl Record {
+    /// `is_owned` is false for a pod that has gone, or has another owner now.
+    pub fn pod_changed(&mut self, name: Sym, is_owned: bool) {
+        match is_owned {
+            true => self.pods.put(name),
+            false => self.pods.remove(name),
+        }
+        self.changed_pods.iter_mut().for_each(|it| it.push(name));
+    }
 }
 
 #[derive(Clone)]
@@ -110,15 +126,16 @@ pub(super) fn enqueue(time: SimTime, id: WorkloadId, cx: &mut dyn Context) {
     }
 }
 
-pub(super) fn enqueue_each(
-    cx: &mut dyn Context,
-    concerns: impl Fn(WorkloadId, &mut Record) -> bool,
-) {
-    let records = cx.memory_mut().workloads.records.iter_mut();
-    let concerned = records.filter_map(|(&id, record)| concerns(id, record).then_some(id));
-    for id in concerned.collect::<Vec<_>>() {
-        enqueue(cx.now(), id, cx);
-    }
+/// In the order in which they came.
+pub(super) fn daemon_sets(cx: &dyn Context) -> Vec<WorkloadId> {
+    let (sets, records) = (
+        &cx.cluster().store.daemon_sets,
+        &cx.memory().workloads.records,
+    );
+    let mut ids = Vec::from_iter(sets.iter().map(|it| (Kind::DaemonSet, it.metadata.key())));
+    ids.retain(|id| records.contains_key(id));
+    ids.order_by_key(|id| records.get_index_of(id));
+    ids
 }
 
 /// A real controller retries a refused pod for ever. Here it does once the answer may differ.

@@ -39,6 +39,7 @@ mod released_library;
 mod releases;
 mod scheduling_cycle;
 mod sharing;
+mod short_cuts;
 mod targets_agree;
 mod triage;
 mod workloads;
