@@ -4,8 +4,11 @@ use crate::base::{SimTime, Sym, listed};
 use crate::trace::{Attempt, PodTrace};
 
 /// Such as "goes to node a, the best of 3 feasible nodes".
-pub(crate) fn destination(pod: &PodTrace, node: Sym) -> String {
-    let how = pod.attempts.last().map(|last| how_bound(pod, last));
+pub(crate) fn destination(pod: &PodTrace, node: Sym, attempts: usize) -> String {
+    let how = pod
+        .attempts
+        .last()
+        .map(|last| how_bound(pod, last, attempts));
     // A name such as `a` would otherwise read as a word of the sentence.
     let noun = if node.chars().all(char::is_alphabetic) {
         "node "
@@ -15,7 +18,7 @@ pub(crate) fn destination(pod: &PodTrace, node: Sym) -> String {
     format!("goes to {noun}{node}{}", how.unwrap_or_default())
 }
 
-fn how_bound(pod: &PodTrace, last: &Attempt) -> String {
+fn how_bound(pod: &PodTrace, last: &Attempt, attempts: usize) -> String {
     let victims: Vec<Sym> = pod
         .attempts
         .iter()
@@ -25,8 +28,8 @@ fn how_bound(pod: &PodTrace, last: &Attempt) -> String {
         _ if !victims.is_empty() => {
             format!(" at {}, after preempting {}", last.time, listed(victims))
         }
-        _ if last.time > SimTime::ZERO && pod.attempts.len() > 1 => {
-            format!(" at {}, on attempt {}", last.time, pod.attempts.len())
+        _ if last.time > SimTime::ZERO && attempts > 1 => {
+            format!(" at {}, on attempt {attempts}", last.time)
         }
         (1, _) if last.evaluated_nodes > 1 => ", the only node found that fits".to_owned(),
         (1, _) => String::new(),

@@ -255,12 +255,10 @@ impl<'a> Trials<'a> {
             remedy.disturbance == Disturbance::FEWER_REPLICAS,
         );
         let only = match running[..] {
-            [(pod, node)] if of == 1 => sim
-                .trace()
-                .pods
-                .iter()
-                .rfind(|it| it.name == pod)
-                .zip(Some(node)),
+            [(pod, node)] if of == 1 => {
+                let index = sim.trace().pods.iter().rposition(|it| it.name == pod);
+                index.zip(Some(node))
+            }
             _ => None,
         };
         let mut outcome = match only {
@@ -268,8 +266,10 @@ impl<'a> Trials<'a> {
                 "nothing is left Pending, with {} running",
                 counted(running.len(), "pod")
             ),
-            Some((pod, node)) if preempts.is_empty() => {
-                format!("{} {}", pod.name, destination(pod, node))
+            Some((index, node)) if preempts.is_empty() => {
+                let pod = &sim.trace().pods[index];
+                let attempts = sim.folds().attempts(index, pod);
+                format!("{} {}", pod.name, destination(pod, node, attempts))
             }
             _ => format!("schedules {of} of {of}"),
         };

@@ -87,7 +87,7 @@ impl<'a> Inquiry<'a> {
     }
 
     pub async fn ask_paced(&self, question: &Question, pace: &Pace) -> Result<Answer, String> {
-        let mut sim = Sim::new(self.scenario);
+        let mut sim = Sim::new(self.scenario).folding_repeats();
         sim.run_paced(pace).await;
         let mut caveats = Caveats::of(self.diagnostics, &sim);
         if matches!(question, Question::Triage | Question::Workload(_)) {
@@ -152,7 +152,7 @@ impl<'a> Inquiry<'a> {
 
     /// Those of the pod's workload.
     pub(crate) async fn fixes(&self, pod: Sym, pace: &Pace) -> Fixes {
-        let mut sim = Sim::new(self.scenario);
+        let mut sim = Sim::new(self.scenario).folding_repeats();
         sim.run_paced(pace).await;
         let has_it = |_: &str, standing: &Standing| standing.pending.contains(&pod);
         let triage = triage(&self.trials(&sim, pace), &has_it).await;

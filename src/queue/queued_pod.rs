@@ -51,6 +51,14 @@ impl QueuedPod {
         }
     }
 
+    /// The plugins that are asked whether an event wakes it.
+    pub(super) fn waits_on(&self) -> &[Sym] {
+        match &self.gate {
+            Some((plugin, _)) => std::slice::from_ref(plugin),
+            None => &self.rejected_by,
+        }
+    }
+
     pub(super) fn run_pre_enqueue(&mut self, cx: &Cx) {
         let mut plugins = self
             .framework

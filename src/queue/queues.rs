@@ -4,10 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::QueuedPod;
 use super::heap::Heap;
+use super::offer::{Audience, MAX_LISTED_PODS, Offered};
 use super::requeue::{Decision, decide};
-use crate::base::{Point, SimTime, Sym};
+use super::unschedulable::Unschedulable;
+use crate::base::{Order, Point, SimTime, Sym, sym};
 use crate::cluster::{Change, Cluster, PodInfo};
 use crate::config::Config;
 use crate::features::Behaviour;
@@ -49,12 +53,22 @@ pub struct Move {
     pub gate: Option<(Sym, String)>,
 }
 
+/// The end of the backoff, then priority, then arrival.
+type BackoffKey = (SimTime, Reverse<i32>, u64);
+
+#[derive(Clone, Copy)]
+enum Place {
+    Active,
+    Backoff(BackoffKey),
+    Unschedulable(u64),
+}
+
 pub struct Queue {
     active: Heap<Box<QueuedPod>>,
-    /// By the end of the backoff, then priority, then arrival.
-    backoff: BTreeMap<(SimTime, Reverse<i32>, u64), Box<QueuedPod>>,
-    /// Gated pods too. By arrival, which is also the order of their timestamps.
-    unschedulable: BTreeMap<u64, Box<QueuedPod>>,
+    backoff: BTreeMap<BackoffKey, Box<QueuedPod>>,
+    unschedulable: Unschedulable,
+    /// By `namespace/name`.
+    places: FxHashMap<Sym, Place>,
     /// All profiles share the first one's QueueSort.
     sorter: Rc<Framework>,
     initial_backoff: SimTime,
@@ -89,7 +103,8 @@ impl Queue {
         Self {
             active: Heap::default(),
             backoff: BTreeMap::new(),
-            unschedulable: BTreeMap::new(),
+            unschedulable: Unschedulable::default(),
+            places: FxHashMap::default(),
             sorter,
             initial_backoff: config.initial_backoff,
             max_backoff: config.max_backoff,
@@ -105,11 +120,12 @@ impl Queue {
             active: self.active.clone(),
             backoff: self.backoff.clone(),
             unschedulable: self.unschedulable.clone(),
+            places: self.places.clone(),
             sorter: frameworks[0].clone(),
             moves: Vec::new(),
             ..*self
         };
-        let waiting = (fork.backoff.values_mut()).chain(fork.unschedulable.values_mut());
+        let waiting = (fork.backoff.values_mut()).chain(fork.unschedulable.pods.values_mut());
         for pod in waiting.chain(fork.active.items_mut()) {
             let name = pod.framework.scheduler_name;
             let own = frameworks.iter().find(|it| it.scheduler_name == name);
@@ -123,7 +139,7 @@ impl Queue {
             .items()
             .iter()
             .chain(self.backoff.values())
-            .chain(self.unschedulable.values())
+            .chain(self.unschedulable.pods.values())
             .map(Box::as_ref)
     }
 
@@ -147,13 +163,11 @@ impl Queue {
                     !pod.rejected_by.is_empty()
                         && (pod.burst.0 < now.time || pod.burst.1 < MAX_BURST)
                 };
-                let (&key, _) = self
-                    .backoff
-                    .iter()
-                    .filter(|_| now.has(Behaviour::PopFromBackoff))
-                    .find(|(_, pod)| may_go_early(pod))?;
+                now.has(Behaviour::PopFromBackoff).then_some(())?;
+                let (&key, _) = self.backoff.iter().find(|(_, pod)| may_go_early(pod))?;
                 self.backoff.remove(&key)
             })?;
+        self.places.remove(&pod.entry.info.name);
         pod.entry.attempts += 1;
         pod.burst = (
             now.time,
@@ -185,7 +199,7 @@ impl Queue {
         {
             self.release(pod, now, true);
         } else {
-            self.park(pod);
+            self.park(pod, now);
         }
     }
 
@@ -197,67 +211,108 @@ impl Queue {
         concerns: impl Fn(&QueuedPod) -> bool,
         mut report: impl FnMut(u32, Decision),
     ) {
-        let wakes = |_: &u64, pod: &mut Box<QueuedPod>| {
-            concerns(pod) && {
+        let mut woken = Vec::new();
+        for (&arrival, pod) in self.unschedulable.pods.iter().filter(|it| concerns(it.1)) {
+            let decision = decide(pod, change, now);
+            report(pod.id, decision);
+            woken.extend(decision.wakes.then_some(arrival));
+        }
+        woken.into_iter().for_each(|it| _ = self.wake(it, now));
+    }
+
+    /// As [`Self::offer`], in a time that does not grow with the replicas that stay asleep.
+    pub(crate) fn offer_to(&mut self, audience: Audience, change: &Change, now: Now) -> Offered {
+        let mut offered = Offered::default();
+        let mut decisions = match audience {
+            _ if self.unschedulable.pods.is_empty() => return offered,
+            Audience::Nobody => return offered,
+            Audience::Only(name) => Vec::from_iter(self.waiting(name).map(|pod| {
                 let decision = decide(pod, change, now);
-                report(pod.id, decision);
-                decision.wakes
+                (pod.entry.timestamp.1, decision)
+            })),
+            _ if now.cluster.fast_paths_off || self.is_about_a_waiting_pod(change) => {
+                let concerns = |pod: &QueuedPod| audience.includes(pod);
+                self.offer(change, now, concerns, |pod, it| offered.add(pod, it));
+                return offered;
+            }
+            _ => {
+                let mut decisions = Vec::new();
+                for (first, all) in self.unschedulable.groups() {
+                    if audience.includes(first) {
+                        let decision = decide(first, change, now);
+                        let listed = match decision.wakes {
+                            true => all.len(),
+                            false => all.len().min(MAX_LISTED_PODS),
+                        };
+                        decisions.extend(all.iter().take(listed).map(|&it| (it, decision)));
+                        offered.unlisted += all.len() - listed;
+                    }
+                }
+                decisions
             }
         };
-        for (_, pod) in self.unschedulable.extract_if(.., wakes).collect::<Vec<_>>() {
-            self.release(pod, now, true);
+        decisions.order_by_key(|&(arrival, _)| arrival);
+        for (arrival, decision) in decisions {
+            offered.add(self.unschedulable.pods[&arrival].id, decision);
+            if decision.wakes {
+                self.wake(arrival, now);
+            }
         }
+        offered
+    }
+
+    fn waiting(&self, name: Sym) -> Option<&QueuedPod> {
+        match self.places.get(&name)? {
+            Place::Unschedulable(arrival) => self.unschedulable.pods.get(arrival).map(Box::as_ref),
+            _ => None,
+        }
+    }
+
+    fn is_about_a_waiting_pod(&self, change: &Change) -> bool {
+        let (old, new) = change.pods();
+        (old.or(new)).is_some_and(|pod| self.waiting(sym(&pod.metadata.full_name())).is_some())
+    }
+
+    /// False if a PreEnqueue plugin holds the pod back.
+    fn wake(&mut self, arrival: u64, now: Now) -> bool {
+        let pod = self.unschedulable.remove(arrival);
+        pod.is_some_and(|pod| self.release(pod, now, true))
     }
 
     /// Replaces a queued pod's object, leaving it in its queue.
     pub fn update(&mut self, info: Rc<PodInfo>, now: Now) {
-        let mut waiting = self
-            .backoff
-            .values_mut()
-            .chain(self.unschedulable.values_mut());
-        if let Some(pod) = waiting.find(|pod| pod.entry.info.name == info.name) {
-            pod.entry.info = info;
-        } else if let Some(mut pod) = self.remove(info.name, now) {
-            pod.entry.info = info;
-            self.active.push(pod, less_by(&self.sorter, now));
-        }
+        let place = self.places.get(&info.name).copied();
+        let Some((place, mut pod)) = place.zip(self.remove(info.name, now)) else {
+            return;
+        };
+        pod.entry.info = info;
+        self.put(pod, place, now);
     }
 
     /// Moves a waiting pod to the active queue, whatever its backoff.
     pub fn activate(&mut self, name: Sym, now: Now) {
-        if let Some(pod) = self.remove_waiting(name) {
+        if !matches!(self.places.get(&name), Some(Place::Active))
+            && let Some(pod) = self.remove(name, now)
+        {
             self.release(pod, now, false);
         }
     }
 
     pub fn remove(&mut self, name: Sym, now: Now) -> Option<Box<QueuedPod>> {
-        self.remove_waiting(name).or_else(|| {
-            let index = self
-                .active
-                .items()
-                .iter()
-                .position(|pod| pod.entry.info.name == name)?;
-            self.active.remove(index, less_by(&self.sorter, now))
-        })
-    }
-
-    fn remove_waiting(&mut self, name: Sym) -> Option<Box<QueuedPod>> {
-        let backing_off = self
-            .backoff
-            .extract_if(.., |_, pod| pod.entry.info.name == name)
-            .next()
-            .map(|(_, pod)| pod);
-        backing_off.or_else(|| {
-            self.unschedulable
-                .extract_if(.., |_, pod| pod.entry.info.name == name)
-                .next()
-                .map(|(_, pod)| pod)
-        })
+        match self.places.remove(&name)? {
+            Place::Active => {
+                let mut pods = self.active.items().iter();
+                let index = pods.position(|pod| pod.entry.info.name == name)?;
+                self.active.remove(index, less_by(&self.sorter, now))
+            }
+            Place::Backoff(key) => self.backoff.remove(&key),
+            Place::Unschedulable(arrival) => self.unschedulable.remove(arrival),
+        }
     }
 
     /// When [`Self::flush`] next has something to do.
     pub fn next_flush(&self) -> Option<SimTime> {
-        let overdue = self.unschedulable.values().next().map(|pod| {
+        let overdue = self.unschedulable.pods.values().next().map(|pod| {
             let overdue_from = (pod.entry.timestamp.0 + MAX_UNSCHEDULABLE).max(self.last_flush);
             round_up(overdue_from + SimTime(1), FLUSH_PERIOD)
         });
@@ -284,15 +339,13 @@ impl Queue {
             return Vec::new();
         }
         self.last_flush = now.time;
-        let overdue: Vec<_> = self
-            .unschedulable
-            .extract_if(.., |_, pod| {
-                now.time - pod.entry.timestamp.0 > MAX_UNSCHEDULABLE
-            })
+        let waiting = self.unschedulable.pods.iter();
+        let overdue: Vec<_> = waiting
+            .take_while(|(_, pod)| now.time - pod.entry.timestamp.0 > MAX_UNSCHEDULABLE)
+            .map(|(&arrival, pod)| (arrival, pod.id))
             .collect();
-        overdue
-            .into_iter()
-            .filter_map(|(_, pod)| Some(pod.id).filter(|_| self.release(pod, now, true)))
+        (overdue.into_iter())
+            .filter_map(|(arrival, id)| self.wake(arrival, now).then_some(id))
             .collect()
     }
 
@@ -329,7 +382,7 @@ impl Queue {
         let info = pod.entry.info.clone();
         pod.run_pre_enqueue(&now.cx(&info));
         if pod.gate.is_some() {
-            self.park(pod);
+            self.park(pod, now);
             return false;
         }
         let mut ends = pod.entry.timestamp.0 + self.backoff_of(&pod, now);
@@ -340,14 +393,9 @@ impl Queue {
         }
         if after_backoff && ends > now.time {
             self.note(&pod, Stage::Backoff);
-            self.backoff.insert(
-                (
-                    round_up(ends, BACKOFF_FLUSH_PERIOD),
-                    Reverse(info.priority),
-                    pod.entry.timestamp.1,
-                ),
-                pod,
-            );
+            let ends = round_up(ends, BACKOFF_FLUSH_PERIOD);
+            let key = (ends, Reverse(info.priority), pod.entry.timestamp.1);
+            self.put(pod, Place::Backoff(key), now);
         } else {
             self.push_active(pod, now);
         }
@@ -356,19 +404,26 @@ impl Queue {
 
     fn push_active(&mut self, pod: Box<QueuedPod>, now: Now) {
         self.note(&pod, Stage::Active);
-        self.active.push(pod, less_by(&self.sorter, now));
+        self.put(pod, Place::Active, now);
     }
 
-    fn park(&mut self, pod: Box<QueuedPod>) {
-        self.note(
-            &pod,
-            if pod.gate.is_some() {
-                Stage::Gated
-            } else {
-                Stage::Unschedulable
-            },
-        );
-        self.unschedulable.insert(pod.entry.timestamp.1, pod);
+    fn park(&mut self, pod: Box<QueuedPod>, now: Now) {
+        let stage = match pod.gate {
+            Some(_) => Stage::Gated,
+            None => Stage::Unschedulable,
+        };
+        self.note(&pod, stage);
+        let place = Place::Unschedulable(pod.entry.timestamp.1);
+        self.put(pod, place, now);
+    }
+
+    fn put(&mut self, pod: Box<QueuedPod>, place: Place, now: Now) {
+        self.places.insert(pod.entry.info.name, place);
+        match place {
+            Place::Active => self.active.push(pod, less_by(&self.sorter, now)),
+            Place::Backoff(key) => _ = self.backoff.insert(key, pod),
+            Place::Unschedulable(_) => self.unschedulable.insert(pod),
+        }
     }
 
     fn note(&mut self, pod: &QueuedPod, stage: Stage) {

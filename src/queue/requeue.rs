@@ -18,6 +18,14 @@ pub struct Decision {
     why: &'static str,
 }
 
+impl Decision {
+    pub(crate) const FLUSHED: Self = Self {
+        wakes: true,
+        by: None,
+        why: "it had waited five minutes for an event",
+    };
+}
+
 impl fmt::Display for Decision {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.by
@@ -41,12 +49,7 @@ pub fn decide(pod: &QueuedPod, change: &Change, now: Now) -> Decision {
     if let Some(why) = pre_check(&cx, pod, change).filter(|_| !hinted) {
         return by_queue(false, why);
     }
-    let plugins = pod
-        .gate
-        .as_ref()
-        .map_or(pod.rejected_by.as_slice(), |(plugin, _)| {
-            std::slice::from_ref(plugin)
-        });
+    let plugins = pod.waits_on();
     if plugins.is_empty() {
         return by_queue(true, "no plugin rejected the pod, so any event may help");
     }

@@ -66,6 +66,11 @@ pub fn run_verdict(trace: &Trace) -> String {
 }
 
 pub fn pod_verdict(pod: &PodTrace) -> String {
+    verdict_after(pod.attempts.len(), pod)
+}
+
+/// `attempts` has those that the trace leaves out.
+pub(crate) fn verdict_after(attempts: usize, pod: &PodTrace) -> String {
     let name = pod.name;
     let last = pod.attempts.last();
     match (pod.node, &pod.held, last) {
@@ -75,7 +80,7 @@ pub fn pod_verdict(pod: &PodTrace) -> String {
             } else {
                 ""
             };
-            format!("{name} {}{gone}.", destination(pod, node))
+            format!("{name} {}{gone}.", destination(pod, node, attempts))
         }
         _ if pod.is_deleted() => format!("{name} was deleted before it was bound."),
         (_, Some(Held::OtherScheduler), _) => format!(

@@ -11,7 +11,7 @@ use crate::base::{Point, SimTime, Sym};
 use crate::cluster::{Change, NodeId, PodInfo};
 use crate::features::Behaviour;
 use crate::framework::{Cx, Cycle, Effect, Effects, Failure, PreBind, interned};
-use crate::queue::QueuedPod;
+use crate::queue::{Audience, QueuedPod};
 use crate::sym;
 use crate::trace::{Answer, Role, Stage};
 
@@ -72,8 +72,9 @@ impl AssumedPods {
         self.pods.get_mut(&id)
     }
 
-    pub fn record_event(&mut self, change: &Change, concerns: impl Fn(&QueuedPod) -> bool) {
-        if self.pods.values().any(|pod| concerns(&pod.queued)) {
+    pub fn record_event(&mut self, change: &Change, audience: Audience) {
+        let mut pods = self.pods.values();
+        if !matches!(audience, Audience::Nobody) && pods.any(|it| audience.includes(&it.queued)) {
             self.events.push(change.clone());
         }
     }
@@ -228,7 +229,11 @@ impl KubeScheduler {
         self.cluster.put_pod(pod.queued.entry.info.clone());
         if in_binding_cycle {
             let freed = Change::deleted(Object::Pod(pod.info.pod.clone()));
-            self.offer(&freed, Cause::Minor("gave up its node"), |_| true);
+            self.offer(
+                &freed,
+                Cause::Minor("gave up its node"),
+                Audience::Everybody,
+            );
         }
         self.handle_failure(pod.queued, failed, &events, true);
     }

@@ -10,7 +10,7 @@ use crate::api::{Kind, Object, Pod};
 use crate::base::{Code, Diagnostic, Span, Sym, sym};
 use crate::cluster::{Action, Change, PodInfo};
 use crate::framework::Cx;
-use crate::queue::QueuedPod;
+use crate::queue::{Audience, QueuedPod};
 use crate::trace::{Held, Stage};
 
 /// Why an object changed, with the words that follow its name in the timeline.
@@ -55,7 +55,7 @@ impl KubeScheduler {
             Object::Pod(pod) if !pod.is_assigned() => {
                 let info = self.cache(&pod);
                 // No other pod is told of a pending one.
-                self.offer(&change, cause, |_| false);
+                self.offer(&change, cause, Audience::Nobody);
                 self.enqueue(info);
             }
             other => {
@@ -149,13 +149,13 @@ impl KubeScheduler {
             (false, false) => {
                 self.retries.record_change(self.now);
                 self.with_queue(|queue, now| queue.update(info, now));
-                self.offer(change, cause, |queued| queued.entry.info.name == name);
+                self.offer(change, cause, Audience::Only(name));
             }
         }
     }
 
     pub fn delete(&mut self, object: Object, cause: Cause) {
-        let (mut pending, mut wakes_pods) = (None, true);
+        let (mut pending, mut audience) = (None, Audience::Everybody);
         if let Object::Pod(pod) = &object {
             let name = sym(&pod.metadata.full_name());
             if let Some(KnownPod { id, .. }) = self.pods.remove(&name) {
@@ -163,51 +163,44 @@ impl KubeScheduler {
                 self.dequeue(name);
                 self.journal.stage(id, self.now, Stage::Deleted);
             }
-            wakes_pods = pod.is_assigned();
-            pending = self.cluster.pod(name).filter(|_| !wakes_pods).cloned();
+            if !pod.is_assigned() {
+                (pending, audience) = (self.cluster.pod(name).cloned(), Audience::Nobody);
+            }
         }
         self.cluster.remove(object.kind(), object.metadata().key());
         self.retries.record_change(self.now);
         pending.iter().for_each(|info| self.end_nomination(info));
         let change = Change::deleted(object);
-        self.offer(&change, cause, |_| wakes_pods);
+        self.offer(&change, cause, audience);
         self.outbox.push_back(Output::Changed(change));
     }
 
     /// A lasting change that every waiting pod hears of.
     fn announce(&mut self, change: &Change, cause: Cause) {
         self.retries.record_change(self.now);
-        self.offer(change, cause, |queued| {
-            !matches!(cause, Cause::CordonTaint) || queued.entry.info.pod.spec.spreads_by_taints()
-        });
+        let audience = match cause {
+            Cause::CordonTaint => Audience::SpreadingByTaints,
+            _ => Audience::Everybody,
+        };
+        self.offer(change, cause, audience);
     }
 
-    /// Asks each waiting pod that `concerns` accepts whether the change is worth another attempt.
-    pub(super) fn offer(
-        &mut self,
-        change: &Change,
-        cause: Cause,
-        concerns: impl Fn(&QueuedPod) -> bool,
-    ) {
+    /// Asks each waiting pod of the audience whether the change is worth another attempt.
+    pub(super) fn offer(&mut self, change: &Change, cause: Cause, audience: Audience) {
         let is_event = change.action != Action::NONE && Change::is_watchable(change.kind);
-        let concerns = |pod: &QueuedPod| is_event && concerns(pod);
-        let mut decisions = Vec::new();
-        self.with_queue(|queue, now| {
-            queue.offer(change, now, concerns, |pod, decision| {
-                decisions.push((pod, decision.wakes, decision))
-            })
-        });
-        for &(pod, ..) in decisions.iter().filter(|(_, woken, _)| *woken) {
+        let audience = if is_event { audience } else { Audience::Nobody };
+        let mut offered = self.with_queue(|queue, now| queue.offer_to(audience, change, now));
+        for &(pod, _) in &offered.woken {
             self.retries.record_outcome(pod, false);
         }
-        self.assumed.record_event(change, concerns);
+        self.assumed.record_event(change, audience);
         let (span, verb, minor) = match cause {
             Cause::Event(span, verb) => (Some(span), verb, false),
             Cause::Consequence(verb) => (None, verb, false),
             Cause::Minor(verb) => (None, verb, true),
             Cause::CordonTaint => (None, "tainted for its cordon", true),
             Cause::Routine(verb) => {
-                decisions.retain(|(_, woken, _)| *woken);
+                (offered.sleepers, offered.unlisted) = Default::default();
                 (None, verb, true)
             }
         };
@@ -219,7 +212,6 @@ impl KubeScheduler {
                 false => format!("{title} {verb}, which is no event to the scheduler"),
             }
         };
-        self.journal
-            .event(self.now, summary, span, minor, decisions);
+        self.journal.event(self.now, summary, span, minor, offered);
     }
 }

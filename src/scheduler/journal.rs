@@ -5,16 +5,15 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Choice;
+use super::folding::Folding;
 use crate::api::ResourceClaim;
-use crate::base::{Order, SimTime, Span, Sym};
+use crate::base::{SimTime, Span, Sym};
 use crate::cluster::{Cluster, PodInfo};
 use crate::framework::{Lens, ScoreTable};
-use crate::queue::{Move, QueuedPod};
+use crate::queue::{Decision, Move, Offered, QueuedPod};
 use crate::sym;
 use crate::trace::*;
 
-/// An event lists this many of the pods that it did not wake, and counts the rest.
-const MAX_LISTED_SLEEPERS: usize = 50;
 /// Beyond this many events, a consequence that woke no pod is not recorded.
 const MAX_QUIET_EVENTS: usize = 500;
 
@@ -40,6 +39,8 @@ pub(crate) struct Journal {
     pub scores: Option<FxHashMap<(u32, usize), Rc<Scored>>>,
     /// By pod: the ResourceClaims with which it was bound, if it has any.
     pub resource_claims: FxHashMap<u32, Rc<[Rc<ResourceClaim>]>>,
+    /// `None` if the trace is to have every attempt.
+    pub folding: Option<Folding>,
     pub(super) watch: Option<Watch>,
     /// A node whose figures the lens is to have, however far it is from the best.
     pub focus: Option<Sym>,
@@ -53,6 +54,7 @@ impl Journal {
             trace: self.trace.clone(),
             scores: self.scores.clone(),
             resource_claims: self.resource_claims.clone(),
+            folding: self.folding.clone(),
             watch: None,
             focus: self.focus,
             series: self.series.clone(),
@@ -214,6 +216,9 @@ impl Journal {
                 Some(message),
             )
         });
+        if let Some(folding) = &mut self.folding {
+            folding.fold(id, &mut self.trace);
+        }
     }
 
     pub fn written_to(&mut self, id: u32) {
@@ -231,30 +236,37 @@ impl Journal {
         });
     }
 
-    /// `decisions` are for the pods that were waiting. A `minor` event is kept only if some were.
-    pub fn event<D: ToString>(
+    pub fn flushed(&mut self, time: SimTime, pods: Vec<u32>) {
+        let mut flush = Offered {
+            woken: pods.into_iter().map(|it| (it, Decision::FLUSHED)).collect(),
+            ..Offered::default()
+        };
+        (self.folding.iter()).for_each(|it| it.shorten_flush(&mut flush));
+        let summary = || "Five-minute flush of unschedulable pods".to_owned();
+        self.event(time, summary, None, true, flush);
+    }
+
+    /// A `minor` event is kept only if some pods were waiting.
+    pub fn event(
         &mut self,
         time: SimTime,
         summary: impl FnOnce() -> String,
         span: Option<Span>,
         minor: bool,
-        mut decisions: Vec<(u32, bool, D)>,
+        offered: Offered,
     ) {
-        let woken = decisions.iter().filter(|(_, woken, _)| *woken).count();
         if span.is_none()
-            && woken == 0
-            && (minor && decisions.is_empty() || self.trace.events.len() >= MAX_QUIET_EVENTS)
+            && offered.woken.is_empty()
+            && (minor && offered.sleepers.is_empty() || self.trace.events.len() >= MAX_QUIET_EVENTS)
         {
             return;
         }
-        decisions.order_by_key(|&(_, woken, _)| !woken);
-        let unlisted = decisions.len().saturating_sub(woken + MAX_LISTED_SLEEPERS) as u32;
-        let listed = decisions.into_iter().take(woken + MAX_LISTED_SLEEPERS);
+        let listed = offered.woken.into_iter().chain(offered.sleepers);
         let wakes = listed
-            .map(|(pod, woken, why)| Wake {
+            .map(|(pod, decision)| Wake {
                 pod,
-                woken,
-                why: why.to_string(),
+                woken: decision.wakes,
+                why: decision.to_string(),
             })
             .collect();
         self.trace.events.push(EventTrace {
@@ -262,7 +274,7 @@ impl Journal {
             summary: summary(),
             span,
             wakes,
-            unlisted,
+            unlisted: offered.unlisted as u32,
         });
         self.trace.ended_at = time;
     }

@@ -186,11 +186,8 @@ impl KubeScheduler {
 
     pub fn advance_to(&mut self, time: SimTime) {
         self.now = time;
-        let flushed = self.with_queue(Queue::flush).into_iter();
-        let decisions = flushed.map(|pod| (pod, true, "it had waited five minutes for an event"));
-        let summary = || "Five-minute flush of unschedulable pods".to_owned();
-        self.journal
-            .event(time, summary, None, true, decisions.collect());
+        let flushed = self.with_queue(Queue::flush);
+        self.journal.flushed(time, flushed);
     }
 
     pub fn queued_pods(&self) -> Vec<Sym> {

@@ -6,6 +6,7 @@ mod attempt;
 mod binding;
 mod event_handlers;
 mod eviction;
+mod folding;
 mod journal;
 mod known_bugs;
 mod kube_scheduler;

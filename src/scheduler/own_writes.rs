@@ -5,8 +5,10 @@ use std::rc::Rc;
 
 use super::{Cause, KubeScheduler, Output};
 use crate::api::{Object, Pod};
+use crate::base::sym;
 use crate::cluster::{Change, PodInfo};
 use crate::features::Behaviour;
+use crate::queue::Audience;
 
 #[derive(Clone)]
 pub(super) enum OwnWrite {
@@ -38,31 +40,33 @@ impl KubeScheduler {
                 OwnWrite::Binding { pending, bound } => {
                     // The scheduler sees a pod arrive on a node, and the controllers see an update.
                     let [pending, bound] = [pending, bound].map(Object::Pod);
-                    self.offer(&Change::added(bound.clone()), Cause::Minor("bound"), |_| {
-                        true
-                    });
+                    self.offer(
+                        &Change::added(bound.clone()),
+                        Cause::Minor("bound"),
+                        Audience::Everybody,
+                    );
                     self.outbox.push_back(Output::Changed(Change {
                         old: Some(pending),
                         ..Change::status_written(bound)
                     }));
                 }
                 OwnWrite::Status(pod) => {
-                    let key = pod.metadata.key();
+                    let name = sym(&pod.metadata.full_name());
                     self.offer(
                         &Change::status_written(Object::Pod(pod)),
                         Cause::Routine("has its new message written to its status"),
-                        |queued| queued.entry.info.pod.metadata.key() == key,
+                        Audience::Only(name),
                     );
                 }
                 OwnWrite::ResourceClaim(change, verb) => {
-                    self.offer(&change, Cause::Routine(verb), |_| true)
+                    self.offer(&change, Cause::Routine(verb), Audience::Everybody)
                 }
                 OwnWrite::EndOfNomination(pod) => {
                     let priority = pod.priority();
                     self.offer(
                         &Change::deleted(Object::Pod(pod)),
                         Cause::Minor("is no longer nominated"),
-                        |queued| queued.entry.info.priority <= priority,
+                        Audience::UpToPriority(priority),
                     );
                 }
             }

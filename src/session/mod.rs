@@ -41,6 +41,7 @@ use crate::report::{
 };
 use crate::scenario::{ProfileChange, Scenario};
 use crate::sim::Sim;
+use crate::trace::Folds;
 use crate::yaml::apply;
 
 const CANNOT_EDIT: &str = "The grid cannot safely edit this part of the config: it is shared \
@@ -53,6 +54,7 @@ pub struct Session {
     analysis: Analysis,
     input: Input,
     evidence: Option<Evidence>,
+    pub(crate) folds: Folds,
 }
 
 impl Session {
@@ -79,21 +81,24 @@ impl Session {
     }
 
     pub async fn open_paced(input: Input, pace: &Pace) -> Self {
-        Self::open_observed(input, pace, &mut |_| {}).await
+        Self::open_observed(input, pace, |sim| sim, &mut |_| {}).await
     }
 
-    /// `observe` is shown the finished run, which the session does not keep.
+    /// `set_up` is given the run before it starts. `observe` is shown it once it has ended, since
+    /// the session does not keep it.
     pub(crate) async fn open_observed(
         input: Input,
         pace: &Pace,
+        set_up: fn(Sim) -> Sim,
         observe: &mut dyn FnMut(&Sim),
     ) -> Self {
         let ((scenario, mut diagnostics), evidence) = input.load_with_evidence();
-        let mut result = None;
+        let (mut result, mut folds) = (None, Folds::default());
         if let Some(scenario) = &scenario {
-            let mut sim = Sim::new(scenario);
+            let mut sim = set_up(Sim::new(scenario));
             sim.run_paced(pace).await;
             observe(&sim);
+            folds.clone_from(sim.folds());
             let mut warnings = sim.warnings().to_vec();
             offer_to_resume(&mut warnings, &scenario.objects, &input.files);
             diagnostics.extend(warnings);
@@ -114,6 +119,7 @@ impl Session {
             analysis,
             input,
             evidence,
+            folds,
         }
     }
 
@@ -140,8 +146,11 @@ impl Session {
         pace: &Pace,
     ) -> Option<Inspection> {
         let traced = self.analysis.report.as_ref()?.trace.pods.get(pod)?;
-        let mut sim = Sim::new(self.scenario.as_ref()?).focused_on(focus);
-        let mut detail = sim.inspect_paced(pod as u32, attempt as u32, pace).await?;
+        let mut sim = Sim::new(self.scenario.as_ref()?)
+            .folding_repeats()
+            .focused_on(focus);
+        let earlier = self.folds.number(pod, attempt) - 1;
+        let mut detail = sim.inspect_paced(pod as u32, earlier as u32, pace).await?;
         let node_spans = detail
             .nodes
             .iter()
@@ -221,7 +230,7 @@ impl Session {
     }
 
     async fn run_until(&self, time: SimTime, pace: &Pace) -> Option<Sim<'_>> {
-        let mut sim = Sim::new(self.scenario.as_ref()?);
+        let mut sim = Sim::new(self.scenario.as_ref()?).folding_repeats();
         sim.run_until_paced(time, pace).await;
         Some(sim)
     }
@@ -235,7 +244,9 @@ fn report(scenario: &Scenario, sim: &Sim, variations: Variations) -> Report {
         kubernetes: header.release.patch_version(),
         node_count: sim.cluster().order().len() as u32,
         verdict: whole_verdict(sim),
-        pod_verdicts: trace.pods.iter().map(pod_verdict).collect(),
+        pod_verdicts: (trace.pods.iter().enumerate())
+            .map(|(index, pod)| verdict::verdict_after(sim.folds().attempts(index, pod), pod))
+            .collect(),
         profiles: profile_views(scenario),
         plugins: profile::known_plugins(scenario),
         effective_config: effective::effective_config(scenario),

@@ -15,7 +15,7 @@ use crate::lint::newer::ties;
 use crate::load::unknowns::disagreement;
 use crate::scenario::{Command, Event, Scenario, WhatIf};
 use crate::scheduler::{KubeScheduler, Profiles, Scored};
-use crate::trace::{AttemptDetail, Ending, Trace};
+use crate::trace::{AttemptDetail, Ending, Folds, Trace};
 
 const STEPS_BETWEEN_PAUSES: usize = 8;
 
@@ -175,6 +175,12 @@ impl<'a> Sim<'a> {
         self
     }
 
+    /// Leaves the repeats of a long wait out of the trace. [`Self::folds`] counts them.
+    pub(crate) fn folding_repeats(mut self) -> Self {
+        self.scheduler.journal.folding = Some(Default::default());
+        self
+    }
+
     /// Takes none of the exact short cuts in filtering and scoring, so that tests can check them.
     #[doc(hidden)]
     pub fn without_fast_paths(mut self) -> Self {
@@ -246,6 +252,10 @@ impl<'a> Sim<'a> {
 
     pub fn trace(&self) -> &Trace {
         &self.scheduler.journal.trace
+    }
+
+    pub(crate) fn folds(&self) -> &Folds {
+        (self.scheduler.journal.folding.as_ref()).map_or(Folds::none(), |it| &it.folds)
     }
 
     pub fn cluster(&self) -> &Cluster {

@@ -16,6 +16,7 @@ use crate::load::evidence::Evidence;
 use crate::picture::tiles::Tile;
 use crate::report::{Analysis, ClusterView, Inspection};
 use crate::scenario::ProfileChange;
+use crate::trace::Folds;
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
@@ -165,6 +166,7 @@ pub enum Reply {
 pub struct Besides {
     pub evidence: Option<Evidence>,
     pub has_devices: bool,
+    pub(crate) folds: Folds,
     pub tiles: Tiles,
     /// How long reading and running took.
     pub ms: u32,

@@ -150,3 +150,21 @@ journey("a first visit takes 3.1 MB at most, and fetches all it needs", async (p
   await settled(page);
   assert.equal(bodies.length, first.length);
 });
+
+journey("a day of retries is folded, and its attempts keep their numbers", async (page, site) => {
+  const { spec } = pod("", "100");
+  const web = {
+    kind: "Deployment",
+    metadata: { name: "web" },
+    spec: { replicas: 100, template: { spec } },
+  };
+  await visit(page, site.url);
+  await openFile(page, documents([{ kind: "Scenario", until: "24h" }, node("only"), web]));
+  await sees(page, ".summary .verdict", "100 pods left Pending");
+  await show(page, "describe");
+  const attempts = page.locator('[data-key="Attempts"]');
+  await sees(page, '[data-key="Attempts"]', /Attempt (\d+) of \1, .* like the \d+ before/);
+  const [count] = (await attempts.textContent()).match(/\d+/);
+  assert(Number(count) > 250, count);
+  await sees(page, ".describe", `(x${count} over`);
+});

@@ -15,7 +15,7 @@ use crate::load::evidence::Evidence;
 use crate::picture::tiles::Tile;
 use crate::report::{Analysis, ClusterView, Inspection, PluginRow, Report};
 use crate::scenario::ProfileChange;
-use crate::trace::{Attempt, PodTrace};
+use crate::trace::{Attempt, Folds, PodTrace};
 use crate::ui::glue;
 use crate::ui::protocol::{
     Besides, DumpFile, Examined, Found, Opened, Opening, Paste, Reply, Request, Rewritten, Subject,
@@ -77,6 +77,8 @@ impl Inspected {
     }
 }
 
+type MappedCluster = (ClusterView, Vec<Tile>);
+
 /// The error says why there is no answer.
 type Answered = (Question, Result<Arc<Answer>, String>);
 
@@ -94,6 +96,8 @@ pub struct Engine {
     pub report: RwSignal<Option<Arc<Report>>>,
     /// Whether the scenario of `report` has any ResourceSlice.
     pub has_devices: RwSignal<bool>,
+    /// The attempts that `report` leaves out.
+    pub(crate) folds: StoredValue<Folds>,
     /// The nodes of `report`, for its maps.
     pub tiles: RwSignal<Arc<Tiles>>,
     /// What the text as it stands has from a real cluster.
@@ -101,7 +105,7 @@ pub struct Engine {
     /// The latest paste that was turned into objects.
     pub rewritten: RwSignal<Option<Rewritten>>,
     pub inspected: RwSignal<Option<Arc<Inspected>>>,
-    pub cluster: RwSignal<Option<Arc<(ClusterView, Vec<Tile>)>>>,
+    pub cluster: RwSignal<Option<Arc<MappedCluster>>>,
     /// For the Pending pod with this index in `report`.
     pub fixes: RwSignal<Option<(usize, Arc<Fixes>)>>,
     /// Those about `report`.
@@ -124,6 +128,7 @@ impl Engine {
             diagnostics: RwSignal::default(),
             report: RwSignal::default(),
             has_devices: RwSignal::default(),
+            folds: StoredValue::default(),
             tiles: RwSignal::default(),
             evidence: RwSignal::default(),
             rewritten: RwSignal::default(),
@@ -323,12 +328,14 @@ impl Engine {
                 Besides {
                     evidence,
                     has_devices,
+                    folds,
                     tiles,
                     ms,
                 },
             ) => {
                 if analysis.report.is_some() {
                     self.has_devices.set(has_devices);
+                    self.folds.set_value(folds);
                     self.tiles.set(Arc::new(tiles));
                 }
                 if evidence.as_ref().is_some_and(|it| it.stands_alone) {

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::trace::PodEvent;
-use crate::ui::state::Inspected;
+use crate::ui::state::{Inspected, Workspace};
 use crate::ui::widgets::{grouped, remark};
 
 const LISTED_EVENTS: usize = 200;
@@ -29,8 +29,14 @@ pub fn describe(inspected: &Inspected) -> AnyView {
             .map(|event| (event.pod, event)),
     );
     let victims_events = victims_events.into_iter().map(|(victim, its_events)| {
-        view! { <h3>{format!("Events of its victim {victim}:")}</h3> {events(its_events)} }
+        view! { <h3>{format!("Events of its victim {victim}:")}</h3> {events(its_events, &|_| 0)} }
     });
+    let own_events = all_events.iter().filter(|it| it.pod == pod.name).collect();
+    let left_out = |event: &PodEvent| {
+        let attempt = pod.attempts.iter().position(|it| it.time == event.time);
+        let folds = Workspace::get().engine.folds.read_value();
+        (attempt.filter(|_| event.warning)).map_or(0, |it| folds.before(inspected.pod, it))
+    };
     view! {
         <section class="describe">
             <p class="prompt">{format!("$ kubectl describe pod {name} -n {namespace}")}</p>
@@ -43,7 +49,7 @@ pub fn describe(inspected: &Inspected) -> AnyView {
             <h3>"Conditions:"</h3>
             {table(&["Type", "Status", "Reason", "Message"], condition.into_iter().collect())}
             <h3>"Events:"</h3>
-            {events(all_events.iter().filter(|event| event.pod == pod.name).collect())}
+            {events(own_events, &left_out)}
             {victims_events.collect_view()}
         </section>
         {remark("As at the end of the run. Times are on the scenario's clock.")}
@@ -51,12 +57,13 @@ pub fn describe(inspected: &Inspected) -> AnyView {
     .into_any()
 }
 
-fn events(events: Vec<&PodEvent>) -> AnyView {
+/// `left_out` counts the repeats that an event stands for.
+fn events(events: Vec<&PodEvent>, left_out: &dyn Fn(&PodEvent) -> usize) -> AnyView {
     let repeats = grouped(events.into_iter().map(|it| ((it.reason, &it.message), it)));
     let newest = &repeats[repeats.len().saturating_sub(LISTED_EVENTS)..];
     let rows = newest.iter().map(|(_, repeats)| {
         let (first, last) = (repeats[0], repeats[repeats.len() - 1]);
-        let when = match repeats.len() {
+        let when = match repeats.iter().map(|it| 1 + left_out(it)).sum() {
             1 => last.time.to_string(),
             count => format!("{} (x{count} over {})", last.time, last.time - first.time),
         };

@@ -94,7 +94,9 @@ pub fn outcome_sign(attempt: &Attempt) -> (&'static str, &'static str, &'static 
 }
 
 fn attempt_picker(report: Arc<Report>, pod: usize) -> Option<AnyView> {
-    let selection = Workspace::get().selection;
+    let Workspace {
+        engine, selection, ..
+    } = Workspace::get();
     let (name, count) = (
         report.trace.pods[pod].name,
         report.trace.pods[pod].attempts.len(),
@@ -102,10 +104,15 @@ fn attempt_picker(report: Arc<Report>, pod: usize) -> Option<AnyView> {
     let report = StoredValue::new(report);
     let words = move |index: usize| {
         let report = report.read_value();
-        let attempt = report.trace.pods[pod].attempts.get(index)?;
-        let (number, outcome) = (index + 1, outcome_sign(attempt).2);
+        let (traced, folds) = (&report.trace.pods[pod], engine.folds.read_value());
+        let (attempt, all) = (traced.attempts.get(index)?, folds.attempts(pod, traced));
+        let (number, outcome) = (folds.number(pod, index), outcome_sign(attempt).2);
+        let repeats = match folds.before(pod, index) {
+            0 => String::new(),
+            left_out => format!(", like the {left_out} before"),
+        };
         Some(format!(
-            "Attempt {number} of {count}, at {}: {outcome}",
+            "Attempt {number} of {all}, at {}: {outcome}{repeats}",
             attempt.time
         ))
     };

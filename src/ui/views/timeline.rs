@@ -56,7 +56,7 @@ pub fn timeline(report: Arc<Report>) -> AnyView {
     };
     let lane = {
         let (report, axis) = (report.clone(), axis.clone());
-        move |n: usize| lane(workspace, &report.trace.pods[n], &axis)
+        move |n: usize| lane(workspace, n, &report.trace.pods[n], &axis)
     };
     view! {
         <section class="timeline">
@@ -98,7 +98,7 @@ fn markers(
     })
 }
 
-fn lane(workspace: Workspace, pod: &PodTrace, axis: &TimeAxis) -> AnyView {
+fn lane(workspace: Workspace, index: usize, pod: &PodTrace, axis: &TimeAxis) -> AnyView {
     let (name, span) = (pod.name, pod.span);
     let ends = pod.lane.iter().skip(1).map(|next| axis.place(next.0));
     let stages = pod.lane.iter().zip(ends.chain([1.0]));
@@ -119,7 +119,7 @@ fn lane(workspace: Workspace, pod: &PodTrace, axis: &TimeAxis) -> AnyView {
         let (tone, glyph, meaning) = outcome_sign(&pod.attempts[n]);
         let label = format!(
             "{name}, attempt {} at {}: {meaning}",
-            n + 1,
+            workspace.engine.folds.read_value().number(index, n),
             pod.attempts[n].time
         );
         let open = move |_| {
@@ -189,7 +189,11 @@ fn event_list(workspace: Workspace, report: Arc<Report>, chosen: Memo<usize>) ->
         let report = report.clone();
         move |n: usize| {
             let event = &report.trace.events[n];
-            let woken = event.wakes.iter().filter(|wake| wake.woken).count();
+            let woken = match event.wakes.iter().filter(|wake| wake.woken).count() {
+                // Sleepers are listed before any are left out.
+                all if all == event.wakes.len() => all + event.unlisted as usize,
+                some => some,
+            };
             let content = view! {
                 <span class="marker event">{n + 1}</span>
                 <small>{event.time.to_string()}</small>

@@ -136,13 +136,16 @@ impl RequestHandler {
         input.loader.dumps = self.read(dumps).await;
         let mut at_the_end = Vec::new();
         let mut observe = |sim: &Sim| at_the_end = tiles(sim);
-        let session = Session::open_observed(input, &self.pace, &mut observe).await;
+        let session =
+            Session::open_observed(input, &self.pace, |it| it.folding_repeats(), &mut observe)
+                .await;
         let tiles = Tiles {
             at_the_end,
             before_what_if: session.tiles_before_what_if(&self.pace).await,
         };
         let analysis = session.analysis().clone();
         let (evidence, has_devices) = (session.evidence().cloned(), session.has_devices());
+        let folds = session.folds.clone();
         if analysis.report.is_some() {
             self.last_good.replace(Some(Rc::new(session)));
         } else if let Some(read) = read {
@@ -154,6 +157,7 @@ impl RequestHandler {
             Besides {
                 evidence,
                 has_devices,
+                folds,
                 tiles,
                 ms: ms as u32,
             },
