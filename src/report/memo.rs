@@ -5,13 +5,39 @@ use crate::base::counted;
 const MAX_ROWS: usize = 40;
 const MAX_WARNINGS: usize = 5;
 
-enum Block {
+#[non_exhaustive]
+pub enum Block {
     Lead(String),
     Text(String),
     /// Each with its depth.
     List(Vec<(usize, String)>),
+    Warnings(Vec<(usize, String)>),
     /// The first row is the head.
     Table(Vec<Vec<String>>),
+}
+
+impl Block {
+    pub fn lines(&self) -> Vec<String> {
+        match self {
+            Self::Lead(text) | Self::Text(text) => vec![text.clone()],
+            Self::List(items) | Self::Warnings(items) => {
+                Vec::from_iter(items.iter().map(|(depth, text)| "  ".repeat(*depth) + text))
+            }
+            Self::Table(rows) => {
+                let width = |column: usize| {
+                    let cells = rows.iter().map(|it| it[column].chars().count());
+                    cells.max().unwrap_or(0).min(300)
+                };
+                let widths = Vec::from_iter((0..rows[0].len()).map(width));
+                let line = |row: &Vec<String>| {
+                    let cells = row.iter().zip(&widths);
+                    let padded = cells.map(|(cell, &width)| format!("{cell:width$}  "));
+                    String::from_iter(padded).trim_end().to_owned()
+                };
+                rows.iter().map(line).collect()
+            }
+        }
+    }
 }
 
 #[derive(Default)]
@@ -53,46 +79,25 @@ impl Memo {
             .map(|it| format!("Warning: {it}."));
         let more = warnings.len().saturating_sub(MAX_WARNINGS);
         let more = (more > 0).then(|| format!("And {}.", counted(more, "more warning")));
-        self.list(shown.chain(more).map(|it| (0, it)).collect());
+        let items: Vec<_> = shown.chain(more).map(|it| (0, it)).collect();
+        self.0
+            .extend((!items.is_empty()).then_some(Block::Warnings(items)));
+    }
+
+    pub fn blocks(&self) -> &[Block] {
+        &self.0
     }
 
     /// The lines may hold control characters from the scenario.
     pub fn lines(&self) -> Vec<String> {
-        let lines = |block: &Block| match block {
-            Block::Lead(text) | Block::Text(text) => vec![text.clone()],
-            Block::List(items) => {
-                Vec::from_iter(items.iter().map(|(depth, text)| "  ".repeat(*depth) + text))
-            }
-            Block::Table(rows) => {
-                let width = |column: usize| {
-                    rows.iter()
-                        .map(|it| it[column].chars().count())
-                        .max()
-                        .unwrap_or(0)
-                        .min(200)
-                };
-                let padded =
-                    |(column, cell): (usize, &String)| format!("{cell:0$}  ", width(column));
-                let line = |row: &Vec<String>| {
-                    String::from_iter(row.iter().enumerate().map(padded))
-                        .trim_end()
-                        .to_owned()
-                };
-                rows.iter().map(line).collect()
-            }
-        };
-        self.0
-            .iter()
-            .map(lines)
-            .collect::<Vec<_>>()
-            .join(&String::new())
+        Vec::from_iter(self.0.iter().map(Block::lines)).join(&String::new())
     }
 
     pub fn markdown(&self) -> String {
         let block = |block: &Block| match block {
             Block::Lead(text) => format!("**{}**\n", escaped(text)),
             Block::Text(text) => escaped(text) + "\n",
-            Block::List(items) => (items
+            Block::List(items) | Block::Warnings(items) => (items
                 .iter()
                 .map(|(depth, text)| format!("{}- {}\n", "  ".repeat(*depth), escaped(text))))
             .collect(),

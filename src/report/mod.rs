@@ -11,7 +11,7 @@ pub mod text;
 pub(crate) mod verdict;
 mod view;
 
-pub use memo::Memo;
+pub use memo::{Block, Memo};
 pub use profile::profile_views;
 pub use text::objection_lines;
 pub use verdict::{comparison, pod_verdict, run_verdict, whole_verdict};

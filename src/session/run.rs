@@ -13,13 +13,20 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn of(scenario: &'a Scenario) -> Self {
-        let sim = Sim::new(scenario).run();
-        Self { scenario, sim }
+        at_once(Self::paced(scenario, false, &Pace::default()))
     }
 
     /// Also keeps every attempt's scores, which takes memory for each pod and node.
     pub fn with_scores(scenario: &'a Scenario) -> Self {
-        let sim = Sim::new(scenario).keeping_scores().run();
+        at_once(Self::paced(scenario, true, &Pace::default()))
+    }
+
+    pub async fn paced(scenario: &'a Scenario, keeps_scores: bool, pace: &Pace) -> Self {
+        let mut sim = match keeps_scores {
+            true => Sim::new(scenario).keeping_scores(),
+            false => Sim::new(scenario),
+        };
+        sim.run_paced(pace).await;
         Self { scenario, sim }
     }
 

@@ -429,3 +429,49 @@ fn the_flag_for_feature_gates_wins_over_the_scenario() {
     let (_, shared, _) = schedlab("link --show -", &world.each_ref().map(String::as_str));
     assert!(shared.contains("PodLevelResources: false"), "{shared}");
 }
+
+#[test]
+fn completions_name_the_verbs_and_help_has_an_example_of_each() {
+    let (status, script, _) = schedlab("completions fish", &[]);
+    assert_eq!(status, 0);
+    for verb in [
+        "run", "triage", "maintain", "capacity", "explain", "diff", "link",
+    ] {
+        assert!(script.contains(&format!("-a \"{verb}\"")), "{verb}");
+        let (_, help, _) = schedlab(&format!("{verb} --help"), &[]);
+        let (_, example) = help.split_once("Example:\n  schedlab ").unwrap();
+        let (_, _, complaint) = schedlab(&format!("{} --help", example.trim()), &[]);
+        assert_eq!(
+            (example.split(' ').next(), complaint.as_str()),
+            (Some(verb), "")
+        );
+    }
+}
+
+#[test]
+fn a_large_file_gives_the_answers_of_a_small_one() {
+    let world = [
+        nodes("a b"),
+        pod("web", "9", ""),
+        only_plugins("NodeResourcesFit"),
+    ];
+    let padding = format!(
+        "{{\"kind\": \"ConfigMap\", \"data\": {{\"a\": \"{}\"}}}}",
+        "x".repeat(1 << 20)
+    );
+    let [small, large] = [1, 65].map(|count| {
+        let path = format!("{}/padded-{count}.yaml", env!("CARGO_TARGET_TMPDIR"));
+        let documents = [&world[..], &vec![padding.clone(); count]].concat();
+        std::fs::write(&path, documents.join("\n---\n")).unwrap();
+        path
+    });
+    for verb in ["run", "triage", "explain web", "config"] {
+        let [small, large] = [&small, &large].map(|it| schedlab(&format!("{verb} {it}"), &[]));
+        assert_eq!((large.0, &large.1), (0, &small.1), "{verb}: {}", large.2);
+    }
+    let (_, shared, _) = schedlab(&format!("link --only web --show {large}"), &[]);
+    assert!(
+        shared.contains("name: web") && shared.len() < 2000,
+        "{shared}"
+    );
+}

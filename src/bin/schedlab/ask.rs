@@ -6,11 +6,13 @@ use clap::ValueEnum;
 use schedlab::analysis::{Answer, Inquiry, Question};
 use schedlab::base::Diagnostic;
 use schedlab::load::evidence::Evidence;
-use schedlab::report::{Memo, answer, evidence};
+use schedlab::report::{answer, evidence};
 use schedlab::scenario::Scenario;
 use schedlab::session::Input;
 
-use crate::print::{diagnostics, plain};
+use crate::print::diagnostics;
+use crate::progress::with_bar;
+use crate::terminal::print_memo;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
@@ -78,17 +80,15 @@ pub fn ask(
     };
     // A terminal has just shown those.
     let to_repeat = format.map_or(&[][..], |_| &loaded.diagnostics);
-    let answer = Inquiry::new(input, scenario, to_repeat)
-        .ask(question)
-        .map_err(io::Error::other)?;
+    let inquiry = Inquiry::new(input, scenario, to_repeat);
+    let answer = with_bar("Working", async |pace| {
+        inquiry.ask_paced(question, pace).await
+    })
+    .map_err(io::Error::other)?;
     match format {
         Some(Format::Json) => writeln!(out, "{:#}", answer::json(&answer))?,
         Some(Format::Markdown) => write!(out, "{}", answer::memo(&answer, false).markdown())?,
         None => print_memo(out, &answer::memo(&answer, true))?,
     }
     Ok(Some(answer))
-}
-
-pub fn print_memo(out: &mut impl Write, memo: &Memo) -> io::Result<()> {
-    (memo.lines().iter()).try_for_each(|line| writeln!(out, "{}", plain(line)))
 }

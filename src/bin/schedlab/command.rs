@@ -3,33 +3,45 @@
 use std::io::{self, Write};
 use std::num::NonZeroU32;
 use std::process::ExitCode;
+use std::rc::Rc;
 
-use clap::{Args, Parser, ValueEnum};
+use clap::{Args, CommandFactory, Parser, ValueEnum};
+use clap_complete::Shell;
 use schedlab::analysis::{AnswerBody, Question};
-use schedlab::base::{Pace, SourceFile, at_once};
+use schedlab::base::{Severity, SourceFile};
 use schedlab::features::Release;
+use schedlab::load::dump::Dump;
 use schedlab::load::{Loader, Options, apply};
 use schedlab::report::json;
 use schedlab::session::{self, Session};
 
 use crate::ask::{Format, Loaded, ask, tell_evidence};
 use crate::files::Sources;
+use crate::progress::with_bar;
 use crate::streams::{self, report};
-use crate::{explain, link, print, run};
+use crate::{explain, link, print, run, terminal};
 
 pub const MISSED: u8 = 1;
 pub const REFUSED: u8 = 2;
 
+const AFTER_HELP: &str = "\
+Examples:
+  schedlab triage --live                     What is Pending in my cluster, and what mends it?
+  schedlab triage describe.txt               The same, from the output of kubectl describe
+  schedlab explain web cluster.json          Why that node, or why none?
+  schedlab maintain cluster.json --zones     Can any zone be lost?
+  schedlab impact cluster.json --apply k8s/  What would kubectl apply do?
+  schedlab link cluster.json --only web --anonymous
+
+Exit status: 0 done, 1 an expectation missed, a --fail-on tripped or maintenance is not safe, \
+2 input refused.";
+
 /// Shows what kube-scheduler would do with a config and a cluster.
 #[derive(Parser)]
-#[command(
-    version,
-    after_help = "Exit status: 0 done, 1 an expectation missed, a --fail-on tripped or \
-     maintenance is not safe, \
-                  2 input refused."
-)]
+#[command(version, after_help = AFTER_HELP)]
 enum Command {
     /// Print each profile's plugins after multiPoint expansion, and their arguments
+    #[command(after_help = example("config config.yaml --kubernetes 1.25"))]
     Config {
         #[arg(short, long)]
         output: Option<ConfigFormat>,
@@ -37,6 +49,7 @@ enum Command {
         input: Input,
     },
     /// Schedule the pending pods
+    #[command(after_help = example("run cluster.yaml config.yaml -o json"))]
     Run {
         #[arg(short, long)]
         output: Option<run::Format>,
@@ -50,11 +63,13 @@ enum Command {
         input: Input,
     },
     /// List the Pending pods by workload and cause, with tested fixes
+    #[command(after_help = example("triage --live -o markdown"))]
     Triage {
         #[command(flatten)]
         asking: Asking,
     },
     /// Drain and replace each node in turn, or fail each zone
+    #[command(after_help = example("maintain cluster.json --nodes pool=general --surge 1"))]
     Maintain {
         /// Only the nodes that this label selector matches
         #[arg(long, value_name = "SELECTOR", default_value = "")]
@@ -69,27 +84,32 @@ enum Command {
         asking: Asking,
     },
     /// Say how many nodes each pool needs, and which can go
+    #[command(after_help = example("capacity cluster.json"))]
     Capacity {
         #[command(flatten)]
         asking: Asking,
     },
     /// List each node's devices and their holders, and say why claims get none
+    #[command(after_help = example("devices cluster.json"))]
     Devices {
         #[command(flatten)]
         asking: Asking,
     },
     /// Show each workload before and after the scenario's WhatIf or --apply
+    #[command(after_help = example("impact cluster.json --apply manifests/"))]
     Impact {
         #[command(flatten)]
         asking: Asking,
     },
     /// Run the scenario with a Score plugin's weight from 1 to 100
+    #[command(after_help = example("sweep NodeAffinity cluster.yaml"))]
     Sweep {
         plugin: String,
         #[command(flatten)]
         asking: Asking,
     },
     /// Say why a pod or workload is Pending and what would mend it, or why a pod went to its node
+    #[command(after_help = example("explain shop/web cluster.json --node worker-2"))]
     Explain {
         /// A pod as NAMESPACE/NAME or a workload as KIND/NAMESPACE/NAME, or NAME if only one has it
         #[arg(value_name = "POD|WORKLOAD")]
@@ -101,6 +121,7 @@ enum Command {
         input: Input,
     },
     /// Compare the scenario, as side A, with a side B that has another config, release or manifests
+    #[command(after_help = example("diff cluster.json --to-apply manifests/ --fail-on newly-pending"))]
     Diff {
         #[arg(short, long)]
         output: Option<Format>,
@@ -110,6 +131,7 @@ enum Command {
         input: Input,
     },
     /// Print a link that opens these files in the page
+    #[command(after_help = example("link cluster.json --only shop/web --anonymous"))]
     Link {
         #[command(flatten)]
         request: link::Request,
@@ -117,10 +139,18 @@ enum Command {
         sources: Sources,
     },
     /// Print the objects that are read from kubectl describe, a log or another form, as YAML
+    #[command(after_help = example("read describe.txt"))]
     Read {
         #[command(flatten)]
         sources: Sources,
     },
+    /// Print a script with which a shell completes the commands and flags
+    #[command(after_help = example("completions bash >> ~/.bash_completion"))]
+    Completions { shell: Shell },
+}
+
+fn example(arguments: &str) -> String {
+    format!("Example:\n  schedlab {arguments}")
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -165,8 +195,11 @@ fn refused_unless(is_answered: bool) -> u8 {
 }
 
 /// With the manifests in an Apply document.
-fn as_one_scenario(sources: &Sources) -> io::Result<Vec<SourceFile>> {
-    let [mut files, manifests] = sources.read()?;
+fn as_one_scenario(
+    sources: &Sources,
+    dumps: Option<&mut Vec<Rc<Dump>>>,
+) -> io::Result<Vec<SourceFile>> {
+    let [mut files, manifests] = sources.read(dumps)?;
     files.extend(manifests.iter().map(apply::as_document));
     Ok(files)
 }
@@ -218,7 +251,7 @@ pub fn main() -> ExitCode {
     {
         Ok(status) => status.into(),
         Err(error) => {
-            report!("error: {error}");
+            report!("{}: {error}", terminal::severity(Severity::Error));
             REFUSED.into()
         }
     }
@@ -227,16 +260,25 @@ pub fn main() -> ExitCode {
 impl Command {
     fn execute(self, out: &mut impl Write) -> io::Result<u8> {
         match self {
-            Self::Link { request, sources } => request
-                .answer(out, as_one_scenario(&sources)?)
-                .map(refused_unless),
+            Self::Completions { shell } => {
+                clap_complete::generate(shell, &mut Self::command(), "schedlab", out);
+                Ok(0)
+            }
+            Self::Link { request, sources } => {
+                let mut input = session::Input::default();
+                let dumps = request.is_proved().then_some(&mut input.loader.dumps);
+                input.files = as_one_scenario(&sources, dumps)?;
+                request.answer(out, input).map(refused_unless)
+            }
             Self::Read { sources } => {
-                link::print_contents(out, &as_one_scenario(&sources)?).map(|()| 0)
+                link::print_contents(out, &as_one_scenario(&sources, None)?).map(|()| 0)
             }
             Self::Explain { pod, node, input } => {
                 let (input, _) = input.read()?;
                 let files = input.files.clone();
-                let session = at_once(Session::open_paced(input, &Pace::default()));
+                let session = with_bar("Scheduling", async |pace| {
+                    Session::open_paced(input, pace).await
+                });
                 print::diagnostics(&session.analysis().diagnostics, &files);
                 match &session.analysis().report {
                     Some(report) => {
@@ -309,12 +351,12 @@ impl Command {
 impl Input {
     /// With the index of the first file that is applied.
     fn read(&self) -> io::Result<(session::Input, usize)> {
-        let [mut files, manifests] = self.sources.read()?;
+        let mut loader = Loader::default();
+        let [mut files, manifests] = self.sources.read(Some(&mut loader.dumps))?;
         let first_manifest = files.len();
         files.extend(manifests);
-        let gated = (self.feature_gates.iter()).fold(Loader::default(), |it, (name, on)| {
-            it.with_feature_gate(name, *on)
-        });
+        let gated = (self.feature_gates.iter())
+            .fold(loader, |it, (name, on)| it.with_feature_gate(name, *on));
         let input = session::Input {
             loader: gated
                 .applying(first_manifest..files.len())

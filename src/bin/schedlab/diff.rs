@@ -11,10 +11,12 @@ use schedlab::report::answer::{review_json, review_memo};
 use schedlab::scenario::{DEFAULT_SEEDS, MAX_SEEDS};
 use schedlab::session::Input;
 
-use crate::ask::{Format, print_memo};
+use crate::ask::Format;
 use crate::command::parse_release;
 use crate::files::read_files;
 use crate::print::{diagnostics, plain};
+use crate::progress::with_spinner;
+use crate::terminal::print_memo;
 
 /// Each flag takes the place of a field of the scenario's Comparison.
 #[derive(Args)]
@@ -83,7 +85,7 @@ impl SideB {
             .seeds
             .or(written.map(|side| side.seeds))
             .unwrap_or(DEFAULT_SEEDS);
-        Ok(b.map(|b| Review::of(&a, (&input, &b, &of_b), seeds)))
+        Ok(b.map(|b| with_spinner("Comparing", || Review::of(&a, (&input, &b, &of_b), seeds))))
     }
 
     /// False if a gate of `--fail-on` trips.

@@ -7,8 +7,8 @@ use schedlab::base::{Pace, Sym, at_once, listed};
 use schedlab::report::{Report, answer, text};
 use schedlab::session::Session;
 
-use crate::ask::print_memo;
 use crate::print::plain;
+use crate::terminal::print_memo;
 
 pub fn pod(
     out: &mut impl Write,

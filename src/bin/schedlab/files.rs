@@ -3,14 +3,17 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use clap::Args;
 use schedlab::base::SourceFile;
 use schedlab::base::limits::MAX_FILE_BYTES;
 use schedlab::load::archive::{self, Member};
+use schedlab::load::dump::Dump;
 use schedlab::load::{forms, text_of_file};
 use walkdir::WalkDir;
 
+use crate::large_file;
 use crate::live::Live;
 use crate::print::plain;
 use crate::streams::report;
@@ -29,10 +32,22 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// The scenario's own files, and the manifests to apply.
-    pub fn read(&self) -> io::Result<[Vec<SourceFile>; 2]> {
+    /// The scenario's own files, and the manifests to apply. Given `dumps`, it adds the large
+    /// files to those, in place of holding their text.
+    pub fn read(&self, dumps: Option<&mut Vec<Rc<Dump>>>) -> io::Result<[Vec<SourceFile>; 2]> {
         let mut files = self.live.gather(!self.files.is_empty())?;
-        files.extend(read_files(&self.files)?);
+        let mut paths = self.files.clone();
+        if let Some(dumps) = dumps {
+            paths.retain(|path| {
+                let Some((dump, reference)) = large_file::stream(path, dumps.len() as u32) else {
+                    return true;
+                };
+                dumps.push(Rc::new(dump));
+                files.push(reference);
+                false
+            });
+        }
+        files.extend(read_files(&paths)?);
         Ok([files, read_files(&self.apply)?])
     }
 }

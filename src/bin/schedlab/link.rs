@@ -10,6 +10,7 @@ use schedlab::share::prepare::{Choices, prepare};
 use schedlab::share::redact::{needed_files, redact};
 
 use crate::print::{diagnostics, plain};
+use crate::progress::with_spinner;
 use crate::streams::report;
 
 #[derive(Args)]
@@ -33,11 +34,16 @@ pub struct Request {
 }
 
 impl Request {
+    /// Whether the link is made from the objects, and checked by a run, in place of from the text.
+    pub fn is_proved(&self) -> bool {
+        self.only.is_some() || self.anonymous
+    }
+
     /// False if nothing can be shared.
-    pub fn answer(&self, out: &mut impl Write, files: Vec<SourceFile>) -> io::Result<bool> {
-        let snapshot = match self.only.is_some() || self.anonymous {
-            true => self.proved(files),
-            false => redacted(files, self.as_is).map(|files| Snapshot {
+    pub fn answer(&self, out: &mut impl Write, input: Input) -> io::Result<bool> {
+        let snapshot = match self.is_proved() {
+            true => self.proved(&input),
+            false => redacted(input.files, self.as_is).map(|files| Snapshot {
                 files,
                 ..Snapshot::default()
             }),
@@ -50,11 +56,10 @@ impl Request {
         Ok(true)
     }
 
-    fn proved(&self, files: Vec<SourceFile>) -> Option<Snapshot> {
+    fn proved(&self, input: &Input) -> Option<Snapshot> {
         let mut choices = Choices::default();
         (choices.only, choices.anonymous) = (self.only.clone(), self.anonymous);
-        let input = Input::new(files, Default::default());
-        let prepared = prepare(&input, &choices)
+        let prepared = with_spinner("Checking the link", || prepare(input, &choices))
             .map_err(|error| diagnostics(&[error], &input.files))
             .ok()?;
         report!("note: in the input: {}", plain(&prepared.original_verdict));

@@ -13,15 +13,21 @@ mod explain;
 #[cfg(not(target_arch = "wasm32"))]
 mod files;
 #[cfg(not(target_arch = "wasm32"))]
+mod large_file;
+#[cfg(not(target_arch = "wasm32"))]
 mod link;
 #[cfg(not(target_arch = "wasm32"))]
 mod live;
 #[cfg(not(target_arch = "wasm32"))]
 mod print;
 #[cfg(not(target_arch = "wasm32"))]
+mod progress;
+#[cfg(not(target_arch = "wasm32"))]
 mod run;
 #[cfg(not(target_arch = "wasm32"))]
 mod streams;
+#[cfg(not(target_arch = "wasm32"))]
+mod terminal;
 
 /// A large run makes millions of small objects, for which this has far fewer page faults.
 #[cfg(all(feature = "mimalloc", not(target_arch = "wasm32")))]

@@ -2,13 +2,14 @@
 
 use std::io::{self, Write};
 
-use schedlab::base::{Diagnostic, Point, Severity, SourceFile};
-use schedlab::report::{json, whole_verdict};
+use schedlab::base::{Diagnostic, Point, SourceFile};
+use schedlab::report::{Block, json, whole_verdict};
 use schedlab::scenario::Scenario;
 use schedlab::sim::Sim;
 use schedlab::trace::{Ending, Held, PodTrace, Trace};
 
 use crate::streams::report;
+use crate::terminal::{self, print_block};
 
 /// Scenarios come from strangers, so their text must not steer the terminal or break a row.
 pub fn plain(text: &str) -> String {
@@ -33,11 +34,7 @@ pub fn diagnostics(diagnostics: &[Diagnostic], files: &[SourceFile]) {
             let (line, column) = file.line_column(span.start);
             Some(format!("{}:{line}:{column}: ", file.name))
         });
-        let severity = match diagnostic.severity {
-            Severity::Error => "error",
-            Severity::Warning => "warning",
-            Severity::Note => "note",
-        };
+        let severity = terminal::severity(diagnostic.severity);
         report!(
             "{}{severity}: {}",
             place.unwrap_or_default(),
@@ -104,42 +101,26 @@ pub fn run_table(out: &mut impl Write, sim: &Sim) -> io::Result<()> {
                 .and_then(|attempt| attempt.message.clone())
                 .unwrap_or_default(),
         };
-        [
+        vec![
             plain(&pod.name),
             plain(node),
             pod.attempts.len().to_string(),
             plain(&why),
         ]
     };
-    let mut rows: Vec<_> = trace.pods.iter().map(row).collect();
-    if !rows.is_empty() {
-        rows.insert(0, ["POD", "NODE", "ATTEMPTS", "MESSAGE"].map(str::to_owned));
+    let mut verdict = whole_verdict(sim);
+    if !trace.pods.is_empty() {
+        let head = ["POD", "NODE", "ATTEMPTS", "MESSAGE"].map(String::from);
+        let rows = [head.to_vec()]
+            .into_iter()
+            .chain(trace.pods.iter().map(row));
+        print_block(out, &Block::Table(rows.collect()))?;
+        writeln!(out)?;
+        if trace.ending == Ending::Settled {
+            verdict += &format!(" Nothing can change after {}.", trace.ended_at);
+        }
     }
-    let [pods, nodes] = [0, 1].map(|column| {
-        rows.iter()
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or(0)
-            .min(300)
-    });
-    for [pod, node, attempts, why] in &rows {
-        writeln!(
-            out,
-            "{}",
-            format!("{pod:pods$}  {node:nodes$}  {attempts:8}  {why}").trim_end()
-        )?;
-    }
-    let settled = if trace.ending == Ending::Settled && !rows.is_empty() {
-        format!(" Nothing can change after {}.", trace.ended_at)
-    } else {
-        String::new()
-    };
-    writeln!(
-        out,
-        "{}{}{settled}",
-        if rows.is_empty() { "" } else { "\n" },
-        plain(&whole_verdict(sim))
-    )
+    print_block(out, &Block::Lead(verdict))
 }
 
 pub fn run_tsv(out: &mut impl Write, trace: &Trace) -> io::Result<()> {

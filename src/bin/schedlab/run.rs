@@ -14,6 +14,7 @@ use schedlab::yaml::merge_patch;
 use crate::ask::tell_evidence;
 use crate::command::{MISSED, REFUSED};
 use crate::print;
+use crate::progress::with_bar;
 use crate::streams::report;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -60,10 +61,10 @@ impl Request {
         files: &[SourceFile],
         lone_evidence: Option<&Evidence>,
     ) -> io::Result<u8> {
-        let run = match self.format {
-            Some(Format::Json) if !self.no_scores => Run::with_scores(scenario),
-            _ => Run::of(scenario),
-        };
+        let keeps_scores = self.format == Some(Format::Json) && !self.no_scores;
+        let run = with_bar("Scheduling", async |pace| {
+            Run::paced(scenario, keeps_scores, pace).await
+        });
         let sim = run.sim();
         if lone_evidence.is_none() {
             print::diagnostics(&run.warnings(), files);

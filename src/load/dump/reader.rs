@@ -76,6 +76,11 @@ impl DumpReader {
         !self.is_done
     }
 
+    /// Whether every piece has been read, to the end of the file.
+    pub fn is_complete(&self) -> bool {
+        self.offset == self.size
+    }
+
     pub fn finish(mut self) -> Dump {
         while self.advance() {}
         self.dump
