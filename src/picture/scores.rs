@@ -355,7 +355,7 @@ impl Chart<'_> {
         let room = (self.picture.width - x) / tippings.len().max(1) as i32 - 6;
         for tipping in tippings {
             let weight = match tipping.weight {
-                0 => "off:".to_owned(),
+                0 => "if off,".to_owned(),
                 weight => format!("at ×{weight}"),
             };
             let verb = if tipping.is_tie { "ties" } else { "wins" };

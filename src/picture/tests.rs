@@ -33,9 +33,12 @@ fn open(file: SourceFile) -> (Session, Vec<Tile>) {
         files: vec![file],
         ..Input::default()
     };
-    let session = at_once(Session::open_observed(input, &pace, &mut |sim| {
-        nodes = tiles(sim)
-    }));
+    let session = at_once(Session::open_observed(
+        input,
+        &pace,
+        |sim| sim,
+        &mut |sim| nodes = tiles(sim),
+    ));
     (session, nodes)
 }
 
@@ -137,7 +140,7 @@ fn the_expansion_says_what_each_line_did_at_the_step_that_does_it() {
     assert_reads(&draw(Step::Expanded), &["|Score|1|TaintToleration|×3|"]);
     assert_reads(
         &draw(Step::Ordered),
-        &["|Score|1|NodeResourcesFit|×3 was ×1, from #3|"],
+        &["|Score|1|NodeResourcesFit|×3 was ×1, moved from #3|"],
     );
     let twice = example("loaded-twice");
     let picture = expansion(&report(&twice).profiles[0], Step::Ordered, None, WIDTH);

@@ -131,7 +131,8 @@ pub(crate) fn like_steps(maintenance: &Maintenance) -> Vec<Vec<&Step>> {
 
 pub(crate) fn targets(steps: &[&Step]) -> String {
     match steps[0].pool.as_str() {
-        "" => listed(steps.iter().map(|it| it.target)),
+        "" if steps.len() == 1 => steps[0].target.to_string(),
+        "" => format!("each of {}", listed(steps.iter().map(|it| it.target))),
         pool if steps.len() > 3 => format!("{} of {pool}", counted(steps.len(), "node")),
         pool => format!("{} ({pool})", listed(steps.iter().map(|it| it.target))),
     }

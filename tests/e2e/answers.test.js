@@ -51,6 +51,10 @@ journey("a roll is blocked until it has a surge", async (page, { url }) => {
   await press(page, "Can I roll every node?");
   await sees(page, ".answer td", "blocked by budget default/web");
   assert.equal(await page.locator(".tile.warn").count(), 2);
+  await page.locator(".tile.warn").first().click();
+  await sees(page, ".results", /is blocked: PodDisruptionBudget.*healthy pod/);
+  await press(page, "Undo the what-if");
+  await show(page, "maintenance");
   await page.getByLabel("Surge").fill("1");
   await press(page, "Can I roll every node?");
   await sees(page, ".answer .lead", "Each of the 2 nodes can be rolled");

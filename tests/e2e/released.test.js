@@ -12,7 +12,7 @@ const CASES = {
   nodes: ["nodes", [`.pod${CHOSEN}`, "web"], [".score-bar:has(.picked)", "409"], [".steps", "cpu"]],
   calls: ["calls", [`.pod${CHOSEN}`, "big"], [".message", "0/2 nodes are available"]],
   describe: ["describe", [".describe", "Successfully assigned default/big to a"]],
-  profile: ["profile", [CHOSEN, "4 Call order"], [CHOSEN, "second"]],
+  profile: ["profile", [CHOSEN, "4 Final order"], [CHOSEN, "second"]],
   timeline: ["timeline", [`.event-row${CHOSEN}`, "Pod default/web bound"]],
   cluster: ["cluster", [".moment b", /^0s$/], [`.node-card ${CHOSEN}`, /^a$/]],
   compare: ["compare", [".sides.head", "B · 1.29"]],

@@ -238,7 +238,7 @@ fn change(before: Option<(usize, &EntryView)>, place: usize, view: &EntryView) -
     let Some((old_place, before)) = before else {
         return "added".to_owned();
     };
-    let moved = (old_place != place).then(|| format!("from #{}", old_place + 1));
+    let moved = (old_place != place).then(|| format!("moved from #{}", old_place + 1));
     let changes: Vec<_> = reweighed(before, view).into_iter().chain(moved).collect();
     if changes.is_empty() {
         "relisted".to_owned()

@@ -40,8 +40,8 @@ pub fn expansion(profile: &ProfileView, step: Step, chosen: Option<Sym>, width: 
     };
     let mut sources = Vec::new();
     let mut y = 0;
-    for (title, entries) in [("Your lines", &own), (title, &list)] {
-        if title == "Your lines" && entries.is_empty() {
+    for (title, entries) in [("Your lines for one point", &own), (title, &list)] {
+        if title == "Your lines for one point" && entries.is_empty() {
             continue;
         }
         picture.text(Font::SmallBold, "soft", (0, y + 8), title);

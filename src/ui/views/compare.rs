@@ -12,8 +12,9 @@ use crate::analysis::compare::{Comparison, Difference, Figure, Setting};
 use crate::analysis::{AnswerBody, Question};
 use crate::report::Report;
 use crate::report::answer::{IMPACT_COLUMNS, impact_rows};
+use crate::ui::state::{Tab, Workspace};
 use crate::ui::widgets::{
-    LongList, counted, cut_in_the_middle, percent, remark, without_namespace,
+    LongList, button, counted, cut_in_the_middle, percent, remark, without_namespace,
 };
 
 const ROW_PX: usize = 32;
@@ -44,9 +45,12 @@ pub fn compare(report: &Report) -> AnyView {
 }
 
 fn before_and_after(body: &AnswerBody) -> AnyView {
+    let selection = Workspace::get().selection;
+    let why = || button("Why are they Pending?", move || selection.show(Tab::Triage));
     match body {
         AnswerBody::Impact(it) => (
             lead(&it.verdict),
+            it.workloads.iter().any(|it| it.newly_pending > 0).then(why),
             of_what_if(&it.verdict),
             table(&IMPACT_COLUMNS, impact_rows(it)),
         )

@@ -5,8 +5,9 @@ use leptos::prelude::*;
 use super::answer::{answer, lead, table, tile, tiles};
 use crate::analysis::{AnswerBody, Question, Step, StepResult};
 use crate::base::Order;
+use crate::load::fields;
 use crate::report::answer::{like_steps, targets};
-use crate::ui::state::Workspace;
+use crate::ui::state::{Tab, Workspace};
 use crate::ui::widgets::{button, grouped, remark};
 
 pub fn maintenance() -> AnyView {
@@ -71,12 +72,30 @@ fn draw(body: &AnswerBody) -> AnyView {
     let mut places = grouped(maintenance.steps.iter().map(|it| (place(it), it)));
     places.order_by(|a, b| a.0.cmp(&b.0));
     let step = |step: &Step| {
-        let (tone, glyph) = match step.result {
-            StepResult::Safe => ("good", "✓"),
-            StepResult::Blocked => ("warn", "‖"),
-            StepResult::Strands => ("bad", "✕"),
+        let title = format!("{}: {}", step.target, step.detail);
+        let (class, glyph) = match step.result {
+            StepResult::Safe => return tile("good", "✓", title),
+            StepResult::Blocked => ("tile warn", "‖"),
+            StepResult::Strands => ("tile bad", "✕"),
         };
-        tile(tone, glyph, format!("{}: {}", step.target, step.detail))
+        let (workspace, target) = (Workspace::get(), serde_json::json!([step.target]));
+        let field = if step.pool.is_empty() {
+            "failZones"
+        } else {
+            "drain"
+        };
+        let play = move |_| {
+            let editors = workspace.editors;
+            workspace.selection.show(Tab::Compare);
+            editors.apply(&[fields::set(
+                &editors.read(),
+                "WhatIf",
+                field,
+                &target.to_string(),
+            )]);
+        };
+        view! { <button class=class aria-label=title.clone() title=title on:click=play>{glyph}</button> }
+            .into_any()
     };
     let picture = places
         .into_iter()
@@ -87,7 +106,7 @@ fn draw(body: &AnswerBody) -> AnyView {
     view! {
         {lead(&maintenance.verdict)}
         <div class="places">{picture.collect_view()}</div>
-        {remark("✓ safe · ‖ blocked · ✕ strands pods")}
+        {remark("✓ safe · ‖ blocked · ✕ strands pods. Pick a ‖ or a ✕ to play it alone, and see why.")}
         {table(&["Where", "Result"], rows.collect())}
     }
     .into_any()

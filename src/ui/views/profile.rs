@@ -37,7 +37,7 @@ const STEPS: [(Step, &str, &str, &str); 4] = [
     (
         Step::Ordered,
         "order",
-        "4 Call order",
+        "4 Final order",
         "Your lines for single points apply last: overrides go first, and additions at the end.",
     ),
 ];

@@ -57,7 +57,9 @@ fn fix(tested: &TestedFix) -> AnyView {
     };
     let snippet = |label, text: &String| {
         let (shown, text) = (text.clone(), text.clone());
-        view! { <pre>{shown}</pre>{button(label, move || workspace.copy(text.clone()))} }.into_any()
+        let is_a_comment = text.lines().all(|line| line.starts_with('#'));
+        let copy = (!is_a_comment).then(|| button(label, move || workspace.copy(text.clone())));
+        view! { <pre>{shown}</pre>{copy} }.into_any()
     };
     view! {
         <li>
