@@ -438,3 +438,14 @@ fn a_pod_in_a_dump_keeps_a_name_that_equals_its_generate_name() {
     let dump = dump_of("{kind: Pod, metadata: {name: web, generateName: web}}");
     assert_eq!(report(&over(&dump, "")).trace.pods[0].name, "default/web");
 }
+
+#[test]
+fn one_object_past_its_limit_is_refused() {
+    let text = format!(
+        r#"{{"items": [{{"kind": "ConfigMap", "data": {{"a": "{}"}}}}], "kind": "List"}}"#,
+        "x".repeat(65 << 20)
+    );
+    let session = over(&dump_of(&text), "");
+    let error = &session.analysis().diagnostics[0].message;
+    assert!(error.ends_with("does not end within 64 MiB"), "{error}");
+}

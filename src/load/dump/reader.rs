@@ -112,6 +112,7 @@ impl DumpReader {
         let (is_rest, mut rest) = (end == self.size, buffer.as_slice());
         while !rest.is_empty() {
             let piece = match self.cutter.cut(rest, is_rest) {
+                Cut::Piece(range) if range.len() > MAX_PIECE_BYTES => return Err(self.too_long()),
                 Cut::Piece(range) => range,
                 Cut::Skip(length) => length..length,
                 Cut::NeedsMore => break,
@@ -126,14 +127,17 @@ impl DumpReader {
         if is_rest && !(rest.is_empty() && self.cutter.is_complete()) {
             return Err(self.error(CUT_OFF).code(Code::CutOff));
         } else if rest.len() > MAX_PIECE_BYTES {
-            let limit = MAX_PIECE_BYTES >> 20;
-            return Err(self
-                .error(&format!("what starts here does not end within {limit} MiB"))
-                .into());
+            return Err(self.too_long());
         }
         buffer.drain(..buffer.len() - rest.len());
         (self.buffer, self.is_done) = (buffer, is_rest);
         Ok(())
+    }
+
+    fn too_long(&self) -> Problem {
+        let limit = MAX_PIECE_BYTES >> 20;
+        self.error(&format!("what starts here does not end within {limit} MiB"))
+            .into()
     }
 
     fn pass(&mut self, bytes: &[u8]) {
