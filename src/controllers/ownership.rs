@@ -300,14 +300,19 @@ pub(super) fn count_pods(id: WorkloadId, cx: &mut dyn Context) -> PodCounts {
     }
     let unsettled = std::mem::take(&mut record(id, cx).pods.unsettled);
     cx.memory_mut().workloads.steps += unsettled.len() + 1;
-    let mut unavailable = owned_among(id, unsettled.into_iter(), cx);
-    unavailable.retain(|owned| !owned.available);
+    let owned = owned_among(id, unsettled.into_iter(), cx);
     let pods = &mut record(id, cx).pods;
-    pods.unsettled = unavailable.iter().map(|owned| owned.name).collect();
-    let terminating = unavailable.iter().filter(|it| !it.is_active()).count();
+    for it in owned.iter().filter(|it| !it.available) {
+        match (it.is_active(), it.pod.is_assigned()) {
+            (false, _) => pods.terminating.insert(it.name),
+            (true, false) => pods.pending.insert(it.name),
+            (true, true) => pods.unsettled.insert(it.name),
+        };
+    }
+    let active = pods.len() - pods.terminating.len();
     PodCounts {
         all: pods.len(),
-        active: pods.len() - terminating,
-        available: pods.len() - unavailable.len(),
+        active,
+        available: active - pods.pending.len() - pods.unsettled.len(),
     }
 }

@@ -9,8 +9,11 @@ use crate::base::{Order, Sym};
 pub(super) struct PodIndex {
     arrivals: FxHashMap<Sym, usize>,
     last_arrival: usize,
-    /// Those that have not been seen to be available since they last changed.
+    /// Those that have changed since they were counted, or that time may make available.
     pub unsettled: FxHashSet<Sym>,
+    /// These stay unavailable until they change.
+    pub pending: FxHashSet<Sym>,
+    pub terminating: FxHashSet<Sym>,
 }
 
 impl PodIndex {
@@ -18,15 +21,27 @@ impl PodIndex {
     pub fn put(&mut self, name: Sym) {
         self.last_arrival += 1;
         self.arrivals.entry(name).or_insert(self.last_arrival);
+        self.uncount(name);
         self.unsettled.insert(name);
     }
 
     pub fn remove(&mut self, name: Sym) {
         self.arrivals.remove(&name);
-        self.unsettled.remove(&name);
+        self.uncount(name);
+    }
+
+    fn uncount(&mut self, name: Sym) {
+        for pods in [
+            &mut self.unsettled,
+            &mut self.pending,
+            &mut self.terminating,
+        ] {
+            pods.remove(&name);
+        }
     }
 
     pub fn unsettle_all(&mut self) {
+        (self.pending, self.terminating) = Default::default();
         self.unsettled.extend(self.arrivals.keys());
     }
 
