@@ -1,10 +1,11 @@
-//! How each workload stands at the end of a run, and which ones a change has left worse off.
+//! How each workload stands at the end of a run.
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Order, Sym, listed};
+use crate::base::{Sym, listed};
+use crate::cluster::{Cluster, PodInfo};
 use crate::scenario::belongs_to_its_node;
 use crate::sim::Sim;
 
@@ -23,14 +24,23 @@ impl Standing {
     pub fn is_healthy(&self) -> bool {
         self.pending.is_empty() && self.stall.is_none() && !self.running.is_empty()
     }
+}
 
-    /// How many more of its pods have no node than `before`.
-    fn shortfall(&self, before: &Self) -> usize {
-        let gone = match before.follows_nodes {
-            true => 0,
-            false => before.running.len().saturating_sub(self.running.len()),
-        };
-        gone.max(self.pending.len().saturating_sub(before.pending.len()))
+#[derive(Clone, Copy)]
+pub(super) enum State {
+    Running,
+    Pending,
+}
+
+impl State {
+    /// `None` for a pod that is terminating, or on a node that is down.
+    pub fn of(PodInfo { pod, .. }: &PodInfo, cluster: &Cluster) -> Option<Self> {
+        match cluster.node_named(pod.spec.node_name) {
+            _ if pod.metadata.is_terminating() => None,
+            _ if !pod.is_assigned() => Some(Self::Pending),
+            Some(it) if !it.node.is_ready() => None,
+            _ => Some(Self::Running),
+        }
     }
 }
 
@@ -63,13 +73,13 @@ impl Census {
                 ..Standing::default()
             };
             for info in state.pods.iter().filter_map(|&name| cluster.pod(name)) {
-                let (pod, node) = (&info.pod, info.pod.spec.node_name);
-                standing.follows_nodes |= belongs_to_its_node(pod);
-                match cluster.node_named(node) {
-                    _ if pod.metadata.is_terminating() => {}
-                    _ if !pod.is_assigned() => standing.pending.push(info.name),
-                    Some(it) if !it.node.is_ready() => {}
-                    _ => standing.running.push((info.name, node)),
+                standing.follows_nodes |= belongs_to_its_node(&info.pod);
+                match State::of(info, cluster) {
+                    Some(State::Running) => {
+                        standing.running.push((info.name, info.pod.spec.node_name))
+                    }
+                    Some(State::Pending) => standing.pending.push(info.name),
+                    None => {}
                 }
             }
             (state.name, standing)
@@ -79,25 +89,6 @@ impl Census {
 
     pub fn get(&self, workload: &str) -> &Standing {
         self.0.get(workload).unwrap_or(&ABSENT)
-    }
-
-    /// The workloads that are worse off than at every one of these moments, the worst first.
-    pub fn stranded_since(&self, earlier: &[&Self]) -> Vec<Stranded> {
-        let names = earlier.first().into_iter().flat_map(|first| {
-            let gone = first.0.keys().filter(|it| !self.0.contains_key(*it));
-            self.0.keys().chain(gone)
-        });
-        let stranded = names.filter_map(|name| {
-            let lost = earlier
-                .iter()
-                .map(|it| self.get(name).shortfall(it.get(name)));
-            let pods = lost.min().filter(|&it| it > 0)?;
-            let workload = name.clone();
-            Some(Stranded { workload, pods })
-        });
-        let mut stranded: Vec<_> = stranded.collect();
-        stranded.order_by_key(|it| std::cmp::Reverse(it.pods));
-        stranded
     }
 }
 

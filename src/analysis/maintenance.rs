@@ -7,13 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::caveats::Caveats;
 use super::census::{Census, Stranded, tallied};
-use super::pools::{Model, pool_of};
-use super::writes::{Write, play};
-use crate::api::{Node, Object};
+use super::headcount::Since;
+use super::pools::pool_of;
+use super::rehearsal::{Move, Rehearsal};
+use crate::api::Node;
 use crate::base::{Order, Pace, Sym, counted, listed};
-use crate::scenario::Command;
 use crate::sim::Sim;
-use crate::trace::Ending;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -56,46 +55,6 @@ pub enum StepResult {
     Strands,
 }
 
-/// How `kubectl drain` of some nodes went.
-pub(super) struct Drained {
-    pub refused_by: Vec<String>,
-    /// Why it never ends, if it does not.
-    pub hindrance: Option<String>,
-}
-
-pub(super) async fn drain(sim: &mut Sim<'_>, nodes: &[Sym], pace: &Pace) -> Drained {
-    let (earlier, nodes, ignore_budgets) = (sim.drained_nodes().count(), nodes.to_vec(), false);
-    sim.add_command(Command::Drain {
-        nodes,
-        ignore_budgets,
-    });
-    sim.run_paced(pace).await;
-    let name = |(namespace, name): &(Sym, Sym)| format!("{namespace}/{name}");
-    let drains: Vec<_> = sim.drained_nodes().skip(earlier).collect();
-    let hindrance = drains.iter().find(|it| it.finished_at.is_none()).map(|it| {
-        match (it.blocked_by.is_empty(), it.refused_by.is_empty()) {
-            (false, _) => format!(
-                "blocked by budget {}",
-                listed(it.blocked_by.iter().map(name))
-            ),
-            (_, false) => format!(
-                "blocked: budgets {} overlap",
-                listed(it.refused_by.iter().map(name))
-            ),
-            _ => "blocked: the node is not ready, so its pods stay Terminating".to_owned(),
-        }
-    });
-    let refused_by = drains
-        .iter()
-        .flat_map(|it| &it.refused_by)
-        .map(name)
-        .collect();
-    Drained {
-        refused_by,
-        hindrance,
-    }
-}
-
 impl Step {
     fn judge(&mut self, stranded: Vec<Stranded>) {
         if !stranded.is_empty() {
@@ -126,68 +85,61 @@ pub(crate) async fn roll(
     chosen.order_by_key(|it| it.id);
     let nodes: Vec<Rc<Node>> = chosen.iter().map(|it| it.node.clone()).collect();
     let (first, mut steps) = (Census::of(start), Vec::new());
-    let (mut last, mut before, mut replaced) = (start.fork(), first.clone(), 0);
-    for (index, node) in nodes.iter().enumerate() {
-        pace.reach(index, nodes.len());
-        let Some(mut sim) = last.as_ref().and_then(Sim::fork) else {
-            break;
-        };
-        let ahead = index.saturating_add(surge).min(nodes.len());
-        for node in nodes.get(replaced.max(index)..ahead).unwrap_or_default() {
-            replace(&mut sim, node, pace).await;
-        }
-        let target = node.metadata.name;
-        let drained = drain(&mut sim, &[target], pace).await;
-        let (pool, zone) = (pool_of(node), node.zone().unwrap_or_default());
-        let mut step = Step {
-            target,
-            pool,
-            zone,
-            budgets: drained.refused_by,
-            ..Step::default()
-        };
-        if drained.hindrance.is_none() {
-            let waiting = Census::of(&sim).stranded_since(&[&before, &first]);
-            step.detail = match waiting.is_empty() {
-                true => "safe".to_owned(),
-                false => format!(
-                    "safe, though {} must wait for the new node",
-                    tallied(&waiting)
-                ),
-            };
-            play(&mut sim, &[Write::Delete(Object::Node(node.clone()))], pace).await;
-            if surge == 0 {
-                replace(&mut sim, node, pace).await;
+    if let Some(mut rehearsal) = Rehearsal::of(start, &first, pace) {
+        let mut replaced = 0;
+        for (index, node) in nodes.iter().enumerate() {
+            pace.reach(index, nodes.len());
+            let ahead = index.saturating_add(surge).min(nodes.len());
+            for node in nodes.get(replaced.max(index)..ahead).unwrap_or_default() {
+                rehearsal.make(Move::Join(node.clone())).await;
             }
-        }
-        if sim.trace().ending != Ending::Settled {
-            break;
-        }
-        match drained.hindrance {
-            Some(why) => (step.result, step.detail) = (StepResult::Blocked, why),
-            None => {
-                let after = Census::of(&sim);
-                step.judge(after.stranded_since(&[&before, &first]));
-                (last, before, replaced) = (Some(sim), after, ahead);
+            let step = replace(node, surge > 0, &mut rehearsal).await;
+            if !rehearsal.is_settled() {
+                rehearsal.take_back().await;
+                break;
+            } else if step.result == StepResult::Blocked {
+                rehearsal.take_back().await;
+            } else {
+                rehearsal.keep();
+                replaced = ahead;
             }
+            steps.push(step);
         }
-        steps.push(step);
+        caveats.add_fork(rehearsal.outcome());
     }
-    last.iter().for_each(|it| caveats.add_fork(it));
-    let unplayed = nodes[steps.len()..]
-        .iter()
-        .map(|it| it.metadata.name)
-        .collect();
-    conclude(steps, unplayed, &first, ("node", "rolled"))
+    let unplayed = nodes[steps.len()..].iter().map(|it| it.metadata.name);
+    conclude(steps, unplayed.collect(), &first, ("node", "rolled"))
 }
 
-async fn replace(sim: &mut Sim<'_>, node: &Rc<Node>, pace: &Pace) {
-    let (model, cluster) = (Model::of(node), sim.cluster());
-    let objects = model
-        .free_name(cluster)
-        .map(|name| model.objects(name, cluster));
-    let writes: Vec<_> = objects.iter().flatten().map(Write::create).collect();
-    play(sim, &writes, pace).await;
+async fn replace(node: &Rc<Node>, has_successor: bool, rehearsal: &mut Rehearsal<'_>) -> Step {
+    let drained = rehearsal.drain(vec![node.metadata.name]).await;
+    let mut step = Step {
+        target: node.metadata.name,
+        pool: pool_of(node),
+        zone: node.zone().unwrap_or_default(),
+        budgets: drained.refused_by,
+        ..Step::default()
+    };
+    if let Some(why) = drained.hindrance {
+        (step.result, step.detail) = (StepResult::Blocked, why);
+        return step;
+    }
+    step.detail = match rehearsal
+        .stranded(Since::BothTheStartAndLastKept)
+        .as_slice()
+    {
+        [] => "safe".to_owned(),
+        waiting => format!(
+            "safe, though {} must wait for the new node",
+            tallied(waiting)
+        ),
+    };
+    rehearsal.make(Move::Delete(vec![node.clone()])).await;
+    if !has_successor {
+        rehearsal.make(Move::Join(node.clone())).await;
+    }
+    step.judge(rehearsal.stranded(Since::BothTheStartAndLastKept));
+    step
 }
 
 /// Fails each zone in turn, with the others working.
@@ -205,20 +157,19 @@ pub(crate) async fn fail_each_zone(
     let (before, mut steps, mut unplayed) = (Census::of(start), Vec::new(), Vec::new());
     for (index, &target) in zones.iter().enumerate() {
         pace.reach(index, zones.len());
-        let mut sim = start.fork();
-        if let Some(sim) = &mut sim {
-            sim.add_command(Command::FailZones(vec![target]));
-            sim.run_paced(pace).await;
+        let mut rehearsal = Rehearsal::of(start, &before, pace);
+        if let Some(rehearsal) = &mut rehearsal {
+            rehearsal.make(Move::FailZone(target)).await;
         }
-        match sim.filter(|it| it.trace().ending == Ending::Settled) {
-            Some(sim) => {
-                caveats.add_fork(&sim);
+        match rehearsal.filter(Rehearsal::is_settled) {
+            Some(mut rehearsal) => {
+                caveats.add_fork(rehearsal.outcome());
                 let mut step = Step {
                     target,
                     detail: "safe".to_owned(),
                     ..Step::default()
                 };
-                step.judge(Census::of(&sim).stranded_since(&[&before]));
+                step.judge(rehearsal.stranded(Since::TheStart));
                 steps.push(step);
             }
             None => unplayed.push(target),

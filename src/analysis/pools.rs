@@ -157,9 +157,17 @@ impl Model {
             .take(50)
             .collect();
         let stem = stem.trim_end_matches(['.', '-']);
-        (1..)
-            .map(|number| sym(&format!("{stem}-new-{number}")))
-            .find(is_free)
+        let name = |number: usize| sym(&format!("{stem}-new-{number}"));
+        // The numbers are taken in a row, and a roll takes thousands.
+        let mut taken = 0;
+        for step in (0..16).rev().map(|bit| 1 << bit) {
+            taken += if is_free(&name(taken + step)) {
+                0
+            } else {
+                step
+            };
+        }
+        (taken + 1..).map(name).find(is_free)
     }
 }
 

@@ -56,12 +56,23 @@ struct Drain {
 #[derive(Clone, Default)]
 pub(super) struct Drains {
     all: Vec<Drain>,
+    /// How many of the first have finished with every node.
+    finished: usize,
     retry_is_due: bool,
 }
 
 impl Drains {
     pub fn nodes(&self) -> impl Iterator<Item = &NodeDrain> {
         self.all.iter().flat_map(|drain| &drain.nodes)
+    }
+
+    fn unfinished(&mut self) -> impl Iterator<Item = &mut NodeDrain> {
+        let is_finished = |drain: &&Drain| drain.nodes.iter().all(|it| it.finished_at.is_some());
+        self.finished += self.all[self.finished..]
+            .iter()
+            .take_while(is_finished)
+            .count();
+        (self.all[self.finished..].iter_mut()).flat_map(|drain| &mut drain.nodes)
     }
 }
 
@@ -98,7 +109,7 @@ pub(crate) fn start_drain(
 /// kubectl retries for ever. A retry can only succeed after a change, so only those are played.
 pub(super) fn retry_later(cx: &mut dyn Context) {
     let drains = &mut cx.memory_mut().drains;
-    let is_refused = drains.nodes().any(|it| !it.blocked_by.is_empty());
+    let is_refused = drains.unfinished().any(|it| !it.blocked_by.is_empty());
     if is_refused && !std::mem::replace(&mut drains.retry_is_due, true) {
         cx.sync_at(cx.now() + RETRY_PERIOD, &Kubectl, Key::default());
     }
@@ -109,7 +120,7 @@ pub(super) struct Kubectl;
 impl Controller for Kubectl {
     fn observe(&self, change: &Change, cx: &mut dyn Context) {
         if let (Some(gone), None) = change.pods() {
-            let nodes = (cx.memory_mut().drains.all.iter_mut()).flat_map(|it| &mut it.nodes);
+            let nodes = cx.memory_mut().drains.unfinished();
             let mut ends_a_node = false;
             for drain in nodes.filter(|it| it.node == gone.spec.node_name) {
                 let removed = drain
@@ -128,7 +139,7 @@ impl Controller for Kubectl {
     fn sync(&self, _: Key, cx: &mut dyn Context) {
         // The evictions must not ask for another retry, and they are observed as they happen.
         cx.memory_mut().drains.retry_is_due = true;
-        for index in 0..cx.memory().drains.all.len() {
+        for index in cx.memory().drains.finished..cx.memory().drains.all.len() {
             let nodes = cx.memory().drains.all[index].nodes.len();
             _ = (0..nodes).all(|place| evict_pods((index, place), cx));
         }

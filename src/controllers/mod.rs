@@ -39,7 +39,7 @@ pub(crate) use resource_quota::quota_refusal;
 pub(crate) use unmanaged_pods::{absent_controllers, recreate_bare_pods};
 pub(crate) use volume_binder::request_binding;
 pub use workload_state::WorkloadState;
-pub(crate) use workload_state::{scalable_owner, workload_states};
+pub(crate) use workload_state::{scalable_owner, workload_name, workload_states};
 
 use crate::api::{Key, Kind, Object};
 use crate::base::{Order, Problem, SimTime, Sym};

@@ -15,7 +15,15 @@ use crate::cluster::PodInfo;
 
 /// A pod's topmost owner, or the pod itself if it has none.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct WorkloadName(Sym, Key);
+pub(crate) struct WorkloadName(Sym, Key);
+
+impl WorkloadName {
+    /// `Kind/namespace/name`.
+    pub fn path(self) -> String {
+        let Self(kind, (namespace, name)) = self;
+        format!("{kind}/{namespace}/{name}")
+    }
+}
 
 impl fmt::Display for WorkloadName {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -37,7 +45,7 @@ fn topmost(mut id: WorkloadId, cx: &dyn Context) -> WorkloadName {
     }
 }
 
-pub(super) fn workload_name(pod: &Pod, cx: &dyn Context) -> WorkloadName {
+pub(crate) fn workload_name(pod: &Pod, cx: &dyn Context) -> WorkloadName {
     match (owner_of(pod, cx), pod.metadata.controller()) {
         (Some(id), _) => topmost(id, cx),
         (None, Some(owner)) => WorkloadName(owner.kind, (pod.metadata.namespace, owner.name)),
@@ -89,8 +97,8 @@ pub(crate) fn workload_states(cx: &dyn Context) -> Vec<WorkloadState> {
         state.pods.push(*name);
         state.updated += usize::from(!pod.metadata.is_terminating() && updated.includes(pod));
     }
-    let named = |(WorkloadName(kind, (namespace, name)), state)| WorkloadState {
-        name: format!("{kind}/{namespace}/{name}"),
+    let named = |(name, state): (WorkloadName, _)| WorkloadState {
+        name: name.path(),
         ..state
     };
     states.into_iter().map(named).collect()

@@ -5,7 +5,7 @@ use super::timers::Timer;
 use crate::api::{
     FieldError, Key, Kind, Object, Refusal, Timestamp, admit, refusals, set_defaults,
 };
-use crate::base::{Code, Diagnostic, Problem, SimTime, Span, Sym};
+use crate::base::{Code, Diagnostic, Problem, SimTime, Span, Sym, sym};
 use crate::cluster::{Change, Cluster};
 use crate::controllers::{self, Context, Controller, Memory};
 use crate::features::Behaviour;
@@ -147,10 +147,31 @@ impl Sim<'_> {
         Ok(())
     }
 
+    /// A change of a node counts as one of its pods.
+    fn list_changed_pods(&mut self, change: &Change) {
+        let (Some(names), cluster) = (&mut self.changed_pods, &self.scheduler.cluster) else {
+            return;
+        };
+        match change.new.as_ref().or(change.old.as_ref()) {
+            Some(Object::Pod(pod)) => names.push(sym(&pod.metadata.full_name())),
+            Some(Object::Node(node)) => {
+                let name = node.metadata.name;
+                let pods = cluster
+                    .node_named(name)
+                    .map_or(cluster.pods_of_missing_node(name), |it| &it.pods);
+                names.extend(pods.iter().map(|it| it.name));
+            }
+            _ => {}
+        }
+    }
+
     pub(super) fn empty_outbox(&mut self) {
         while let Some(output) = self.scheduler.outbox.pop_front() {
             match output {
-                Output::Changed(change) => controllers::observe(&change, self),
+                Output::Changed(change) => {
+                    self.list_changed_pods(&change);
+                    controllers::observe(&change, self)
+                }
                 Output::SetTimer(at, timer) => self.timers.set(at, Timer::Binding(timer)),
                 Output::BindClaim {
                     claim,

@@ -1,6 +1,7 @@
 //! The run loop: do all that is due, then jump the clock to what is due next.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
@@ -33,7 +34,10 @@ pub struct Sim<'a> {
     /// Problems that show only during the run.
     pub(super) warnings: Diagnostics,
     /// Once the run has ended: those and then the findings, with where the findings start.
-    final_warnings: Option<(Diagnostics, usize)>,
+    /// They are worked out when they are first read.
+    final_warnings: Option<OnceCell<(Diagnostics, usize)>>,
+    /// Only a fork lists them. A pod may be there several times.
+    pub(crate) changed_pods: Option<Vec<Sym>>,
 }
 
 impl<'a> Sim<'a> {
@@ -104,6 +108,7 @@ impl<'a> Sim<'a> {
             is_cut_short: false,
             warnings: Diagnostics::default(),
             final_warnings: None,
+            changed_pods: None,
         };
         for event in &header.events {
             sim.plan(Cow::Borrowed(event));
@@ -135,6 +140,7 @@ impl<'a> Sim<'a> {
             is_cut_short: false,
             warnings: self.warnings.clone(),
             final_warnings: None,
+            changed_pods: Some(Vec::new()),
         })
     }
 
@@ -203,6 +209,14 @@ impl<'a> Sim<'a> {
 
     pub async fn run_paced(&mut self, pace: &Pace) {
         self.run_while(pace, &|_, _| true).await;
+        self.final_warnings = Some(OnceCell::new());
+        if self.controllers.has_endless_loop() && !self.is_cut_short {
+            let limit = "pods are evicted and replaced without end".to_owned();
+            self.scheduler.journal.trace.ending = Ending::Limit(limit);
+        }
+    }
+
+    fn warnings_at_the_end(&self) -> (Diagnostics, usize) {
         let mut warnings = self.warnings.clone();
         warnings.extend(controllers::absent_controllers(self));
         let (cluster, pods) = (self.cluster(), self.trace().pods.iter());
@@ -215,11 +229,11 @@ impl<'a> Sim<'a> {
         warnings.extend(ties(self.trace(), &self.scenario.config, cluster.release));
         let first_finding = warnings.len();
         warnings.extend(controllers::findings(self));
-        self.final_warnings = Some((warnings, first_finding));
-        if self.controllers.has_endless_loop() && !self.is_cut_short {
-            let limit = "pods are evicted and replaced without end".to_owned();
-            self.scheduler.journal.trace.ending = Ending::Limit(limit);
-        }
+        (warnings, first_finding)
+    }
+
+    fn final_warnings(&self) -> Option<&(Diagnostics, usize)> {
+        Some((self.final_warnings.as_ref()?).get_or_init(|| self.warnings_at_the_end()))
     }
 
     /// Stops once everything that is due at `time` has happened.
@@ -263,13 +277,14 @@ impl<'a> Sim<'a> {
     }
 
     pub fn warnings(&self) -> &[Diagnostic] {
-        (self.final_warnings.as_ref()).map_or(&self.warnings, |(all, _)| all)
+        self.final_warnings().map_or(&self.warnings, |(all, _)| all)
     }
 
     /// The last of the warnings, once the run has ended: how a drain went, and what the controllers
     /// could not finish. No list of pods shows these, so they are part of the result.
     pub fn findings(&self) -> &[Diagnostic] {
-        (self.final_warnings.as_ref()).map_or(&[], |(all, first)| &all[*first..])
+        self.final_warnings()
+            .map_or(&[], |(all, first)| &all[*first..])
     }
 
     pub fn workloads(&self) -> Vec<WorkloadState> {

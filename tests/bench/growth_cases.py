@@ -174,6 +174,6 @@ CASES = {
     "nodes-leave": Case(nodes_leave, 300),
     "json-lines": Case(json_lines, 10_000, separator=""),
     "mass-preemption": Case(mass_preemption, 500),
-    "roll": Case(working_cluster, 50, verb="maintain"),
+    "roll": Case(working_cluster, 500, verb="maintain"),
     "capacity": Case(working_cluster, 50, verb="capacity"),
 }

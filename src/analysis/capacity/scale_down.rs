@@ -4,15 +4,14 @@
 use super::{Pinned, Pools};
 use crate::analysis::caveats::Caveats;
 use crate::analysis::census::{Census, short_name};
-use crate::analysis::maintenance::drain;
+use crate::analysis::headcount::Since;
 use crate::analysis::pools::pool_of;
-use crate::analysis::writes::{Write, play};
-use crate::api::{Kind, Object, Pod, ResourceName};
-use crate::base::{Order, Pace, Sym, listed, sym};
+use crate::analysis::rehearsal::{Move, Rehearsal};
+use crate::api::{Kind, Pod, ResourceName};
+use crate::base::{Order, Pace, listed, sym};
 use crate::cluster::{Cluster, NodeInfo};
 use crate::scenario::belongs_to_its_node;
 use crate::sim::Sim;
-use crate::trace::Ending;
 
 const UTILIZATION_THRESHOLD: f64 = 0.5;
 const ANNOTATION: &str = "cluster-autoscaler.kubernetes.io";
@@ -31,22 +30,24 @@ pub(super) async fn search(
             .total_cmp(&utilization(b))
             .then(a.id.cmp(&b.id))
     });
-    let (mut last, mut removable, mut pinned) = (start.fork()?, Vec::new(), Vec::new());
+    let (mut removable, mut pinned) = (Vec::new(), Vec::new());
+    let mut one_by_one = Rehearsal::of(start, census, pace)?;
     for (index, &node) in nodes.iter().enumerate() {
         pace.reach(index, nodes.len());
         let outcome = match pin(node, cluster) {
             Some(reason) => Err(reason),
-            None => without(&last, &[node], census, pace).await,
+            None => remove(&[node], &mut one_by_one).await,
         };
         match outcome {
-            Ok(sim) => (last, _) = (sim, removable.push(node)),
+            Ok(()) => removable.push(node),
             Err(reason) => pinned.push((node, reason)),
         }
     }
-    caveats.add_fork(&last);
+    caveats.add_fork(one_by_one.outcome());
     // Drained at once, the pods may pack otherwise than they did one node at a time.
+    let mut at_once = Rehearsal::of(start, census, pace)?;
     while removable.len() > 1
-        && let Err(reason) = without(start, &removable, census, pace).await
+        && let Err(reason) = remove(&removable, &mut at_once).await
     {
         pinned.extend(removable.pop().map(|it| (it, reason)));
     }
@@ -72,44 +73,39 @@ pub(super) async fn search(
     Some(())
 }
 
-/// The run once these nodes are drained and gone, or why they cannot go.
-async fn without<'a>(
-    start: &Sim<'a>,
-    nodes: &[&NodeInfo],
-    before: &Census,
-    pace: &Pace,
-) -> Result<Sim<'a>, String> {
-    let unplayed = || "not played, since a limit cut the run short".to_owned();
-    let mut sim = start.fork().ok_or_else(unplayed)?;
-    let names: Vec<Sym> = nodes.iter().map(|it| it.name()).collect();
-    let hindrance = drain(&mut sim, &names, pace).await.hindrance;
-    if hindrance.is_none() {
-        let writes: Vec<_> = nodes
-            .iter()
-            .map(|it| Write::Delete(Object::Node(it.node.clone())))
-            .collect();
-        play(&mut sim, &writes, pace).await;
-    }
-    if sim.trace().ending != Ending::Settled {
-        return Err(unplayed());
-    }
-    // A budget that waits for a replacement with no node is only the symptom.
-    let (after, was) = (Census::of(&sim), |name: &str| {
-        before.get(name).pending.len()
-    });
-    let mut stranded = after.stranded_since(&[before]);
-    stranded.retain(|it| {
-        hindrance.is_none() || after.get(&it.workload).pending.len() > was(&it.workload)
-    });
-    match (stranded.as_slice(), hindrance) {
-        ([], None) => Ok(sim),
+/// Drains and deletes the nodes. The error says why they cannot go, and then they stay.
+async fn remove(nodes: &[&NodeInfo], rehearsal: &mut Rehearsal<'_>) -> Result<(), String> {
+    let drained = rehearsal
+        .drain(nodes.iter().map(|it| it.name()).collect())
+        .await;
+    let stranded = if drained.hindrance.is_none() {
+        rehearsal
+            .make(Move::Delete(
+                nodes.iter().map(|it| it.node.clone()).collect(),
+            ))
+            .await;
+        rehearsal.stranded(Since::TheStart)
+    } else {
+        // A budget that waits for a replacement with no node is only the symptom.
+        rehearsal.left_pending()
+    };
+    let outcome = match (stranded.as_slice(), drained.hindrance) {
+        _ if !rehearsal.is_settled() => {
+            Err("not played, since a limit cut the run short".to_owned())
+        }
+        ([], None) => Ok(()),
         ([], Some(hindrance)) => Err(format!("its drain is {hindrance}")),
         ([_, _, _, ..], _) => Err("the nodes that are left have no room for its pods".to_owned()),
         (few, _) => Err(format!(
             "no other node takes {}",
             listed(few.iter().map(|it| short_name(&it.workload)))
         )),
+    };
+    match outcome {
+        Ok(()) => rehearsal.keep(),
+        Err(_) => rehearsal.take_back().await,
     }
+    outcome
 }
 
 /// A node with GPUs goes by those alone.
