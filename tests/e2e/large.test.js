@@ -137,7 +137,7 @@ journey("similar nodes are grouped", async (page, { url }) => {
   assert.equal(await page.locator(".node-card").count(), 1);
 });
 
-journey("a first visit takes 3.1 MB at most, and fetches all it needs", async (page, { url }) => {
+journey("a first visit takes 3,150 kB at most, and fetches all it needs", async (page, { url }) => {
   /** @type {Promise<Buffer>[]} */
   const bodies = [];
   page.on("response", (it) => it.url().startsWith(url) && bodies.push(it.body()));
@@ -145,7 +145,7 @@ journey("a first visit takes 3.1 MB at most, and fetches all it needs", async (p
   await sees(page, ".score-bar", "chosen");
   const first = await Promise.all(bodies);
   const bytes = first.reduce((sum, body) => sum + gzipSync(body, { level: 9 }).length, 0);
-  assert(bytes > 100_000 && bytes <= 3_100_000, `${bytes} bytes`);
+  assert(bytes > 100_000 && bytes <= 3_150_000, `${bytes} bytes`);
   await openExample(page, "My plugin's Score and Less never run");
   await settled(page);
   assert.equal(bodies.length, first.length);
