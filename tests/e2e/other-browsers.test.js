@@ -107,6 +107,8 @@ async function journeys(t, browser, user, { url, close }, { isPrivate }) {
   });
 
   await t.test("the page and the manual work offline", async () => {
+    // WebDriver's refresh in Firefox is a hard one, which passes the service worker by.
+    await visit(url);
     await user.holds("return navigator.serviceWorker.controller?.state === 'activated'");
     close();
     await visit(link);
