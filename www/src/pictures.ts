@@ -18,7 +18,6 @@ const TEXT_STYLES = [
   "fill",
   "font-family",
   "font-size",
-  "font-size-adjust",
   "font-weight",
   "text-anchor",
   "text-decoration",
@@ -80,6 +79,10 @@ function standingAlone(markup: string): string {
       const longhand = name === "text-decoration" ? "text-decoration-line" : name;
       part.setAttribute(name, style.getPropertyValue(longhand));
     }
+  }
+  // Unlike the others, browsers do not read this one from an attribute.
+  for (const svg of holder.querySelectorAll("svg")) {
+    svg.style.fontSizeAdjust = getComputedStyle(svg).fontSizeAdjust;
   }
   holder.remove();
   return new XMLSerializer().serializeToString(holder.children[0]);
