@@ -1,7 +1,7 @@
 """Run the command on a job and on ten times that job, and compare the costs.
 
-A time is the CPU time of the whole process, and the least of --runs. Memory is the peak at the
-larger size. A run that is refused, or that a limit cuts short, stops the benchmark.
+A time is the CPU time of the whole process, and the least of --runs. A run that is refused, or that
+a limit cuts short, stops the benchmark.
 """
 
 from __future__ import annotations
@@ -18,8 +18,8 @@ import measure
 from growth_cases import CASES, Case
 
 
-def cost(binary: Path, verb: str, path: Path) -> tuple[float, int]:
-    """Seconds of CPU time, and bytes."""
+def cost(binary: Path, verb: str, path: Path) -> float:
+    """Seconds of CPU time."""
     command = [str(binary.resolve()), verb, str(path)]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -31,10 +31,10 @@ def cost(binary: Path, verb: str, path: Path) -> tuple[float, int]:
     # 1 is an answer too: that maintenance is not safe.
     if process.returncode not in (0, 1) or "cut short" in said or "cut the run short" in said:
         raise SystemExit(f"schedlab {verb} did not finish {path.name}: {said[-500:]}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
+    return usage.ru_utime + usage.ru_stime
 
 
-def least_cost(binary: Path, case: Case, size: int, runs: int) -> tuple[float, int]:
+def least_cost(binary: Path, case: Case, size: int, runs: int) -> float:
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / f"{case.documents.__name__}-{size}.yaml"
         path.write_text(case.text(size))
@@ -66,14 +66,13 @@ def main() -> None:
         sys.stdout.write(CASES[args.cases[0]].text(args.print))
         return
     measure.require_built(args.bin)
-    measure.print_row("case", "N", "at N", "at 10 N", "growth", "memory")
+    measure.print_row("case", "N", "at N", "at 10 N", "growth")
     for name in args.cases or CASES:
         case = CASES[name]
-        small, _ = least_cost(args.bin, case, case.small, args.runs)
-        large, peak = least_cost(args.bin, case, 10 * case.small, args.runs)
+        small = least_cost(args.bin, case, case.small, args.runs)
+        large = least_cost(args.bin, case, 10 * case.small, args.runs)
         times = (f"{seconds * 1000:.0f} ms" for seconds in (small, large))
-        growth, memory = f"{large / small:.0f}x", f"{peak / 1e6:.0f} MB"
-        measure.print_row(name, str(case.small), *times, growth, memory)
+        measure.print_row(name, str(case.small), *times, f"{large / small:.0f}x")
 
 
 if __name__ == "__main__":
