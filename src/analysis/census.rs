@@ -53,7 +53,6 @@ pub struct Stranded {
 }
 
 /// By `Kind/namespace/name`.
-#[derive(Clone, Default)]
 pub(crate) struct Census(pub IndexMap<String, Standing, FxBuildHasher>);
 
 static ABSENT: Standing = Standing {

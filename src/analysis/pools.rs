@@ -161,11 +161,9 @@ impl Model {
         // The numbers are taken in a row, and a roll takes thousands.
         let mut taken = 0;
         for step in (0..16).rev().map(|bit| 1 << bit) {
-            taken += if is_free(&name(taken + step)) {
-                0
-            } else {
-                step
-            };
+            if !is_free(&name(taken + step)) {
+                taken += step;
+            }
         }
         (taken + 1..).map(name).find(is_free)
     }

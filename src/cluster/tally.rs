@@ -58,7 +58,7 @@ impl Census {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Tally {
     members: Rc<Vec<Membership>>,
     counts: Vec<i32>,

@@ -40,10 +40,8 @@ pub fn expansion(profile: &ProfileView, step: Step, chosen: Option<Sym>, width: 
     };
     let mut sources = Vec::new();
     let mut y = 0;
-    for (title, entries) in [("Your lines for one point", &own), (title, &list)] {
-        if title == "Your lines for one point" && entries.is_empty() {
-            continue;
-        }
+    let own_section = (!own.is_empty()).then_some(("Your lines for one point", &own));
+    for (title, entries) in own_section.into_iter().chain([(title, &list)]) {
         picture.text(Font::SmallBold, "soft", (0, y + 8), title);
         y += TOP;
         for entry in entries {
