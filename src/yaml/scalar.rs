@@ -7,6 +7,10 @@ use crate::base::Span;
 
 /// `None` for a string.
 pub(super) fn resolve(word: &str) -> Option<Data<'static>> {
+    // Nearly every word of a dump leaves here.
+    if word.len() > "false".len() && word.as_bytes()[0].is_ascii_alphabetic() {
+        return None;
+    }
     match word {
         "" | "~" | "null" | "Null" | "NULL" => Some(Data::Null),
         "true" | "True" | "TRUE" | "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => {
@@ -20,7 +24,10 @@ pub(super) fn resolve(word: &str) -> Option<Data<'static>> {
         "-.inf" | "-.Inf" | "-.INF" => Some(Data::Float(f64::NEG_INFINITY)),
         _ if word.starts_with('.') => number(word),
         _ if word.starts_with(|c: char| c.is_ascii_digit() || c == '+' || c == '-') => {
-            number(&word.replace('_', ""))
+            match word.contains('_') {
+                true => number(&word.replace('_', "")),
+                false => number(word),
+            }
         }
         _ => None,
     }

@@ -48,7 +48,12 @@ pub(super) fn read<'a>(
 
 /// The one document of `text`, even if it is a List.
 pub(super) fn whole(text: &str) -> Option<Value<'_>> {
-    let mut reader = TreeReader::new(text, 0, 0, None).ok()?;
+    part(text, 0, 0)
+}
+
+/// As [`whole`], for the text from `start` on.
+pub(super) fn part(text: &str, start: usize, file: u32) -> Option<Value<'_>> {
+    let mut reader = TreeReader::new(text, start, file, None).ok()?;
     let document = reader.document().ok()?;
     document.filter(|_| matches!(reader.document(), Ok(None)))
 }

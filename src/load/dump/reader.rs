@@ -7,7 +7,7 @@ use crate::api::Kind;
 use crate::base::{Code, Diagnostic, Problem, Span, line_column};
 use crate::load::kinds::{Ignored, ignore, is_for_schedlab, keep_own_words};
 use crate::load::objects::{decode_written_object, generate_name, identify};
-use crate::yaml::{CUT_OFF, Cut, Cutter, Value, append, read_with_codes, to_yaml};
+use crate::yaml::{CUT_OFF, Cut, Cutter, Value, append, read_printed, read_with_codes, to_yaml};
 
 const STEP_BYTES: usize = 1 << 20;
 /// The API server stores no object of more than a few MiB.
@@ -156,7 +156,11 @@ impl DumpReader {
         let mut keep =
             |document, kind: Option<&str>| documents.push((document, kind.map(str::to_owned)));
         let is_json = self.cutter.is_in_json_list();
-        read_with_codes(text, self.dump.file, is_json, &mut keep).map_err(|error| {
+        let read = match !is_json && read_printed(text, self.dump.file, &mut keep) {
+            true => Ok(()),
+            false => read_with_codes(text, self.dump.file, is_json, &mut keep),
+        };
+        read.map_err(|error| {
             let mut placed = self.placed(*error.diagnostic, text);
             if error.code == Code::UnknownAnchor {
                 let hint = "in a file this large, an alias works only within one item of a List";
