@@ -15,7 +15,6 @@ use super::triage::diagnosis::{Diagnosis, obstacles};
 use super::writes::{Write, play};
 use super::{edits, kubectl};
 use crate::base::{Edit, Fix, Order, Pace, Sym, counted, listed};
-use crate::load::pools::DeclaredPools;
 use crate::scenario::Scenario;
 use crate::sim::{Sandbox, Sim};
 use crate::trace::{Ending, Obstacle, Storage};
@@ -26,6 +25,9 @@ const MAX_TRIALS: usize = 16;
 /// A StatefulSet or a rollout shows its next pod only once the last has a node.
 const MAX_ROUNDS_OF_GROWTH: usize = 30;
 const MAX_POOLS_TO_GROW: usize = 3;
+/// An edit in place is tested by loading and running everything again. With more pods and nodes
+/// than this, a fix is only offered as the events that were played.
+const MAX_OBJECTS_TO_RERUN: usize = 5_000;
 
 /// What came of trying to get a Pending pod scheduled.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -74,8 +76,10 @@ pub(crate) struct Trials<'a> {
     pub input: &'a Input,
     pub scenario: &'a Scenario,
     pub sim: &'a Sim<'a>,
+    /// The trial of `sim` that the others are copies of. `None` if it cannot be continued.
+    pub start: Option<Sim<'a>>,
     pub census: Census,
-    pub pools: DeclaredPools,
+    pub models: Vec<Model>,
     /// Whether fixes may edit objects where they are written, which takes one more run for each.
     pub edits_in_place: bool,
     pub pace: &'a Pace,
@@ -107,7 +111,7 @@ impl<'a> Trials<'a> {
                 .into_iter()
                 .flatten()
             {
-                let Some(mut sim) = self.sim.fork() else {
+                let Some(mut sim) = self.trial() else {
                     break;
                 };
                 tried += 1;
@@ -148,9 +152,13 @@ impl<'a> Trials<'a> {
         (working.into_iter().map(|it| it.1).collect(), tried)
     }
 
+    fn trial(&self) -> Option<Sim<'a>> {
+        self.start.as_ref()?.trial()
+    }
+
     /// Those of the pools, and copies of them where the pods' volumes are.
     fn models(&self, diagnoses: &[Diagnosis]) -> Vec<Model> {
-        let mut models = Model::all(self.sim.cluster(), &self.pools);
+        let mut models = self.models.clone();
         let nearest = diagnoses.iter().filter_map(|it| it.aimed.first());
         for refusal in nearest {
             let wanted = obstacles(refusal).filter_map(|it| match it {
@@ -173,10 +181,10 @@ impl<'a> Trials<'a> {
 
     /// Adds nodes of one pool for as long as they take the workload's Pending pods.
     async fn grow(&self, workload: &str, models: &[&Model]) -> Option<Played<'a>> {
-        let (mut sim, mut added) = (self.sim.fork()?, Vec::new());
+        let (mut sim, mut added) = (self.trial()?, Vec::new());
         let (mut writes, mut events) = (Vec::new(), Vec::new());
         for _ in 0..MAX_ROUNDS_OF_GROWTH {
-            let (census, cluster) = (Census::of(&sim), sim.cluster());
+            let (census, cluster) = (self.census.after(&sim, workload), sim.cluster());
             let pending = census.get(workload).pending.iter();
             let pods: Vec<_> = pending.filter_map(|&it| cluster.pod(it).cloned()).collect();
             let mut growth = Growth::new(Sandbox::of(&sim)?);
@@ -216,8 +224,7 @@ impl<'a> Trials<'a> {
 
     /// Whether the run ends with the workload healthy, and no other with more pods Pending or
     /// stalled.
-    fn is_mended(&self, workload: &str, sim: &Sim) -> bool {
-        let after = Census::of(sim);
+    fn is_mended(&self, workload: &str, sim: &Sim, after: &Census) -> bool {
         let is_no_worse = |(name, now): (&String, &Standing)| {
             let before = self.census.get(name);
             now.pending.len() <= before.pending.len()
@@ -239,14 +246,12 @@ impl<'a> Trials<'a> {
             sim,
             events,
         } = played;
-        if !self.is_mended(workload, &sim) {
+        let (before, after) = (self.census.get(workload), self.census.after(&sim, workload));
+        if !self.is_mended(workload, &sim, &after) {
             return None;
         }
-        let (before, after) = (self.census.get(workload), Census::of(&sim));
         let running = &after.get(workload).running;
-        let news = &sim.trace().pod_events[self.sim.trace().pod_events.len()..];
-        let victims = news
-            .iter()
+        let victims = (sim.trace().pod_events.iter())
             .filter(|it| it.reason == "Preempted")
             .map(|it| it.pod);
         let preempts = Vec::from_iter(IndexSet::<_>::from_iter(victims));
@@ -313,8 +318,10 @@ impl<'a> Trials<'a> {
     /// Where nothing happens over time, the objects can as well be written so from the start.
     async fn edits_that_work(&self, workload: &str, writes: &[Write]) -> Option<Vec<Edit>> {
         let is_timeless = self.scenario.header.events.is_empty() && self.scenario.what_if.is_none();
-        let edits =
-            (self.edits_in_place && is_timeless).then(|| edits::in_place(self.input, writes))??;
+        let cluster = self.sim.cluster();
+        let is_small = cluster.pod_count() + cluster.order().len() <= MAX_OBJECTS_TO_RERUN;
+        (self.edits_in_place && is_timeless && is_small).then_some(())?;
+        let edits = edits::in_place(self.input, writes)?;
         let Input {
             files,
             options,
@@ -326,6 +333,6 @@ impl<'a> Trials<'a> {
             .0?;
         let mut sim = Sim::new(&scenario);
         sim.run_paced(self.pace).await;
-        self.is_mended(workload, &sim).then_some(edits)
+        (self.is_mended(workload, &sim, &Census::of(&sim))).then_some(edits)
     }
 }

@@ -9,7 +9,7 @@ use super::caveats::Caveats;
 use super::census::{Census, Stranded, tallied};
 use super::headcount::Since;
 use super::pools::pool_of;
-use super::rehearsal::{Move, Rehearsal};
+use super::rehearsal::Rehearsal;
 use crate::api::Node;
 use crate::base::{Order, Pace, Sym, counted, listed};
 use crate::sim::Sim;
@@ -91,14 +91,13 @@ pub(crate) async fn roll(
             pace.reach(index, nodes.len());
             let ahead = index.saturating_add(surge).min(nodes.len());
             for node in nodes.get(replaced.max(index)..ahead).unwrap_or_default() {
-                rehearsal.make(Move::Join(node.clone())).await;
+                rehearsal.add_node_like(node).await;
             }
             let step = replace(node, surge > 0, &mut rehearsal).await;
             if !rehearsal.is_settled() {
-                rehearsal.take_back().await;
                 break;
             } else if step.result == StepResult::Blocked {
-                rehearsal.take_back().await;
+                rehearsal.take_back();
             } else {
                 rehearsal.keep();
                 replaced = ahead;
@@ -134,9 +133,9 @@ async fn replace(node: &Rc<Node>, has_successor: bool, rehearsal: &mut Rehearsal
             tallied(waiting)
         ),
     };
-    rehearsal.make(Move::Delete(vec![node.clone()])).await;
+    rehearsal.delete(vec![node.clone()]).await;
     if !has_successor {
-        rehearsal.make(Move::Join(node.clone())).await;
+        rehearsal.add_node_like(node).await;
     }
     step.judge(rehearsal.stranded(Since::BothTheStartAndLastKept));
     step
@@ -155,25 +154,25 @@ pub(crate) async fn fail_each_zone(
     ));
     zones.order();
     let (before, mut steps, mut unplayed) = (Census::of(start), Vec::new(), Vec::new());
+    let Some(mut rehearsal) = Rehearsal::of(start, &before, pace) else {
+        return conclude(steps, zones, &before, ("zone", "lost"));
+    };
     for (index, &target) in zones.iter().enumerate() {
         pace.reach(index, zones.len());
-        let mut rehearsal = Rehearsal::of(start, &before, pace);
-        if let Some(rehearsal) = &mut rehearsal {
-            rehearsal.make(Move::FailZone(target)).await;
+        rehearsal.fail_zone(target).await;
+        if rehearsal.is_settled() {
+            caveats.add_fork(rehearsal.current());
+            let mut step = Step {
+                target,
+                detail: "safe".to_owned(),
+                ..Step::default()
+            };
+            step.judge(rehearsal.stranded(Since::TheStart));
+            steps.push(step);
+        } else {
+            unplayed.push(target);
         }
-        match rehearsal.filter(Rehearsal::is_settled) {
-            Some(mut rehearsal) => {
-                caveats.add_fork(rehearsal.outcome());
-                let mut step = Step {
-                    target,
-                    detail: "safe".to_owned(),
-                    ..Step::default()
-                };
-                step.judge(rehearsal.stranded(Since::TheStart));
-                steps.push(step);
-            }
-            None => unplayed.push(target),
-        }
+        rehearsal.take_back();
     }
     conclude(steps, unplayed, &before, ("zone", "lost"))
 }

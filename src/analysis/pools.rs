@@ -1,6 +1,7 @@
 //! Node pools: which one a node is in, and what a new node of it would be like.
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -34,9 +35,8 @@ const PASSING_TAINTS: [&str; 5] = [
 ];
 
 pub(crate) fn pool_label(node: &Node) -> Option<Sym> {
-    POOL_LABELS
-        .iter()
-        .find_map(|key| node.metadata.label(sym(key)))
+    static KEYS: LazyLock<[Sym; 8]> = LazyLock::new(|| POOL_LABELS.map(sym));
+    KEYS.iter().find_map(|&key| node.metadata.label(key))
 }
 
 /// Nodes with no pool label are pooled by their size.
@@ -89,14 +89,12 @@ impl Model {
         nodes.order_by_key(|it| (it.unschedulable || !it.node.is_ready(), it.id));
         let mut models = IndexMap::new();
         for model in nodes.iter().map(|it| Self::of(&it.node)) {
-            let nameless = Object::Node(Rc::new(model.new_node(Sym::default())));
+            let nameless = model.new_node(Sym::default());
             let slices = cluster.local_slices(model.node.metadata.name).iter();
             let devices: Vec<_> = slices
                 .map(|it| (it.spec.driver, it.spec.devices.len()))
                 .collect();
-            models
-                .entry((nameless.to_json().to_string(), devices))
-                .or_insert(model);
+            models.entry((nameless, devices)).or_insert(model);
         }
         let empty = declared.empty.iter().map(|(name, node)| Self {
             pool: pool_label(node).map_or(name.clone(), String::from),

@@ -11,12 +11,13 @@ use super::impact::Impact;
 use super::input::Input;
 use super::maintenance::{Maintenance, fail_each_zone, roll};
 use super::node_selection::NodeSelection;
+use super::pools::Model;
 use super::sweep::{Sweep, sweep};
 use super::triage::{Triage, triage};
 use crate::base::{Diagnostic, Pace, Sym, at_once, listed};
 use crate::load::pools::DeclaredPools;
 use crate::scenario::Scenario;
-use crate::sim::Sim;
+use crate::sim::{Sim, Start};
 
 /// `nodes` is a label selector, as `kubectl -l` takes it. An empty one chooses every node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,6 +69,7 @@ pub struct Inquiry<'a> {
     diagnostics: &'a [Diagnostic],
     /// Whether fixes are to edit objects where they are written, as someone with an editor wants.
     pub(crate) edits_in_place: bool,
+    pub(crate) start: Option<&'a Start>,
 }
 
 impl<'a> Inquiry<'a> {
@@ -78,6 +80,7 @@ impl<'a> Inquiry<'a> {
             scenario,
             diagnostics,
             edits_in_place: false,
+            start: None,
         }
     }
 
@@ -87,7 +90,17 @@ impl<'a> Inquiry<'a> {
     }
 
     pub async fn ask_paced(&self, question: &Question, pace: &Pace) -> Result<Answer, String> {
-        let mut sim = Sim::new(self.scenario).folding_repeats();
+        self.ask_showing(question, pace, &drop).await
+    }
+
+    /// Triage takes a while on a large cluster, and gives `show` its first groups meanwhile.
+    pub(crate) async fn ask_showing(
+        &self,
+        question: &Question,
+        pace: &Pace,
+        show: &dyn Fn(Answer),
+    ) -> Result<Answer, String> {
+        let mut sim = Sim::from_start(self.scenario, self.start).folding_repeats();
         sim.run_paced(pace).await;
         let mut caveats = Caveats::of(self.diagnostics, &sim);
         if matches!(question, Question::Triage | Question::Workload(_)) {
@@ -95,12 +108,18 @@ impl<'a> Inquiry<'a> {
         }
         let body = match question {
             Question::Triage => {
-                AnswerBody::Triage(triage(&self.trials(&sim, pace), &|_, _| true).await)
+                let show = |so_far: &Triage| {
+                    show(Answer {
+                        body: AnswerBody::Triage(so_far.clone()),
+                        warnings: caveats.clone().into_messages(),
+                    })
+                };
+                AnswerBody::Triage(triage(&self.trials(&sim, pace), &|_, _| true, &show).await)
             }
             Question::Workload(name) => {
                 let trials = self.trials(&sim, pace);
                 let meant = workload_named(name, &trials.census)?;
-                AnswerBody::Triage(triage(&trials, &|it, _| it == meant).await)
+                AnswerBody::Triage(triage(&trials, &|it, _| it == meant, &|_| {}).await)
             }
             Question::Roll { nodes, surge } => {
                 let chosen = NodeSelection::among(nodes, sim.cluster())?;
@@ -152,10 +171,10 @@ impl<'a> Inquiry<'a> {
 
     /// Those of the pod's workload.
     pub(crate) async fn fixes(&self, pod: Sym, pace: &Pace) -> Fixes {
-        let mut sim = Sim::new(self.scenario).folding_repeats();
+        let mut sim = Sim::from_start(self.scenario, self.start).folding_repeats();
         sim.run_paced(pace).await;
         let has_it = |_: &str, standing: &Standing| standing.pending.contains(&pod);
-        let triage = triage(&self.trials(&sim, pace), &has_it).await;
+        let triage = triage(&self.trials(&sim, pace), &has_it, &|_| {}).await;
         let group = triage.groups.into_iter().next().unwrap_or_default();
         let working = group.fixes.into_iter().map(|it| TriedFix {
             fix: it.fix,
@@ -178,13 +197,13 @@ impl<'a> Inquiry<'a> {
             edits_in_place,
             ..
         } = *self;
-        let (census, pools) = (Census::of(sim), self.pools());
         Trials {
             input,
             scenario,
             sim,
-            census,
-            pools,
+            start: sim.trial(),
+            census: Census::of(sim),
+            models: Model::all(sim.cluster(), &self.pools()),
             edits_in_place,
             pace,
         }
@@ -211,5 +230,38 @@ pub(crate) fn workload_named(name: &str, census: &Census) -> Result<String, Stri
         [only] => Ok(only.clone()),
         [] => Err(format!("there is no workload {name}")),
         ref several => Err(format!("{name} could be {}", listed(several))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+    use crate::base::SourceFile;
+
+    #[test]
+    fn triage_shows_the_first_groups_of_its_answer_before_the_last() {
+        let pod = |name| {
+            let spec = "{nodeSelector: {pool: b}, containers: [{name: app, image: app}]}";
+            format!("\n---\n{{kind: Pod, metadata: {{name: {name}}}, spec: {spec}}}")
+        };
+        let node = "{kind: Node, metadata: {name: a}, status: {allocatable: {pods: 9}}}";
+        let text = node.to_owned() + &["x", "y", "z"].map(pod).concat();
+        let input = Input::new(vec![SourceFile::new("", text)], Default::default());
+        let ((scenario, diagnostics), shown) = (input.load(), RefCell::new(Vec::new()));
+        let inquiry = Inquiry::new(&input, scenario.as_ref().unwrap(), &diagnostics);
+        let (pace, show) = (Pace::default(), |it| shown.borrow_mut().push(it));
+        let whole = at_once(inquiry.ask_showing(&Question::Triage, &pace, &show)).unwrap();
+        let first = |count| {
+            let mut part = whole.clone();
+            if let AnswerBody::Triage(triage) = &mut part.body {
+                assert!(triage.groups.len() == 3 && !triage.groups[0].fixes.is_empty());
+                triage.groups.truncate(count);
+            }
+            part
+        };
+        assert!(!whole.warnings.is_empty());
+        assert_eq!(shown.take(), [first(1), first(2)]);
     }
 }

@@ -61,7 +61,7 @@ impl Review {
         let is_worse =
             |name: &str, _: &_| changes().any(|it| it.workload == name && it.newly_pending > 0);
         let inquiry = Inquiry::new(input, b, diagnostics);
-        let triage = at_once(triage(&inquiry.trials(&sims[1], pace), &is_worse));
+        let triage = at_once(triage(&inquiry.trials(&sims[1], pace), &is_worse, &|_| {}));
         let has = |difference| comparison.pods.iter().any(|it| it.difference == difference);
         let found = [
             (Gate::NewlyPending, changes().any(|it| it.newly_pending > 0)),

@@ -10,7 +10,7 @@ use crate::yaml::{DecodeError, Value, decode};
 const KIND: &str = "DeviceTaintRule";
 
 /// No [`super::Kind`]: a scenario's rules hold from its start to its end.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct DeviceTaintRule {
     pub metadata: Named,
@@ -19,7 +19,7 @@ pub(crate) struct DeviceTaintRule {
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct DeviceTaintRuleSpec {
     /// Without one, the scheduler taints every device, whatever the API's documentation says.
@@ -28,7 +28,7 @@ pub(crate) struct DeviceTaintRuleSpec {
 }
 
 /// An empty field selects all.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct DeviceTaintSelector {
     #[serde(skip_serializing_if = "str::is_empty")]

@@ -101,10 +101,10 @@ const VALUE_RULE: &str = "\
     '(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?')";
 
 /// Whether `text` starts and ends with `edge` characters, and has only those and `inner` between.
-fn is_word(text: &str, edge: fn(char) -> bool, inner: &str) -> bool {
-    text.starts_with(edge)
-        && text.ends_with(edge)
-        && text.chars().all(|c| edge(c) || inner.contains(c))
+#[inline(always)]
+fn is_word(text: &str, edge: impl Fn(char) -> bool + Copy, inner: &str) -> bool {
+    let is_inner = |byte| edge(char::from(byte)) || inner.bytes().any(|it| it == byte);
+    text.starts_with(edge) && text.ends_with(edge) && text.bytes().all(is_inner)
 }
 
 fn is_name(text: &str) -> bool {

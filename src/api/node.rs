@@ -63,8 +63,9 @@ impl Node {
 
     /// Whether its kubelet starts and stops pods. A fixture need not spell out its conditions.
     pub(crate) fn is_ready(&self) -> bool {
-        match self.condition("Ready") {
-            Some(status) => status == "True",
+        let mut conditions = self.status.conditions.iter();
+        match conditions.find(|it| it.r#type == sym!("Ready")) {
+            Some(ready) => ready.status == sym!("True"),
             None => !self.has_taint(sym!("node.kubernetes.io/unreachable")),
         }
     }

@@ -7,17 +7,21 @@ use super::*;
 use crate::base::Sym;
 use crate::yaml::{DecodeError, UnknownField, Value, decode};
 
-/// The objects of one kind, in the order of their names.
+/// The objects of one kind, in the order of their names. Copies share them until one is written to.
 #[derive(Clone, Debug)]
-pub struct Table<T>(BTreeMap<Key, Rc<T>>);
+pub struct Table<T>(Rc<BTreeMap<Key, Rc<T>>>);
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Self(BTreeMap::new())
+        Self(Rc::default())
     }
 }
 
 impl<T> Table<T> {
+    fn edit(&mut self) -> &mut BTreeMap<Key, Rc<T>> {
+        Rc::make_mut(&mut self.0)
+    }
+
     pub fn get(&self, namespace: Sym, name: Sym) -> Option<&Rc<T>> {
         self.0.get(&(namespace, name))
     }
@@ -79,6 +83,14 @@ macro_rules! kinds {
                 match self { $(Self::$kind(_) => Kind::$kind),* }
             }
 
+            /// Whether they are one object in memory.
+            pub(crate) fn ptr_eq(a: &Self, b: &Self) -> bool {
+                match (a, b) {
+                    $((Self::$kind(a), Self::$kind(b)) => Rc::ptr_eq(a, b),)*
+                    _ => false,
+                }
+            }
+
             pub fn metadata(&self) -> &ObjectMeta {
                 match self { $(Self::$kind(object) => &object.metadata),* }
             }
@@ -106,14 +118,14 @@ macro_rules! kinds {
 
             pub fn insert(&mut self, object: Object) {
                 match object {
-                    $($(Object::$kind(it) => drop(self.$table.0.insert(it.metadata.key(), it)),)?)*
+                    $($(Object::$kind(it) => _ = self.$table.edit().insert(it.metadata.key(), it),)?)*
                     _ => {}
                 }
             }
 
             pub fn remove(&mut self, kind: Kind, key: Key) {
                 match kind {
-                    $($(Kind::$kind => drop(self.$table.0.remove(&key)),)?)*
+                    $($(Kind::$kind => _ = self.$table.edit().remove(&key),)?)*
                     _ => {}
                 }
             }

@@ -7,6 +7,7 @@ use super::{
     Timestamp, Toleration, TopologySpreadConstraint, Volume,
 };
 use crate::base::{SimTime, Sym, footprint};
+use crate::sym;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -27,7 +28,7 @@ impl Pod {
 
     /// A finished pod holds nothing, and the scheduler never hears of it.
     pub fn is_finished(&self) -> bool {
-        self.status.phase == "Succeeded" || self.status.phase == "Failed"
+        [sym!("Succeeded"), sym!("Failed")].contains(&self.status.phase)
     }
 
     pub fn condition(&self, kind: &str) -> Option<&Condition> {
@@ -150,7 +151,7 @@ impl PodSpec {
     }
 
     /// As `selects`, with the node's labels looked up by `label`.
-    #[inline]
+    #[inline(always)]
     pub fn selects_by(&self, node: &Node, label: impl Fn(Sym) -> Option<Sym> + Copy) -> bool {
         (self.node_selector.iter()).all(|(key, &value)| label(key) == Some(value))
             && self

@@ -79,7 +79,7 @@ impl Requirement {
         values.as_ref().is_none_or(Vec::is_empty)
     }
 
-    #[inline]
+    #[inline(always)]
     fn accepts(&self, found: Option<Sym>) -> bool {
         let numbers = || {
             Some((
@@ -237,7 +237,7 @@ impl NodeSelector {
     }
 
     /// As `matches`, with the node's labels looked up by `label`.
-    #[inline]
+    #[inline(always)]
     pub fn matches_by(&self, node: &Node, label: impl Fn(Sym) -> Option<Sym> + Copy) -> bool {
         self.terms().iter().any(|term| term.matches_by(node, label))
     }
@@ -262,7 +262,7 @@ impl NodeSelectorTerm {
     }
 
     /// An empty term matches no node.
-    #[inline]
+    #[inline(always)]
     pub fn matches_by(&self, node: &Node, label: impl Fn(Sym) -> Option<Sym>) -> bool {
         let field = |key: Sym| {
             if key == "metadata.name" {

@@ -7,6 +7,7 @@ mod order;
 mod pace;
 mod point;
 mod problems;
+mod shared;
 mod source;
 mod sym;
 mod text;
@@ -18,6 +19,7 @@ pub use order::Order;
 pub use pace::{Pace, Progress, at_once};
 pub use point::{Point, PointSet};
 pub(crate) use problems::{Code, Diagnostics, Problem, uncoded};
+pub(crate) use shared::{SharedMap, SharedVec};
 pub(crate) use source::into_text_sparing;
 #[cfg(all(target_arch = "wasm32", feature = "ui"))]
 pub(crate) use source::not_text;

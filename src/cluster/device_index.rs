@@ -8,26 +8,26 @@ use rustc_hash::FxHashMap;
 
 use super::{Cluster, NodeDevices, NodeInfo, PoolDevice};
 use crate::api::{AllocatedDevice, DeviceId, Key, Object, Pod, ResourceClaim, ResourceSlice};
-use crate::base::Sym;
+use crate::base::{SharedMap, Sym};
 use crate::features::Behaviour;
 
 /// Lists of objects by some key, each in the order of its names.
 #[derive(Clone, Debug)]
-pub(super) struct Groups<K, T>(FxHashMap<K, Vec<Rc<T>>>);
+pub(super) struct Groups<K, T>(SharedMap<K, Vec<Rc<T>>>);
 
 impl<K, T> Default for Groups<K, T> {
     fn default() -> Self {
-        Self(FxHashMap::default())
+        Self(SharedMap::default())
     }
 }
 
-impl<K: Hash + Eq, T> Groups<K, T> {
+impl<K: Copy + Hash + Eq, T> Groups<K, T> {
     pub fn get(&self, key: K) -> &[Rc<T>] {
-        self.0.get(&key).map_or(&[], Vec::as_slice)
+        self.0.get(key).map_or(&[], Vec::as_slice)
     }
 
     fn set(&mut self, key: K, object: &Rc<T>, is_member: bool, name: fn(&T) -> Key) {
-        let group = self.0.entry(key).or_default();
+        let group = self.0.get_or_default(key);
         match (
             group.binary_search_by_key(&name(object), |it| name(it)),
             is_member,

@@ -10,6 +10,7 @@ mod node_devices;
 mod node_info;
 mod node_tree;
 mod pod_info;
+mod pod_table;
 mod state;
 mod tally;
 mod topology;

@@ -1,15 +1,17 @@
 //! The pods that came to nodes and left them, indexed by label and by affinity term, so that a
 //! count of one workload reads that workload's pods and not the whole cluster's.
 
+use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::{AffinityTerm, Cluster, PodInfo};
 use crate::api::Node;
-use crate::base::Sym;
+use crate::base::{SharedMap, SharedVec, Sym};
 
+#[derive(Clone)]
 pub struct Movement {
     pub pod: Rc<PodInfo>,
     /// As it was then. A change of its labels or taints moves its pods too.
@@ -43,16 +45,17 @@ impl Topic {
     }
 }
 
+#[derive(Clone)]
 struct Index {
     indexed_by: IndexedBy,
-    by_topic: FxHashMap<u64, Vec<Movement>>,
+    by_topic: SharedMap<u64, SharedVec<Movement>>,
 }
 
 impl Index {
     fn note(&mut self, pod: &Rc<PodInfo>, node: &Rc<Node>, step: i32) {
         let mut file = |Topic(_, topic)| {
             let (pod, node) = (pod.clone(), node.clone());
-            (self.by_topic.entry(topic).or_default()).push(Movement { pod, node, step });
+            (self.by_topic.get_or_default(topic)).push(Movement { pod, node, step });
         };
         match self.indexed_by {
             IndexedBy::Nothing => file(Topic::EVERY_POD),
@@ -74,35 +77,56 @@ impl Index {
 }
 
 /// An index is made when it is first asked for, starting from the pods then on nodes.
-#[derive(Default)]
-pub struct Movements(Vec<Index>);
+#[derive(Clone, Default)]
+pub struct Movements {
+    indexes: Vec<Index>,
+    /// How many have been noted since the first index was made.
+    pub noted: usize,
+    /// The indexes that this or any copy of it has made.
+    asked_for: Rc<RefCell<Vec<IndexedBy>>>,
+    none: SharedVec<Movement>,
+}
 
 impl Movements {
     pub fn note(&mut self, pod: &Rc<PodInfo>, node: &Rc<Node>, step: i32) {
-        for index in &mut self.0 {
+        self.noted += usize::from(!self.indexes.is_empty());
+        for index in &mut self.indexes {
             index.note(pod, node, step);
         }
     }
 
+    pub fn forget(&mut self) {
+        (self.indexes, self.noted) = Default::default();
+    }
+
+    /// Or else each of a thousand copies would make them for itself.
+    pub fn make_the_indexes_of_copies(&mut self, cluster: &Cluster) {
+        let asked_for = self.asked_for.borrow().clone();
+        (asked_for.into_iter()).for_each(|it| _ = self.index(it, cluster));
+    }
+
     /// Oldest first. Later calls give the same list, with more at its end.
-    pub fn about(&mut self, Topic(indexed_by, topic): Topic, cluster: &Cluster) -> &[Movement] {
-        let known = self
-            .0
-            .iter()
-            .position(|index| index.indexed_by == indexed_by);
-        let at = known.unwrap_or_else(|| {
-            let by_topic = FxHashMap::default();
-            let index = self.0.push_mut(Index {
-                indexed_by,
-                by_topic,
-            });
-            for info in cluster.nodes() {
-                info.pods
-                    .iter()
-                    .for_each(|pod| index.note(pod, &info.node, 1));
-            }
-            self.0.len() - 1
+    pub fn about(&mut self, topic: Topic, cluster: &Cluster) -> &SharedVec<Movement> {
+        let at = self.index(topic.0, cluster);
+        self.indexes[at].by_topic.get(topic.1).unwrap_or(&self.none)
+    }
+
+    fn index(&mut self, indexed_by: IndexedBy, cluster: &Cluster) -> usize {
+        let mut indexes = self.indexes.iter();
+        if let Some(known) = indexes.position(|it| it.indexed_by == indexed_by) {
+            return known;
+        }
+        let index = self.indexes.push_mut(Index {
+            indexed_by,
+            by_topic: SharedMap::default(),
         });
-        self.0[at].by_topic.get(&topic).map_or(&[], Vec::as_slice)
+        for info in cluster.nodes() {
+            (info.pods.iter()).for_each(|pod| index.note(pod, &info.node, 1));
+        }
+        let mut asked_for = self.asked_for.borrow_mut();
+        if !asked_for.contains(&indexed_by) {
+            asked_for.push(indexed_by);
+        }
+        self.indexes.len() - 1
     }
 }

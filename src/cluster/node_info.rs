@@ -30,6 +30,7 @@ pub struct NodeInfo {
     pub unschedulable: bool,
     /// Rebuilt from an extender's reply, which carries neither pods nor image states.
     pub emptied: bool,
+    pub(crate) is_ready: bool,
     pub node: Rc<Node>,
     pub allocatable: Resources,
     pub allowed_pods: i64,
@@ -39,14 +40,13 @@ pub struct NodeInfo {
     pub pods: Vec<Rc<PodInfo>>,
     /// Upstream keeps a set, not counts: a port is free again once any one of its holders leaves.
     pub used_ports: Vec<HostPort>,
-    /// Makes the size an odd number of cache lines, so that the nodes spread over all cache sets.
-    _padding: [u8; 64],
+    /// Of its pods, so that preemption can pass over the node without reading them.
+    pub(crate) lowest_priority: i32,
 }
 
 impl NodeInfo {
     pub(super) fn new(id: NodeId, node: Rc<Node>) -> Self {
         let mut info = Self {
-            _padding: [0; 64],
             compute: None,
             id,
             allocatable: Resources::from_list(&node.status.allocatable),
@@ -59,9 +59,11 @@ impl NodeInfo {
             non_zero_requested: (0, 0),
             pods: Vec::new(),
             used_ports: Vec::new(),
+            lowest_priority: i32::MAX,
             tainted: !node.spec.taints.is_empty(),
             unschedulable: node.spec.unschedulable,
             emptied: false,
+            is_ready: node.is_ready(),
             node,
         };
         info.compute = info.as_compute();
@@ -106,6 +108,7 @@ impl NodeInfo {
             non_zero_requested: (0, 0),
             pods: Vec::new(),
             used_ports: Vec::new(),
+            lowest_priority: i32::MAX,
             ..*self
         };
         let mut counted = Vec::with_capacity(self.pods.len() + 1);
@@ -146,6 +149,7 @@ impl NodeInfo {
             memory.saturating_add(pod.non_zero_requests.1),
         );
         self.requested.add(&pod.requests);
+        self.lowest_priority = self.lowest_priority.min(pod.priority);
         self.used_ports.extend(&pod.host_ports);
     }
 
@@ -157,6 +161,7 @@ impl NodeInfo {
             ports.retain(|port| !pod.host_ports.contains(port));
         }
         (self.requested, self.non_zero_requested) = Default::default();
+        self.lowest_priority = i32::MAX;
         pods.iter().for_each(|pod| self.count_pod(pod));
         (self.pods, self.used_ports) = (pods, ports);
         self.compute = self.as_compute();

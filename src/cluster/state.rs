@@ -8,10 +8,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::device_index::DeviceIndex;
 use super::node_tree::{NodeTree, zone_key};
+use super::pod_table::PodTable;
 use super::tally::{Census, Tallies, Tally};
 use super::{AffinityTerm, Domains, LabelTable, NodeId, NodeInfo, PodInfo};
 use crate::api::{Key, Kind, Node, Object, Store, TaintEffect};
-use crate::base::{Sym, sym};
+use crate::base::{SharedMap, Sym, sym};
 use crate::features::Release;
 
 #[derive(Clone, Debug, Default)]
@@ -22,6 +23,7 @@ pub struct ImageState {
     pub nodes: FxHashMap<NodeId, usize>,
 }
 
+/// A copy shares its nodes and pods with the original, until one of the two changes them.
 #[derive(Clone, Debug, Default)]
 pub struct Cluster {
     pub release: Release,
@@ -31,21 +33,22 @@ pub struct Cluster {
     /// Empty unless their feature gates are on.
     pub(crate) device_taint_rules: Vec<crate::api::DeviceTaintRule>,
     /// Deleted nodes stay, with no pods, so that ids remain indexes.
-    nodes: Vec<NodeInfo>,
-    node_ids: FxHashMap<Sym, NodeId>,
+    nodes: Vec<Rc<NodeInfo>>,
+    node_ids: SharedMap<Sym, NodeId>,
     tree: NodeTree,
     /// Pending pods too. An assumed pod has its `nodeName`.
-    pods: IndexMap<Sym, Rc<PodInfo>, FxBuildHasher>,
+    pods: PodTable,
     /// Pods that are bound to a node that does not exist, by the name of that node.
     pods_of_missing_nodes: FxHashMap<Sym, Vec<Rc<PodInfo>>>,
     /// Nominated pods, by the name of the node that they are nominated for.
     nominated: FxHashMap<Sym, Vec<Rc<PodInfo>>>,
     /// A cache of each node with its nominated pods added, cleared when either changes.
     with_nominated: Vec<OnceCell<Option<Box<NodeInfo>>>>,
-    images: FxHashMap<Sym, ImageState>,
+    images: SharedMap<Sym, Rc<ImageState>>,
+    has_images: bool,
     /// How many placed pods name each claim, and hold each distinct affinity term.
-    claim_users: FxHashMap<Key, i32>,
-    terms: IndexMap<AffinityTerm, i32, FxBuildHasher>,
+    claim_users: SharedMap<Key, i32>,
+    terms: Rc<IndexMap<AffinityTerm, i32, FxBuildHasher>>,
     revision: u64,
     tainted_nodes: i32,
     cordoned_nodes: i32,
@@ -77,7 +80,7 @@ impl Cluster {
 
     /// The node's index in [`Self::order`].
     pub(crate) fn place_in_order(&self, name: Sym) -> Option<usize> {
-        Some(self.tree.places(self.nodes.len())[self.node_ids.get(&name)?.index()] as usize)
+        Some(self.tree.places(self.nodes.len())[self.node_ids.get(name)?.index()] as usize)
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = &NodeInfo> {
@@ -93,11 +96,11 @@ impl Cluster {
     #[inline(never)]
     pub fn append_nodes<'a>(&'a self, ids: &[NodeId], to: &mut Vec<&'a NodeInfo>) {
         let nodes = self.nodes.as_slice();
-        to.extend(ids.iter().map(|id| &nodes[id.index()]));
+        to.extend(ids.iter().map(|id| &*nodes[id.index()]));
     }
 
     pub fn node_named(&self, name: Sym) -> Option<&NodeInfo> {
-        self.node_ids.get(&name).map(|&id| self.node(id))
+        self.node_ids.get(name).map(|&id| self.node(id))
     }
 
     /// One more than the largest [`NodeId::index`].
@@ -120,7 +123,7 @@ impl Cluster {
     }
 
     pub fn has_images(&self) -> bool {
-        !self.images.is_empty()
+        self.has_images
     }
 
     pub fn has_cordoned_nodes(&self) -> bool {
@@ -128,11 +131,20 @@ impl Cluster {
     }
 
     pub fn pod(&self, name: Sym) -> Option<&Rc<PodInfo>> {
-        self.pods.get(&name)
+        self.pods.get(name)
     }
 
     pub fn pods(&self) -> impl Iterator<Item = &Rc<PodInfo>> {
-        self.pods.values()
+        self.pods.iter()
+    }
+
+    pub(crate) fn pod_count(&self) -> usize {
+        self.pods.len()
+    }
+
+    /// The pod's index in [`Self::pods`].
+    pub(crate) fn place_of_pod(&self, name: Sym) -> Option<usize> {
+        self.pods.place_of(name)
     }
 
     /// The pods that name a node that is not there.
@@ -156,7 +168,7 @@ impl Cluster {
         let node = self.nodes.get(id.index())?;
         let copy = self.with_nominated[id.index()].get_or_init(|| {
             let nominated = self.nominated.get(&node.name())?;
-            let mut copy = Box::new(node.clone());
+            let mut copy = Box::new(NodeInfo::clone(node));
             nominated.iter().for_each(|pod| copy.add_pod(pod.clone()));
             Some(copy)
         });
@@ -172,11 +184,11 @@ impl Cluster {
     }
 
     pub fn image(&self, name: Sym) -> Option<&ImageState> {
-        self.images.get(&name)
+        self.images.get(name).map(Rc::as_ref)
     }
 
     pub fn is_claim_in_use(&self, claim: Key) -> bool {
-        self.claim_users.get(&claim).is_some_and(|&users| users > 0)
+        self.claim_users.get(claim).is_some_and(|&users| users > 0)
     }
 
     /// The distinct affinity terms of the pods on nodes.
@@ -190,6 +202,11 @@ impl Cluster {
             return Tallies::default().get(self, census, domains);
         }
         self.tallies.borrow_mut().get(self, census, domains)
+    }
+
+    /// Gets the tallies ready to be shared with a copy.
+    pub(crate) fn tidy_tallies(&self) {
+        self.tallies.borrow_mut().tidy(self);
     }
 
     pub fn get(&self, kind: Kind, key: Key) -> Option<Object> {
@@ -223,7 +240,7 @@ impl Cluster {
         match kind {
             Kind::Node => self.remove_node(key.1),
             Kind::Pod => {
-                if let Some(pod) = self.pods.swap_remove(&pod_name(key)) {
+                if let Some(pod) = self.pods.remove(pod_name(key)) {
                     self.withdraw(&pod);
                 }
             }
@@ -242,18 +259,22 @@ impl Cluster {
 
     pub fn put_pod(&mut self, pod: Rc<PodInfo>) {
         self.revision += 1;
-        if let Some(old) = self.pods.insert(pod.name, pod.clone()) {
+        if let Some(old) = self.pods.insert(pod.clone()) {
             self.withdraw(&old);
         }
         self.place(pod);
     }
 
+    fn node_mut(&mut self, id: NodeId) -> &mut NodeInfo {
+        Rc::make_mut(&mut self.nodes[id.index()])
+    }
+
     fn place(&mut self, pod: Rc<PodInfo>) {
         let (node, nominated) = (pod.pod.spec.node_name, pod.pod.status.nominated_node_name);
         self.clear_nominated_cache(if node.is_empty() { nominated } else { node });
-        if let Some(&id) = self.node_ids.get(&node) {
+        if let Some(&id) = self.node_ids.get(node) {
             self.index(&pod, id, 1);
-            self.nodes[id.index()].add_pod(pod);
+            self.node_mut(id).add_pod(pod);
         } else if !node.is_empty() {
             self.pods_of_missing_nodes
                 .entry(node)
@@ -267,9 +288,9 @@ impl Cluster {
     fn withdraw(&mut self, pod: &Rc<PodInfo>) {
         let (node, nominated) = (pod.pod.spec.node_name, pod.pod.status.nominated_node_name);
         self.clear_nominated_cache(if node.is_empty() { nominated } else { node });
-        if let Some(&id) = self.node_ids.get(&node) {
+        if let Some(&id) = self.node_ids.get(node) {
             self.index(pod, id, -1);
-            self.nodes[id.index()].remove_pod(pod.name);
+            self.node_mut(id).remove_pod(pod.name);
             return;
         }
         let (lists, key) = if node.is_empty() {
@@ -287,7 +308,7 @@ impl Cluster {
 
     fn clear_nominated_cache(&mut self, node: Sym) {
         if !node.is_empty()
-            && let Some(id) = self.node_ids.get(&node)
+            && let Some(id) = self.node_ids.get(node)
         {
             self.with_nominated[id.index()].take();
         }
@@ -297,16 +318,14 @@ impl Cluster {
         let node = &self.nodes[node.index()].node;
         self.tallies.get_mut().note(pod, node, step);
         for claim in pod.claim_names() {
-            *self
-                .claim_users
-                .entry((pod.pod.metadata.namespace, claim))
-                .or_default() += step;
+            *(self.claim_users).get_or_default((pod.pod.metadata.namespace, claim)) += step;
         }
         for term in &pod.terms {
-            match self.terms.get_mut(term) {
-                Some(holders) if *holders + step == 0 => drop(self.terms.swap_remove(term)),
+            let terms = Rc::make_mut(&mut self.terms);
+            match terms.get_mut(term) {
+                Some(holders) if *holders + step == 0 => drop(terms.swap_remove(term)),
                 Some(holders) => *holders += step,
-                None => drop(self.terms.insert(term.clone(), step)),
+                None => drop(terms.insert(term.clone(), step)),
             }
         }
     }
@@ -330,12 +349,12 @@ impl Cluster {
         self.note_change_of(Kind::Node);
         let name = node.metadata.name;
         self.clear_nominated_cache(name);
-        let Some(&id) = self.node_ids.get(&name) else {
+        let Some(&id) = self.node_ids.get(name) else {
             let id = NodeId(self.nodes.len() as u32);
             self.node_ids.insert(name, id);
             self.tree.add(id, &node);
             self.note_labels_and_taints(id, Some(&node));
-            self.nodes.push(NodeInfo::new(id, node));
+            self.nodes.push(Rc::new(NodeInfo::new(id, node)));
             self.with_nominated.push(OnceCell::new());
             self.index_node(id, 1);
             self.pods_of_missing_nodes
@@ -348,7 +367,7 @@ impl Cluster {
         self.index_node(id, -1);
         let NodeInfo {
             node: old, pods, ..
-        } = &self.nodes[id.index()];
+        } = &*self.nodes[id.index()];
         if old.metadata.labels != node.metadata.labels || old.spec.taints != node.spec.taints {
             for pod in pods {
                 self.tallies.get_mut().note(pod, old, -1);
@@ -356,7 +375,7 @@ impl Cluster {
             }
             self.note_labels_and_taints(id, Some(&node));
         }
-        let old = &mut self.nodes[id.index()];
+        let old = Rc::make_mut(&mut self.nodes[id.index()]);
         if zone_key(&old.node) != zone_key(&node) {
             self.tree.remove(id, &old.node);
             self.tree.add(id, &node);
@@ -370,13 +389,13 @@ impl Cluster {
     /// Its pods stay in the cluster, and count again if a node of that name returns.
     fn remove_node(&mut self, name: Sym) {
         self.clear_nominated_cache(name);
-        let Some(id) = self.node_ids.remove(&name) else {
+        let Some(id) = self.node_ids.remove(name) else {
             return;
         };
         self.index_node(id, -1);
         self.tree.remove(id, &self.nodes[id.index()].node);
         self.note_labels_and_taints(id, None);
-        for pod in std::mem::take(&mut self.nodes[id.index()].pods) {
+        for pod in std::mem::take(&mut self.node_mut(id).pods) {
             self.index(&pod, id, -1);
             self.place(pod);
         }
@@ -391,7 +410,8 @@ impl Cluster {
         }
         for image in &info.node.status.images {
             for &name in &image.names {
-                let state = self.images.entry(name).or_default();
+                self.has_images = true;
+                let state = Rc::make_mut(self.images.get_or_default(name));
                 if step < 0 {
                     state.nodes.remove(&id);
                     continue;

@@ -17,6 +17,7 @@ use crate::api::{LabelSelector, Node, Store};
 
 /// Beyond this many tallies, all are dropped and made again on demand.
 const CAPACITY: usize = 2048;
+const MIN_MOVEMENTS_KEPT: usize = 10_000;
 
 /// Which pods count.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -178,6 +179,7 @@ impl Tally {
     }
 }
 
+#[derive(Clone)]
 struct Kept {
     tally: Rc<Tally>,
     /// Its index among the topologies.
@@ -188,18 +190,11 @@ struct Kept {
     seen_movements: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Tallies {
-    topologies: IndexMap<Domains, Topology, FxBuildHasher>,
-    tallies: FxHashMap<(Census, Domains), Kept>,
+    topologies: IndexMap<Rc<Domains>, Rc<Topology>, FxBuildHasher>,
+    tallies: FxHashMap<Rc<(Census, Domains)>, Kept>,
     movements: Movements,
-}
-
-/// They are only a cache, so a copy of the cluster makes its own as it needs them.
-impl Clone for Tallies {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
 }
 
 impl fmt::Debug for Tallies {
@@ -213,6 +208,17 @@ impl Tallies {
         *self = Self::default();
     }
 
+    /// Before the cluster is copied. The movements keep pods that have gone in memory, so they
+    /// start anew once they outnumber the pods.
+    pub fn tidy(&mut self, cluster: &Cluster) {
+        if self.movements.noted > cluster.pod_count().max(MIN_MOVEMENTS_KEPT) {
+            self.tallies.clear();
+            self.topologies.clear();
+            self.movements.forget();
+        }
+        self.movements.make_the_indexes_of_copies(cluster);
+    }
+
     pub fn note(&mut self, pod: &Rc<PodInfo>, node: &Rc<Node>, step: i32) {
         self.movements.note(pod, node, step);
     }
@@ -220,7 +226,9 @@ impl Tallies {
     /// `None` for a node that has gone. Its pods are noted apart.
     pub fn note_node(&mut self, id: NodeId, node: Option<&Node>) {
         for (domains, topology) in &mut self.topologies {
-            topology.put(domains, id, node);
+            if !topology.holds(domains, id, node) {
+                Rc::make_mut(topology).put(domains, id, node);
+            }
         }
     }
 
@@ -235,9 +243,9 @@ impl Tallies {
             self.topologies.clear();
         }
         let (census, domains) = &key;
-        let entry = self.topologies.entry(domains.clone());
+        let entry = self.topologies.entry(Rc::new(domains.clone()));
         let index = entry.index();
-        let topology = entry.or_insert_with(|| Topology::new(cluster, domains));
+        let topology = entry.or_insert_with(|| Rc::new(Topology::new(cluster, domains)));
         let topics = census.topics().into_iter();
         let shortest = topics.min_by_key(|&topic| self.movements.about(topic, cluster).len());
         let mut kept = Kept {
@@ -248,7 +256,7 @@ impl Tallies {
             seen_movements: 0,
         };
         let tally = kept.catch_up(&key, topology, &mut self.movements, cluster);
-        self.tallies.insert(key, kept);
+        self.tallies.insert(Rc::new(key), kept);
         tally
     }
 }
@@ -266,7 +274,7 @@ impl Kept {
             self.seen_changes = topology.changed_domains.len();
         }
         let movements = all.about(self.topic, cluster);
-        for it in &movements[self.seen_movements..] {
+        for it in movements.iter_from(self.seen_movements) {
             let step = it.step * census.count(&it.pod, &cluster.store);
             if step != 0
                 && let Some(domain) = topology.domain_in_scope(domains, &it.node)

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::Context;
 use super::pods::draw_at;
 use crate::api::{Node, NodeSelector, Pod, PodSpec, Requirement, TaintEffect};
-use crate::base::{SimTime, Sym, sym};
+use crate::base::{SharedMap, SimTime, Sym, sym};
 
 /// Upstream's `NodeShouldRunDaemonPod`.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -32,7 +32,7 @@ pub(super) struct DaemonNode {
 /// Holds until the DaemonSet changes.
 #[derive(Clone, Default)]
 pub(super) struct DaemonNodes {
-    pub all: FxHashMap<Sym, DaemonNode>,
+    pub all: SharedMap<Sym, DaemonNode>,
     pub should_run: usize,
     /// The nodes where there may be something to do.
     pub unsettled: IndexSet<Sym, FxBuildHasher>,
@@ -87,12 +87,12 @@ impl DaemonNodes {
 
     pub fn mark_outdated(&mut self, node: Sym, cx: &dyn Context) {
         let turn = self.turn_of(node, cx);
-        self.all.entry(node).or_default().turn = turn;
+        self.all.get_or_default(node).turn = turn;
         self.outdated.insert((turn, node));
     }
 
     fn unsettle(&mut self, name: Sym) -> &mut DaemonNode {
-        let node = self.all.entry(name).or_default();
+        let node = self.all.get_or_default(name);
         self.outdated.remove(&(node.turn, name));
         self.unsettled.insert(name);
         node

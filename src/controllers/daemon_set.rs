@@ -122,7 +122,7 @@ fn examine(
 ) -> Vec<NodeWithPods> {
     cx.memory_mut().workloads.steps += nodes.unsettled.len();
     let look_at = |node: Sym, nodes: &DaemonNodes| {
-        let DaemonNode { verdict, pods, .. } = &nodes.all[&node];
+        let DaemonNode { verdict, pods, .. } = nodes.all.get(node).expect("it was unsettled");
         let mut pods = owned_among(id, pods.iter().copied(), cx);
         pods.retain(|it| target_node(&it.pod) == node);
         (node, *verdict, pods)

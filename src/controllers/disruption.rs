@@ -6,20 +6,20 @@
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::kubelet::{START_UP, has_not_started, is_ready_for, pods_affected_by_node};
 use super::ownership::wanted_owner;
 use super::workloads::workload;
 use super::{Context, Controller, deployment, drain};
 use crate::api::*;
-use crate::base::{SimTime, Sym, sym};
+use crate::base::{SharedMap, SimTime, Sym, sym};
 use crate::cluster::Change;
 
 #[derive(Clone, Default)]
 pub(super) struct Budgets {
     /// Each budget's pods, by `namespace/name`, from when a status is first worked out.
-    pods: Option<FxHashMap<Key, IndexSet<Sym, FxBuildHasher>>>,
+    pods: Option<SharedMap<Key, Rc<IndexSet<Sym, FxBuildHasher>>>>,
     due: FxHashSet<(SimTime, Key)>,
 }
 
@@ -76,7 +76,7 @@ impl Controller for DisruptionController {
             for key in keys(budgets_of(pod, cx)) {
                 if let Some(index) = &mut cx.memory_mut().budgets.pods {
                     let (pods, name) = (
-                        index.entry(key).or_default(),
+                        Rc::make_mut(index.get_or_default(key)),
                         sym(&pod.metadata.full_name()),
                     );
                     _ = if is_there {
@@ -117,22 +117,23 @@ impl Controller for DisruptionController {
     }
 }
 
-fn pods_of(budget: Key, cx: &mut dyn Context) -> Vec<Rc<Pod>> {
+pub(super) fn index_pods(cx: &mut dyn Context) {
     if cx.memory().budgets.pods.is_none() {
-        let mut index = FxHashMap::<_, IndexSet<_, _>>::default();
+        let mut index = SharedMap::<_, Rc<IndexSet<_, _>>>::default();
         for info in cx.cluster().pods() {
             for budget in budgets_of(&info.pod, cx) {
-                index
-                    .entry(budget.metadata.key())
-                    .or_default()
-                    .insert(info.name);
+                Rc::make_mut(index.get_or_default(budget.metadata.key())).insert(info.name);
             }
         }
         cx.memory_mut().budgets.pods = Some(index);
     }
+}
+
+fn pods_of(budget: Key, cx: &mut dyn Context) -> Vec<Rc<Pod>> {
+    index_pods(cx);
     let names = (cx.memory().budgets.pods.iter())
-        .flat_map(|index| index.get(&budget))
-        .flatten();
+        .flat_map(|index| index.get(budget))
+        .flat_map(|pods| pods.iter());
     let pods = names.filter_map(|&name| Some(cx.cluster().pod(name)?.pod.clone()));
     let pods: Vec<_> = pods
         .filter(|it| !cx.memory().unmanaged.is_only_shown(it))
@@ -184,7 +185,7 @@ fn expected_scale(pods: &[Rc<Pod>], expected_before: i32, cx: &dyn Context) -> O
             cx.memory()
                 .owners
                 .by_pod
-                .get(&sym(&pod.metadata.full_name()))
+                .get(sym(&pod.metadata.full_name()))
                 .copied()
         };
         let owner = pod

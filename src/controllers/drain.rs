@@ -49,6 +49,8 @@ impl NodeDrain {
 #[derive(Clone)]
 struct Drain {
     nodes: Vec<NodeDrain>,
+    /// How many of the first nodes are empty.
+    finished: usize,
     ignores_budgets: bool,
     span: Option<Span>,
 }
@@ -66,13 +68,21 @@ impl Drains {
         self.all.iter().flat_map(|drain| &drain.nodes)
     }
 
+    pub fn forget_finished(&mut self) {
+        (self.all).retain(|drain| drain.finished < drain.nodes.len());
+        self.finished = 0;
+    }
+
+    /// The nodes that kubectl has come to, from the first that is not empty.
     fn unfinished(&mut self) -> impl Iterator<Item = &mut NodeDrain> {
-        let is_finished = |drain: &&Drain| drain.nodes.iter().all(|it| it.finished_at.is_some());
+        let is_finished = |drain: &&Drain| drain.finished == drain.nodes.len();
         self.finished += self.all[self.finished..]
             .iter()
             .take_while(is_finished)
             .count();
-        (self.all[self.finished..].iter_mut()).flat_map(|drain| &mut drain.nodes)
+        self.all[self.finished..].iter_mut().flat_map(|drain| {
+            (drain.nodes[drain.finished..].iter_mut()).take_while(|it| it.remaining.is_some())
+        })
     }
 }
 
@@ -100,6 +110,7 @@ pub(crate) fn start_drain(
     };
     cx.memory_mut().drains.all.push(Drain {
         nodes: nodes.iter().map(not_begun).collect(),
+        finished: 0,
         ignores_budgets,
         span,
     });
@@ -140,8 +151,11 @@ impl Controller for Kubectl {
         // The evictions must not ask for another retry, and they are observed as they happen.
         cx.memory_mut().drains.retry_is_due = true;
         for index in cx.memory().drains.finished..cx.memory().drains.all.len() {
-            let nodes = cx.memory().drains.all[index].nodes.len();
-            _ = (0..nodes).all(|place| evict_pods((index, place), cx));
+            let drain = &cx.memory().drains.all[index];
+            _ = (drain.finished..drain.nodes.len()).all(|place| evict_pods((index, place), cx));
+            let drain = &mut cx.memory_mut().drains.all[index];
+            let rest = drain.nodes[drain.finished..].iter();
+            drain.finished += rest.take_while(|it| it.finished_at.is_some()).count();
         }
         cx.memory_mut().drains.retry_is_due = false;
     }

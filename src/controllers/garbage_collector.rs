@@ -48,7 +48,7 @@ fn collect(id @ (_, (namespace, _)): WorkloadId, cx: &mut dyn Context) {
         }
     }
     for owned in pods {
-        cx.memory_mut().owners.by_pod.remove(&owned.name);
+        cx.memory_mut().owners.by_pod.remove(owned.name);
         cx.delete(Object::Pod(owned.pod), cause);
     }
 }

@@ -4,12 +4,12 @@
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::pods::shuffle;
 use super::{Context, Controller, resource_quota};
 use crate::api::{Key, Kind, Object, Pod};
-use crate::base::{Diagnostic, Problem, SimTime, Sym, counted, listed};
+use crate::base::{Diagnostic, Problem, SharedMap, SimTime, Sym, counted, listed};
 use crate::cluster::Change;
 use crate::scheduler::Cause;
 use crate::sym;
@@ -20,7 +20,7 @@ pub(super) const START_UP: SimTime = SimTime::from_seconds(1);
 #[derive(Clone, Default)]
 pub(super) struct Kubelets {
     /// For the pods that did not run from the start. `None` until the pod is bound.
-    ready_at: FxHashMap<Key, Option<SimTime>>,
+    ready_at: SharedMap<Key, Option<SimTime>>,
     pub last_ready: SimTime,
     /// The pods whose grace period is over, with no kubelet there to confirm that they have gone.
     stuck: IndexSet<Key, FxBuildHasher>,
@@ -28,7 +28,7 @@ pub(super) struct Kubelets {
 
 /// Whether the pod has been ready for at least this long.
 pub(super) fn is_ready_for(time: SimTime, pod: &Pod, cx: &dyn Context) -> bool {
-    let ready_at = cx.memory().kubelets.ready_at.get(&pod.metadata.key());
+    let ready_at = cx.memory().kubelets.ready_at.get(pod.metadata.key());
     ready_at.is_none_or(|at| at.is_some_and(|at| at + time <= cx.now()))
         && !pod.metadata.is_terminating()
         && pod.condition("Ready").is_none_or(|it| it.status == "True")
@@ -37,14 +37,14 @@ pub(super) fn is_ready_for(time: SimTime, pod: &Pod, cx: &dyn Context) -> bool {
 
 /// Whether its phase is still Pending, as it is until a kubelet starts it.
 pub(super) fn has_not_started(pod: &Pod, cx: &dyn Context) -> bool {
-    match cx.memory().kubelets.ready_at.get(&pod.metadata.key()) {
+    match cx.memory().kubelets.ready_at.get(pod.metadata.key()) {
         Some(ready_at) => ready_at.is_none_or(|at| cx.now() < at),
         None => pod.status.phase == "Pending",
     }
 }
 
 pub(super) fn is_down(node: Sym, cx: &dyn Context) -> bool {
-    (cx.cluster().node_named(node)).is_some_and(|info| !info.node.is_ready())
+    (cx.cluster().node_named(node)).is_some_and(|info| !info.is_ready)
 }
 
 /// In no fixed order.
@@ -106,7 +106,7 @@ impl Controller for Kubelet {
         let kubelets = &mut cx.memory_mut().kubelets;
         match change.pods() {
             (Some(gone), None) => {
-                kubelets.ready_at.remove(&gone.metadata.key());
+                kubelets.ready_at.remove(gone.metadata.key());
                 kubelets.stuck.shift_remove(&gone.metadata.key());
             }
             (old, Some(pod)) => {

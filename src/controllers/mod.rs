@@ -39,7 +39,7 @@ pub(crate) use resource_quota::quota_refusal;
 pub(crate) use unmanaged_pods::{absent_controllers, recreate_bare_pods};
 pub(crate) use volume_binder::request_binding;
 pub use workload_state::WorkloadState;
-pub(crate) use workload_state::{scalable_owner, workload_name, workload_states};
+pub(crate) use workload_state::{scalable_owner, stalls, workload_name, workload_states};
 
 use crate::api::{Key, Kind, Object};
 use crate::base::{Order, Problem, SimTime, Sym};
@@ -133,7 +133,7 @@ pub(crate) trait Context {
 /// What the controllers remember from one sync to the next.
 #[derive(Clone, Default)]
 pub(crate) struct Memory {
-    has_no_controller_manager: bool,
+    pub has_no_controller_manager: bool,
     workloads: workloads::Workloads,
     owners: ownership::Owners,
     kubelets: kubelet::Kubelets,
@@ -155,18 +155,17 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
-    pub fn without_controller_manager() -> Self {
-        Self {
-            has_no_controller_manager: true,
-            ..Self::default()
-        }
-    }
-
     fn controllers(&self) -> &'static [&'static dyn Controller] {
         match self.has_no_controller_manager {
             true => WITHOUT_CONTROLLER_MANAGER,
             false => CONTROLLERS,
         }
+    }
+
+    /// For a trial, which has limits of its own and reports only its own drains.
+    pub fn forget_the_past(&mut self) {
+        self.workloads.reset_limits();
+        self.drains.forget_finished();
     }
 
     /// Takes note of an event that is to come.
@@ -194,6 +193,11 @@ impl Memory {
 pub(crate) fn start(cx: &mut dyn Context) {
     (cx.memory().controllers().iter()).for_each(|it| it.start(cx));
     workloads::sync_all(cx);
+}
+
+/// Makes the indexes that are otherwise made when first needed, so that trials share them.
+pub(crate) fn prepare_for_trials(cx: &mut dyn Context) {
+    disruption::index_pods(cx);
 }
 
 pub(crate) fn observe(change: &Change, cx: &mut dyn Context) {

@@ -12,16 +12,16 @@ use super::workload_state::stalled_workloads;
 use super::workloads::{WorkloadId, enqueue, initial_workloads, record, retry_refused, workload};
 use super::{Context, Controller, deployment, replication};
 use crate::api::{Kind, Object, Pod, Workload};
-use crate::base::{Order, Problem, SimTime, Sym, sym};
+use crate::base::{Order, Problem, SharedMap, SimTime, Sym, sym};
 use crate::cluster::Change;
 
 #[derive(Clone, Default)]
 pub(super) struct Owners {
     /// By `namespace/name`.
-    pub by_pod: FxHashMap<Sym, WorkloadId>,
+    pub by_pod: SharedMap<Sym, WorkloadId>,
     /// The pods that have no owner here, by [`wanted_owner`], each with its place in the order of
     /// arrival. A name stays after its pod has gone. `None` until there is a workload.
-    unowned: Option<FxHashMap<WorkloadId, FxHashMap<Sym, usize>>>,
+    unowned: Option<FxHashMap<WorkloadId, Rc<FxHashMap<Sym, usize>>>>,
     arrivals: usize,
     /// When the last pod to be bound becomes available.
     pub last_available: SimTime,
@@ -31,7 +31,7 @@ impl Owners {
     fn file_as_unowned(&mut self, name: Sym, pod: &Pod) {
         if let Some((unowned, wanted)) = self.unowned.as_mut().zip(wanted_owner(pod)) {
             self.arrivals += 1;
-            let pods = unowned.entry(wanted).or_default();
+            let pods = Rc::make_mut(unowned.entry(wanted).or_default());
             pods.entry(name).or_insert(self.arrivals);
         }
     }
@@ -149,7 +149,7 @@ fn adopt(ids: &[WorkloadId], cx: &mut dyn Context) {
             continue;
         };
         match owner_of(&pod, cx) {
-            _ if cx.memory().owners.by_pod.contains_key(&name) => {}
+            _ if cx.memory().owners.by_pod.get(name).is_some() => {}
             Some(id) => {
                 cx.memory_mut().owners.by_pod.insert(name, id);
                 record(id, cx).pod_changed(name, true);
@@ -172,7 +172,7 @@ fn take_candidates(namespaces: &FxHashSet<Sym>, cx: &mut dyn Context) -> Vec<Sym
     let unowned = memory.owners.unowned.get_or_insert_default();
     let mut pods: Vec<_> = unowned
         .extract_if(may_be_there)
-        .flat_map(|it| it.1)
+        .flat_map(|it| Rc::unwrap_or_clone(it.1))
         .collect();
     pods.order_by_key(|&(_, arrival)| arrival);
     memory.workloads.steps += pods.len();
@@ -213,7 +213,7 @@ fn follow_pod(heard_of: &Pod, is_newly_bound: bool, cx: &mut dyn Context) {
         Some(id) => owners.by_pod.insert(name, id),
         None => {
             pod.iter().for_each(|pod| owners.file_as_unowned(name, pod));
-            owners.by_pod.remove(&name)
+            owners.by_pod.remove(name)
         }
     };
     if let Some(id) = before.filter(|&id| Some(id) != owner) {

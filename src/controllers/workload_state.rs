@@ -135,6 +135,12 @@ impl Updated {
     }
 }
 
+/// The workloads whose controller cannot finish, as `Kind/namespace/name`, each with why.
+pub(crate) fn stalls(cx: &dyn Context) -> impl Iterator<Item = (String, String)> {
+    let records = cx.memory().workloads.records();
+    records.filter_map(|(id, record)| stall(record, cx).map(|why| (topmost(id, cx).path(), why)))
+}
+
 /// Pods that were never made are in no list, so their absence needs saying.
 pub(super) fn stalled_workloads(cx: &dyn Context) -> Vec<Problem> {
     let warning = |(id, record): (WorkloadId, &Record)| {

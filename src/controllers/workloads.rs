@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 
 use super::daemon_nodes::DaemonNodes;
 use super::numbered_pods::NumberedPods;
@@ -16,15 +16,15 @@ use super::pods::{draw, shuffle};
 use super::{Context, Controller, job};
 use crate::api::{Key, Kind, Workload};
 use crate::base::limits::MAX_CONTROLLER_STEPS;
-use crate::base::{Order, SimTime, Sym};
+use crate::base::{Order, SharedMap, SimTime, Sym};
 
 pub(super) type WorkloadId = (Kind, Key);
 
 #[derive(Clone, Default)]
 pub(super) struct Workloads {
-    records: IndexMap<WorkloadId, Record, FxBuildHasher>,
+    records: IndexMap<WorkloadId, Rc<Record>, FxBuildHasher>,
     /// The syncs that have been asked for, so that each is asked for once.
-    due: FxHashSet<(SimTime, WorkloadId)>,
+    due: SharedMap<(SimTime, WorkloadId), ()>,
     /// Those that have a `failed_create`.
     pub refused: BTreeSet<WorkloadId>,
     /// The pods of time 0 have been made.
@@ -86,11 +86,15 @@ pub(super) enum Stall {
 
 impl Workloads {
     pub fn get(&self, id: WorkloadId) -> Option<&Record> {
-        self.records.get(&id)
+        self.records.get(&id).map(Rc::as_ref)
     }
 
     pub fn records(&self) -> impl Iterator<Item = (WorkloadId, &Record)> {
-        self.records.iter().map(|(&id, record)| (id, record))
+        self.records.iter().map(|(&id, record)| (id, &**record))
+    }
+
+    pub fn reset_limits(&mut self) {
+        (self.steps, self.pods_made, self.bytes_made) = (0, 0, 0);
     }
 
     pub fn contains(&self, id: WorkloadId) -> bool {
@@ -98,12 +102,12 @@ impl Workloads {
     }
 
     pub fn forget(&mut self, id: WorkloadId) -> Record {
-        self.records.shift_remove(&id).unwrap_or_default()
+        Rc::unwrap_or_clone(self.records.shift_remove(&id).unwrap_or_default())
     }
 }
 
 pub(super) fn record(id: WorkloadId, cx: &mut dyn Context) -> &mut Record {
-    cx.memory_mut().workloads.records.entry(id).or_default()
+    Rc::make_mut(cx.memory_mut().workloads.records.entry(id).or_default())
 }
 
 pub(super) fn workload((kind, key): WorkloadId, cx: &dyn Context) -> Option<Rc<Workload>> {
@@ -120,7 +124,7 @@ pub(super) fn enqueue(time: SimTime, id: WorkloadId, cx: &mut dyn Context) {
     if let Some(controller) = controller_of(id.0, cx)
         && let workloads = &mut cx.memory_mut().workloads
         && workloads.started
-        && workloads.due.insert((time, id))
+        && workloads.due.insert((time, id), ()).is_none()
     {
         cx.sync_at(time, controller, id.1);
     }
@@ -176,7 +180,7 @@ pub(super) fn sync_workload(
     reconcile: fn(WorkloadId, &Rc<Workload>, &mut dyn Context),
 ) {
     let now = cx.now();
-    cx.memory_mut().workloads.due.remove(&(now, id));
+    cx.memory_mut().workloads.due.remove((now, id));
     if let Some(workload) = workload(id, cx).filter(|it| it.makes_pods() && !cx.is_cut_short()) {
         cx.memory_mut().workloads.refused.remove(&id);
         let record = record(id, cx);
@@ -187,5 +191,30 @@ pub(super) fn sync_workload(
                 "the workloads' controllers reached {MAX_CONTROLLER_STEPS} steps"
             ));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::SourceFile;
+    use crate::load::load;
+    use crate::sim::Sim;
+    use crate::trace::Ending;
+
+    #[test]
+    fn a_run_is_cut_short_once_the_controllers_have_taken_their_steps() {
+        let text = "{kind: Deployment, metadata: {name: web}, \
+            spec: {template: {spec: {containers: [{name: app}]}}}}\n---\n{kind: Scenario, events: \
+            [{at: 1s, patch: {kind: Deployment, metadata: {name: web}, spec: {replicas: 9}}}]}";
+        let scenario = load(&[SourceFile::new("", text)], Default::default()).0;
+        let ending_after = |steps| {
+            let mut sim = Sim::new(scenario.as_ref().unwrap());
+            sim.memory_mut().workloads.steps = steps;
+            sim.run().trace().ending.clone()
+        };
+        let limit = "the workloads' controllers reached 50000000 steps".to_owned();
+        assert_eq!(ending_after(49_999_000), Ending::Settled);
+        assert_eq!(ending_after(49_999_999), Ending::Limit(limit));
     }
 }

@@ -46,7 +46,7 @@ impl Release {
         release
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has(self, behaviour: impl Into<Behaviour>) -> bool {
         let index = behaviour.into() as usize;
         self.behaviours[index / 8] >> (index % 8) & 1 != 0

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
-
-use super::Rejection;
+use super::{Reason, Rejection};
 use crate::base::{Order, Sym};
 use crate::cluster::{NodeId, PodInfo};
+
+/// How many groups of reasons a node's reason is compared with.
+const RECENT: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub struct NodeRejection {
@@ -50,12 +51,17 @@ impl Diagnosis {
         if let Some((_, rejection)) = self.others.filter(|_| self.rejected_at_pre_filter) {
             return format!("{head} {}.", rejection.reason.words(pod).join(", "));
         }
-        let mut groups = FxHashMap::default();
-        for run in self
-            .rejections
-            .chunk_by(|a, b| a.rejection.reason == b.rejection.reason)
-        {
-            *groups.entry(run[0].rejection.reason).or_insert(0) += run.len();
+        // Like reasons need not all meet in one group, since their words are counted below.
+        let mut groups: Vec<(Reason, usize)> = Vec::new();
+        for entry in &self.rejections {
+            let (reason, recent) = (&entry.rejection.reason, groups.len().saturating_sub(RECENT));
+            match groups[recent..]
+                .iter_mut()
+                .find(|it| is_same(&it.0, reason))
+            {
+                Some(group) => group.1 += 1,
+                None => groups.push((*reason, 1)),
+            }
         }
         let others = self
             .others
@@ -82,5 +88,15 @@ impl Diagnosis {
         } else {
             format!("{head} {}.", parts.join(", "))
         }
+    }
+}
+
+/// Quick for the usual reasons. It goes by the address of a text, so it may miss that two are equal.
+#[inline(always)]
+fn is_same(a: &Reason, b: &Reason) -> bool {
+    match (a, b) {
+        (Reason::Text(a), Reason::Text(b)) => std::ptr::eq(*a, *b),
+        (Reason::Insufficient(a), Reason::Insufficient(b)) => a == b,
+        _ => a == b,
     }
 }

@@ -23,7 +23,7 @@ impl<'a> Cx<'a> {
         &self.info.pod
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has(&self, behaviour: impl Into<Behaviour>) -> bool {
         self.cluster.release.has(behaviour)
     }
@@ -41,7 +41,7 @@ pub struct NodeView<'a> {
 }
 
 impl<'a> NodeView<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn of(info: &'a NodeInfo) -> Self {
         Self {
             info,
@@ -50,7 +50,7 @@ impl<'a> NodeView<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_changed(&self) -> bool {
         !(self.added.is_empty() && self.removed.is_empty())
     }

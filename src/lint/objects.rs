@@ -9,22 +9,26 @@ use crate::sym;
 
 type PodLint<'a> = &'a dyn Fn(&Pod) -> Option<String>;
 
-pub fn check(objects: &[Object], config: &Config) -> Vec<Problem> {
-    let nodes: Vec<&Node> = objects
-        .iter()
-        .filter_map(Object::node)
-        .map(AsRef::as_ref)
-        .collect();
-    // A workload answers for its template.
-    let pods: Vec<(&ObjectMeta, &Pod)> = objects
-        .iter()
-        .filter_map(|object| match object {
-            Object::Pod(pod) => (!pod.is_finished()).then_some((&pod.metadata, &**pod)),
-            _ => (object.workload())
-                .filter(|workload| workload.makes_pods() && !workload.metadata.is_stored())
-                .map(|workload| (&workload.metadata, &workload.spec.template)),
-        })
-        .collect();
+fn nodes(objects: &[Object]) -> Vec<&Node> {
+    let nodes = objects.iter().filter_map(Object::node);
+    nodes.map(AsRef::as_ref).collect()
+}
+
+/// A workload answers for its template.
+fn pod_of(object: &Object) -> Option<(&ObjectMeta, &Pod)> {
+    match object {
+        Object::Pod(pod) => (!pod.is_finished()).then_some((&pod.metadata, &**pod)),
+        _ => (object.workload())
+            .filter(|workload| workload.makes_pods() && !workload.metadata.is_stored())
+            .map(|workload| (&workload.metadata, &workload.spec.template)),
+    }
+}
+
+pub fn check(objects: &[Object]) -> Vec<Problem> {
+    let (nodes, pods) = (
+        nodes(objects),
+        Vec::from_iter(objects.iter().filter_map(pod_of)),
+    );
     let names: FxHashSet<Sym> = nodes.iter().map(|node| node.metadata.name).collect();
     let mut warnings = Vec::new();
     let node_lints: [(_, fn(&Node) -> _); 3] = [
@@ -36,15 +40,40 @@ pub fn check(objects: &[Object], config: &Config) -> Vec<Problem> {
         let warn = |node: &&Node| Some(warn(lint, "node", &node.metadata, check(node)?));
         warnings.extend(nodes.iter().filter_map(warn));
     }
-    let pod_lints: [(_, PodLint); 3] = [
+    let pod_lints: [(_, PodLint); 2] = [
         ("missing node", &|pod| missing_node(pod, &names)),
         ("millibytes", &millibytes),
-        ("no profile", &|pod| no_profile(pod, config)),
     ];
     for (lint, check) in pod_lints {
         let warn = |&(metadata, pod)| Some(warn(lint, "pod", metadata, check(pod)?));
         warnings.extend(pods.iter().filter_map(warn));
     }
+    warnings
+}
+
+/// The few objects of a large cluster that [`check_against`] can warn of.
+pub fn concerning_config(objects: &[Object]) -> Vec<Object> {
+    let concerns = |object: &&Object| match object.node() {
+        Some(node) => node.spec.unschedulable,
+        None => pod_of(object).is_some_and(|(_, pod)| !pod.is_assigned()),
+    };
+    objects.iter().filter(concerns).cloned().collect()
+}
+
+pub fn check_against(config: &Config, objects: &[Object]) -> Vec<Problem> {
+    let (nodes, pods) = (
+        nodes(objects),
+        Vec::from_iter(objects.iter().filter_map(pod_of)),
+    );
+    let untried = |&(metadata, pod)| {
+        Some(warn(
+            "no profile",
+            "pod",
+            metadata,
+            no_profile(pod, config)?,
+        ))
+    };
+    let mut warnings = Vec::from_iter(pods.iter().filter_map(untried));
     let is_unfiltered = |profile: &Profile| {
         (profile.plugins.at(Point::Filter).iter()).all(|it| it.plugin != "NodeUnschedulable")
     };

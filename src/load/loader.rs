@@ -5,12 +5,13 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::admitted::Admitted;
 use super::dump::Dump;
 use super::kinds::keep_own_words;
 use super::objects::decode_written_object;
 use crate::api::{Kind, Object};
-use crate::base::Problem;
-use crate::config::{Descriptor, Provenance};
+use crate::base::{Problem, SourceFile};
+use crate::config::{CONFIG_KIND, Descriptor, Provenance};
 use crate::features::{GateSetting, Release};
 use crate::yaml::{Value, read};
 
@@ -35,7 +36,27 @@ pub struct Loader {
     pub(super) needs_no_nodes: bool,
     /// By the index of the file.
     memory: Rc<RefCell<Vec<Option<Rc<Parsed>>>>>,
+    last_admitted: Rc<RefCell<Option<(ObjectSources, Admitted)>>>,
     remembers: bool,
+}
+
+/// All that the admitted objects depend on.
+#[derive(PartialEq)]
+struct ObjectSources {
+    /// Each file's name, with its text unless that only configures the scheduler.
+    files: Vec<(String, Option<ByAddress<Parsed>>)>,
+    dumps: Vec<ByAddress<Dump>>,
+    release: Option<Release>,
+    feature_gates: Vec<(String, bool)>,
+    needs_no_nodes: bool,
+}
+
+struct ByAddress<T>(Rc<T>);
+
+impl<T> PartialEq for ByAddress<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
 }
 
 struct Parsed {
@@ -102,9 +123,82 @@ impl Loader {
         }
     }
 
-    pub(super) fn read(&self, text: &str, index: usize, take: &mut dyn FnMut(&Item)) {
+    /// Frees the objects of dumps that are no longer open.
+    #[cfg(all(target_arch = "wasm32", feature = "ui"))]
+    pub(crate) fn forget_admitted(&self) {
+        self.last_admitted.take();
+    }
+
+    /// What `admit` gives, or gave for files that differ from these only in their config.
+    pub(super) fn admitted(
+        &self,
+        files: &[SourceFile],
+        options: Options,
+        admit: &mut dyn FnMut() -> Option<Admitted>,
+    ) -> Option<Admitted> {
+        let Some(sources) = self.object_sources(files, options) else {
+            return admit();
+        };
+        if let Some((_, known)) =
+            (self.last_admitted.borrow().as_ref()).filter(|it| it.0 == sources)
+        {
+            return Some(known.clone());
+        }
+        let admitted = admit()?;
+        if self.remembers {
+            self.last_admitted
+                .replace(Some((sources, admitted.clone())));
+        }
+        Some(admitted)
+    }
+
+    /// `None` if a file is not remembered, and is more than a config.
+    fn object_sources(&self, files: &[SourceFile], options: Options) -> Option<ObjectSources> {
+        (!self.memory.borrow().is_empty() && self.applied.is_empty()).then_some(())?;
+        let source = |(index, file): (usize, &SourceFile)| {
+            let parsed = match self.only_configures(&file.text, index) {
+                true => None,
+                false => Some(ByAddress(self.remembered(&file.text, index)?)),
+            };
+            Some((file.name.clone(), parsed))
+        };
+        let gates = self.feature_gates.iter();
+        Some(ObjectSources {
+            files: files
+                .iter()
+                .enumerate()
+                .map(source)
+                .collect::<Option<_>>()?,
+            dumps: self.dumps.iter().cloned().map(ByAddress).collect(),
+            release: options.release,
+            feature_gates: gates.map(|it| (it.name.clone(), it.on)).collect(),
+            needs_no_nodes: self.needs_no_nodes,
+        })
+    }
+
+    /// Also while it has a syntax error, as it often has between two keystrokes.
+    fn only_configures(&self, text: &str, index: usize) -> bool {
+        // A fix may edit a Scenario that does not parse.
+        let mut only_configures = !text.contains("Scenario");
+        if only_configures {
+            self.read(text, index, &mut |item| {
+                only_configures &= match item {
+                    Item::Object(_) => false,
+                    Item::Other(document, _) => configures(document),
+                    Item::Problem(_) => true,
+                }
+            });
+        }
+        only_configures
+    }
+
+    fn remembered(&self, text: &str, index: usize) -> Option<Rc<Parsed>> {
         let known = self.memory.borrow().get(index).cloned().flatten();
-        if let Some(parsed) = known.filter(|parsed| parsed.text == text) {
+        known.filter(|parsed| parsed.text == text)
+    }
+
+    pub(super) fn read(&self, text: &str, index: usize, take: &mut dyn FnMut(&Item)) {
+        if let Some(parsed) = self.remembered(text, index) {
             return parsed.items.iter().for_each(take);
         }
         let mut items = Vec::new();
@@ -124,6 +218,13 @@ impl Loader {
             memory.resize(length, None);
             memory[index] = Some(Rc::new(Parsed { text, items }));
         }
+    }
+}
+
+fn configures(document: &Value) -> bool {
+    match document.text_at("kind") {
+        Some("Plugin" | "ExtenderStub") => document.text_at("apiVersion") == Some("schedlab/v1"),
+        kind => kind == Some(CONFIG_KIND),
     }
 }
 

@@ -1,11 +1,14 @@
 //! From text, large files and pasted forms to a scenario that is ready to run.
 
+mod admitted;
 pub mod apply;
 pub mod archive;
 mod assemble;
 pub(crate) mod documents;
 pub mod dump;
 pub mod evidence;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+pub(crate) mod examples;
 mod extensions;
 mod feature_gates;
 pub mod fields;

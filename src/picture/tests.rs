@@ -35,6 +35,7 @@ fn open(file: SourceFile) -> (Session, Vec<Tile>) {
     };
     let session = at_once(Session::open_observed(
         input,
+        None,
         &pace,
         |sim| sim,
         &mut |sim| nodes = tiles(sim),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::pools::pool_of;
 use crate::base::{Order, Sym, sym};
 use crate::cluster::NodeInfo;
-use crate::report::cluster::usage;
+use crate::report::cluster::amounts;
 use crate::sim::Sim;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -26,13 +26,13 @@ pub fn tiles(sim: &Sim) -> Vec<Tile> {
     let mut nodes: Vec<&NodeInfo> = sim.cluster().nodes().collect();
     nodes.order_by_key(|info| info.id);
     let tile = |info: &NodeInfo| {
-        let usage = usage(info).into_iter().rev();
-        let fullest = usage.max_by(|a, b| a.fraction.total_cmp(&b.fraction));
+        let amounts = amounts(info).into_iter().rev();
+        let fullest = amounts.max_by(|a, b| a.fraction().total_cmp(&b.fraction()));
         Tile {
             name: info.name(),
             pool: sym(&pool_of(&info.node)),
             zone: info.node.zone(),
-            percent_requested: fullest.as_ref().map_or(0, |it| percent(it.fraction)),
+            percent_requested: fullest.as_ref().map_or(0, |it| percent(it.fraction())),
             fullest: fullest.map(|it| it.resource),
             pods: info.pods.len() as u32,
             is_cordoned: info.unschedulable,

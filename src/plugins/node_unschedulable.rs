@@ -54,6 +54,7 @@ impl Plugin for NodeUnschedulable {
         !cx.cluster.has_cordoned_nodes()
     }
 
+    #[inline(always)]
     fn filter(&self, cx: &Cx, (): &(), node: &NodeView) -> Verdict {
         if node.info.unschedulable && !tolerates_cordon(cx) {
             return Err(Failure::unresolvable("node(s) were unschedulable"));

@@ -125,6 +125,8 @@ impl Queue {
             moves: Vec::new(),
             ..*self
         };
+        // A table keeps the size of its fullest moment, and each copy would pay for that.
+        fork.places.shrink_to_fit();
         let waiting = (fork.backoff.values_mut()).chain(fork.unschedulable.pods.values_mut());
         for pod in waiting.chain(fork.active.items_mut()) {
             let name = pod.framework.scheduler_name;

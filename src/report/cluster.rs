@@ -67,39 +67,55 @@ pub fn view(sim: &Sim, time: SimTime) -> ClusterView {
     }
 }
 
+/// One resource of a node, with how its amounts are written.
+pub(crate) struct Amounts {
+    pub resource: Sym,
+    used: i64,
+    all: i64,
+    show: fn(i64) -> String,
+}
+
+impl Amounts {
+    pub fn fraction(&self) -> f64 {
+        match self.all > 0 {
+            true => self.used as f64 / self.all as f64,
+            false => f64::from(self.used > 0),
+        }
+    }
+}
+
 pub(crate) fn usage(info: &NodeInfo) -> Vec<Usage> {
-    let gauge = |resource: Sym, used: i64, all: i64, show: fn(i64) -> String| Usage {
+    let usage = |it: Amounts| Usage {
+        resource: it.resource,
+        fraction: it.fraction(),
+        text: format!("{} of {}", (it.show)(it.used), (it.show)(it.all)),
+        allocatable: (it.show)(it.all),
+    };
+    amounts(info).into_iter().map(usage).collect()
+}
+
+pub(crate) fn amounts(info: &NodeInfo) -> Vec<Amounts> {
+    let count: fn(i64) -> String = |count| count.to_string();
+    let of = |resource, name, show| Amounts {
         resource,
-        fraction: if all > 0 {
-            used as f64 / all as f64
-        } else {
-            f64::from(used > 0)
-        },
-        text: format!("{} of {}", show(used), show(all)),
-        allocatable: show(all),
+        used: info.requested.get(name),
+        all: info.allocatable.get(name),
+        show,
     };
-    let of = |resource, name, show| {
-        gauge(
-            resource,
-            info.requested.get(name),
-            info.allocatable.get(name),
-            show,
-        )
-    };
-    let mut usage = vec![
+    let mut amounts = vec![
         of(sym!("cpu"), ResourceName::Cpu, |milli| {
             Quantity::from_milli(milli).to_string()
         }),
         of(sym!("memory"), ResourceName::Memory, bytes),
-        gauge(
-            sym!("pods"),
-            info.pods.len() as i64,
-            info.allowed_pods,
-            |count| count.to_string(),
-        ),
+        Amounts {
+            resource: sym!("pods"),
+            used: info.pods.len() as i64,
+            all: info.allowed_pods,
+            show: count,
+        },
     ];
     if info.requested.ephemeral_storage > 0 {
-        usage.push(of(
+        amounts.push(of(
             sym!("ephemeral-storage"),
             ResourceName::EphemeralStorage,
             bytes,
@@ -108,18 +124,15 @@ pub(crate) fn usage(info: &NodeInfo) -> Vec<Usage> {
     for &(name, amount) in &info.allocatable.scalars {
         let scalar = ResourceName::Scalar(name);
         if info.requested.get(scalar) > 0 || amount > 0 && is_extended_resource(&name) {
-            usage.push(of(
-                name,
-                scalar,
-                if name.starts_with("hugepages-") {
-                    bytes
-                } else {
-                    |count| count.to_string()
-                },
-            ));
+            let show = if name.starts_with("hugepages-") {
+                bytes
+            } else {
+                count
+            };
+            amounts.push(of(name, scalar, show));
         }
     }
-    usage
+    amounts
 }
 
 /// To one decimal place, in the largest unit that fits.

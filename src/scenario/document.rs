@@ -19,7 +19,7 @@ pub struct ScenarioDocument {
     pub expectations: Vec<Expectation>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Event {
     pub at: SimTime,
     pub operation: Operation,
@@ -33,7 +33,7 @@ impl Event {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Operation {
     Create(Object),
     Patch(Kind, Key, serde_json::Value),

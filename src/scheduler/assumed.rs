@@ -86,7 +86,7 @@ impl AssumedPods {
 
 impl KubeScheduler {
     pub fn is_assumed(&self, pod: Sym) -> bool {
-        (self.pods.get(&pod)).is_some_and(|known| self.assumed.get(known.id).is_some())
+        (self.pods.get(pod)).is_some_and(|known| self.assumed.get(known.id).is_some())
     }
 
     pub fn assumed_pods(&self) -> Vec<Sym> {
@@ -293,7 +293,7 @@ impl KubeScheduler {
 
     /// False if the pod is not waiting at Permit.
     pub(super) fn reject_waiting(&mut self, pod: Sym, plugin: Sym, why: &'static str) -> bool {
-        let pod = (self.pods.get(&pod)).and_then(|known| self.assumed.get_mut(known.id));
+        let pod = (self.pods.get(pod)).and_then(|known| self.assumed.get_mut(known.id));
         let Some(pod) = pod.filter(|pod| !pod.binding.waits.is_empty()) else {
             return false;
         };
@@ -309,7 +309,7 @@ impl KubeScheduler {
         if !self.cluster.release.has(Behaviour::AssumedVictimsBackOff) {
             return self.reject_waiting(victim, preemption, "preempted");
         }
-        let Some(pod) = (self.pods.get(&victim)).and_then(|it| self.assumed.get_mut(it.id)) else {
+        let Some(pod) = (self.pods.get(victim)).and_then(|it| self.assumed.get_mut(it.id)) else {
             return false;
         };
         let (point, plugin, why) = match pod.binding.waits_at_pre_bind() {
@@ -354,7 +354,7 @@ impl KubeScheduler {
 
     pub(super) fn apply_effects(&mut self, effects: Effects) {
         for effect in effects {
-            let attempt_of = |pod| self.pods.get(&pod).map(|it| (it.id, it.attempts));
+            let attempt_of = |pod| self.pods.get(pod).map(|it| (it.id, it.attempts));
             match effect {
                 Effect::Assume(Object::ResourceClaim(claim)) => self.write_claim(claim),
                 Effect::Assume(object) => {

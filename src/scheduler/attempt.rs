@@ -22,7 +22,9 @@ impl KubeScheduler {
             return self.with_queue(|queue, now| queue.add(pod, now));
         }
         self.retries.attempts += 1;
-        self.pods.entry(name).and_modify(|it| it.attempts = attempt);
+        if let Some(known) = self.pods.get_mut(name) {
+            known.attempts = attempt;
+        }
         let lens = self.journal.begin_attempt(&pod, self.now);
         let mut cycle = Cycle::new(pod.framework.clone(), lens);
         cycle.focus = self.journal.focus;
@@ -107,7 +109,7 @@ impl KubeScheduler {
     }
 
     fn write_condition(&mut self, info: &PodInfo, message: &str) {
-        let known = self.pods.get_mut(&info.name);
+        let known = self.pods.get_mut(info.name);
         if let Some(known) = known.filter(|known| known.message.as_deref() != Some(message)) {
             known.message = Some(message.to_owned());
             if self.cluster.release.has(Behaviour::QueueingHints) {
@@ -120,7 +122,7 @@ impl KubeScheduler {
     pub(super) fn nominate(&mut self, info: &PodInfo, node: Sym) -> Option<Rc<PodInfo>> {
         (info.pod.status.nominated_node_name != node).then(|| {
             self.end_nomination(info);
-            if let Some(known) = self.pods.get(&info.name) {
+            if let Some(known) = self.pods.get(info.name) {
                 self.journal.written_to(known.id);
             }
             let mut nominated = info.clone();

@@ -28,9 +28,9 @@ pub(crate) enum Cause {
 }
 
 impl KubeScheduler {
-    /// The objects of time 0, sorted by kind. Pending pods are queued last, once the whole cluster
-    /// is there for PreEnqueue to see.
-    pub fn populate(&mut self, objects: &[Object]) {
+    /// The objects of time 0, sorted by kind. Returns the pending pods, to be queued now that the
+    /// whole cluster is there for PreEnqueue to see.
+    pub fn populate(&mut self, objects: &[Object]) -> Vec<Rc<PodInfo>> {
         let [nodes_start, pods_start] =
             [Kind::Node, Kind::Pod].map(|kind| objects.partition_point(|it| it.kind() < kind));
         let nodes = pods_start.saturating_sub(nodes_start);
@@ -44,7 +44,11 @@ impl KubeScheduler {
                 other => self.cluster.put(other.clone()),
             }
         }
-        pending.into_iter().for_each(|info| self.enqueue(info));
+        pending
+    }
+
+    pub fn enqueue_all(&mut self, pods: &[Rc<PodInfo>]) {
+        pods.iter().for_each(|info| self.enqueue(info.clone()));
     }
 
     /// The scheduler never hears of a pod that has finished.
@@ -129,7 +133,7 @@ impl KubeScheduler {
     fn update_pod(&mut self, old: &Pod, pod: &Rc<Pod>, change: &Change, cause: Cause) {
         let info = self.cache(pod);
         let name = info.name;
-        if let Some(&KnownPod { id, .. }) = self.pods.get(&name) {
+        if let Some(&KnownPod { id, .. }) = self.pods.get(name) {
             self.journal.written_to(id);
             let begins_to_end = pod.metadata.is_terminating() && !old.metadata.is_terminating();
             if let Some(assumed) = self.assumed.get_mut(id) {
@@ -158,7 +162,7 @@ impl KubeScheduler {
         let (mut pending, mut audience) = (None, Audience::Everybody);
         if let Object::Pod(pod) = &object {
             let name = sym(&pod.metadata.full_name());
-            if let Some(KnownPod { id, .. }) = self.pods.remove(&name) {
+            if let Some(KnownPod { id, .. }) = self.pods.remove(name) {
                 self.abandon(id);
                 self.dequeue(name);
                 self.journal.stage(id, self.now, Stage::Deleted);

@@ -16,7 +16,7 @@ pub(crate) struct Folding {
     pub folds: Folds,
     failures: usize,
     /// By pod: the index of its latest FailedScheduling event.
-    events: FxHashMap<u32, usize>,
+    events: FxHashMap<usize, usize>,
 }
 
 fn repeats(later: &Attempt, earlier: &Attempt) -> bool {
@@ -31,10 +31,19 @@ fn repeats(later: &Attempt, earlier: &Attempt) -> bool {
 }
 
 impl Folding {
+    /// For a trace that has no events, and only the pods with these indexes.
+    pub(super) fn of_pods(&self, indexes: &[usize]) -> Self {
+        Self {
+            folds: self.folds.of_pods(indexes),
+            failures: self.failures,
+            events: FxHashMap::default(),
+        }
+    }
+
     /// The trace ends with this pod's failure. If that is a repeat, it replaces the one before.
-    pub(super) fn fold(&mut self, id: u32, trace: &mut Trace) {
+    pub(super) fn fold(&mut self, id: usize, trace: &mut Trace) {
         self.failures += 1;
-        let (pod, newest_event) = (&mut trace.pods[id as usize], trace.pod_events.len() - 1);
+        let (pod, newest_event) = (&mut trace.pods[id], trace.pod_events.len() - 1);
         let event = self.events.entry(id).or_insert(newest_event);
         let recent = pod.attempts.last_chunk::<{ REPEATS_KEPT + 1 }>();
         let Some([.., kept, dropped, _]) = recent.filter(|recent| {
@@ -52,7 +61,7 @@ impl Folding {
         let index = pod.attempts.len() - 2;
         pod.attempts.swap_remove(index);
         trace.pod_events.swap_remove(*event);
-        self.folds.add(id as usize, index);
+        self.folds.add(id, index);
     }
 
     /// A flush wakes every waiting pod, each time for the same reason.
@@ -85,6 +94,7 @@ mod tests {
         let [whole, folded] = set_ups.map(|set_up| {
             at_once(Session::open_observed(
                 input.clone(),
+                None,
                 &Pace::default(),
                 set_up,
                 &mut |_| {},

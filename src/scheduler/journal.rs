@@ -46,6 +46,10 @@ pub(crate) struct Journal {
     pub focus: Option<Sym>,
     /// The message of each pod's FailedScheduling series, while its object has not changed.
     series: FxHashMap<u32, String>,
+    /// A pod's id is its index in a whole trace. A trial's trace starts with just these pods, and
+    /// goes on with those from `first_new` on.
+    carried: Vec<u32>,
+    first_new: u32,
 }
 
 impl Journal {
@@ -58,6 +62,42 @@ impl Journal {
             watch: None,
             focus: self.focus,
             series: self.series.clone(),
+            carried: self.carried.clone(),
+            first_new: self.first_new,
+        }
+    }
+
+    /// Its trace has no events yet, and only the pods that are still pending.
+    pub fn for_trial(&self) -> Self {
+        let pods = &self.trace.pods;
+        let pending = Vec::from_iter((0..pods.len()).filter(|&it| pods[it].is_pending()));
+        let carried = Vec::from_iter(pending.iter().map(|&index| self.id_at(index)));
+        let series = |id: &u32| Some((*id, self.series.get(id)?.clone()));
+        Self {
+            trace: Trace {
+                pods: pending.iter().map(|&index| pods[index].clone()).collect(),
+                ended_at: self.trace.ended_at,
+                ending: self.trace.ending.clone(),
+                ..Trace::default()
+            },
+            folding: self.folding.as_ref().map(|it| it.of_pods(&pending)),
+            series: carried.iter().filter_map(series).collect(),
+            carried,
+            first_new: self.id_at(pods.len()),
+            ..Self::default()
+        }
+    }
+
+    fn id_at(&self, index: usize) -> u32 {
+        let new = || self.first_new + (index - self.carried.len()) as u32;
+        self.carried.get(index).copied().unwrap_or_else(new)
+    }
+
+    /// `None` for a pod that was bound before this trial began.
+    fn index_of(&self, id: u32) -> Option<usize> {
+        match id.checked_sub(self.first_new) {
+            Some(new) => Some(self.carried.len() + new as usize),
+            None => self.carried.binary_search(&id).ok(),
         }
     }
 
@@ -67,7 +107,8 @@ impl Journal {
     }
 
     fn pod(&mut self, id: u32) -> &mut PodTrace {
-        &mut self.trace.pods[id as usize]
+        let index = self.index_of(id).expect("a pending pod is in the trace");
+        &mut self.trace.pods[index]
     }
 
     pub fn add_pod(&mut self, info: &PodInfo) -> u32 {
@@ -87,11 +128,14 @@ impl Journal {
             condition: None,
             recorded_message: recorded.map(|condition| condition.message.clone()),
         });
-        self.trace.pods.len() as u32 - 1
+        self.id_at(self.trace.pods.len() - 1)
     }
 
     pub fn stage(&mut self, id: u32, now: SimTime, stage: Stage) {
-        let lane = &mut self.trace.pods[id as usize].lane;
+        let Some(index) = self.index_of(id) else {
+            return;
+        };
+        let lane = &mut self.trace.pods[index].lane;
         if lane.last().is_none_or(|&(_, last)| last != stage) {
             lane.push((now, stage));
             self.trace.ended_at = now;
@@ -216,8 +260,8 @@ impl Journal {
                 Some(message),
             )
         });
-        if let Some(folding) = &mut self.folding {
-            folding.fold(id, &mut self.trace);
+        if let Some((index, folding)) = self.index_of(id).zip(self.folding.as_mut()) {
+            folding.fold(index, &mut self.trace);
         }
     }
 
@@ -263,10 +307,12 @@ impl Journal {
         }
         let listed = offered.woken.into_iter().chain(offered.sleepers);
         let wakes = listed
-            .map(|(pod, decision)| Wake {
-                pod,
-                woken: decision.wakes,
-                why: decision.to_string(),
+            .filter_map(|(id, decision)| {
+                Some(Wake {
+                    pod: self.index_of(id)? as u32,
+                    woken: decision.wakes,
+                    why: decision.to_string(),
+                })
             })
             .collect();
         self.trace.events.push(EventTrace {

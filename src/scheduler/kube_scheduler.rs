@@ -3,15 +3,13 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::assumed::{AssumedPods, BindingTimer};
 use super::journal::Journal;
 use super::own_writes::OwnWrite;
 use super::retries::Retries;
 use super::{Scheduler, known_bugs};
 use crate::api::Key;
-use crate::base::{Point, Problem, SimTime, Sym};
+use crate::base::{Point, Problem, SharedMap, SimTime, Sym};
 use crate::cel::Runtime;
 use crate::cluster::{Change, Cluster};
 use crate::config::{Catalog, Config, Ties};
@@ -82,7 +80,7 @@ pub(crate) struct KubeScheduler {
     pub(super) profiles: Profiles,
     pub(super) algorithm: Scheduler,
     pub(super) queue: Queue,
-    pub(super) pods: FxHashMap<Sym, KnownPod>,
+    pub(super) pods: SharedMap<Sym, KnownPod>,
     pub(super) assumed: AssumedPods,
     pub(super) own_writes: Vec<OwnWrite>,
     pub(super) retries: Retries,
@@ -112,7 +110,7 @@ impl KubeScheduler {
             queue: Queue::new(config, profiles.frameworks[0].clone()),
             profiles,
             algorithm: Scheduler::default(),
-            pods: FxHashMap::default(),
+            pods: SharedMap::default(),
             assumed: AssumedPods::default(),
             own_writes: Vec::new(),
             retries: Retries::new(registry.reads_clock()),
@@ -121,7 +119,7 @@ impl KubeScheduler {
 
     /// A copy that shares nothing mutable with this one, and uses the newly started `profiles`.
     /// `None` while a pod is assumed, since the state of its plugins cannot be copied.
-    pub fn fork(&self, mut profiles: Profiles) -> Option<Self> {
+    pub fn fork(&self, mut profiles: Profiles, journal: Journal) -> Option<Self> {
         if !self.assumed.is_empty() {
             return None;
         }
@@ -132,12 +130,13 @@ impl KubeScheduler {
         {
             Rc::get_mut(new)?.copy_memory_of(old);
         }
+        self.cluster.tidy_tallies();
         Some(Self {
             cluster: self.cluster.clone(),
             now: self.now,
             seed: self.seed,
             ties: self.ties.clone(),
-            journal: self.journal.fork(),
+            journal,
             outbox: VecDeque::new(),
             queue: self.queue.fork(&profiles.frameworks),
             profiles,
@@ -177,6 +176,11 @@ impl KubeScheduler {
 
     pub fn attempts(&self) -> u32 {
         self.retries.attempts
+    }
+
+    /// Sets the count that the limit on a run's attempts goes by.
+    pub fn set_attempts(&mut self, attempts: u32) {
+        self.retries.attempts = attempts;
     }
 
     /// When a backoff next ends, or the flush next has a pod to move.

@@ -21,6 +21,7 @@ mod verdicts;
 pub(crate) use assumed::BindingTimer;
 pub use binding::{Binding, BindingFailure};
 pub(crate) use event_handlers::Cause;
+pub(crate) use journal::Journal;
 pub use journal::Scored;
 pub(crate) use kube_scheduler::{KubeScheduler, Output, Profiles};
 pub use schedule_pod::{Choice, Scheduler, SchedulingFailure};

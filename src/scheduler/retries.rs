@@ -1,10 +1,8 @@
 //! Whether trying the waiting pods again could come to anything. A real scheduler retries for ever,
 //! and a run ends once it would only repeat itself.
 
-use rustc_hash::FxHashMap;
-
 use super::KubeScheduler;
-use crate::base::SimTime;
+use crate::base::{SharedMap, SimTime};
 use crate::queue::{Now, QueuedPod};
 
 /// Pods that keep failing in new ways are followed for this long after the last lasting change.
@@ -21,7 +19,7 @@ pub(super) struct Retries {
     changes: u64,
     last_change: SimTime,
     /// For each pod whose next attempt would repeat its last, the `changes` at which that holds.
-    repeats_at: FxHashMap<u32, u64>,
+    repeats_at: SharedMap<u32, u64>,
 }
 
 impl Retries {
@@ -41,7 +39,7 @@ impl Retries {
         if would_repeat && !self.reads_clock {
             self.repeats_at.insert(pod, self.changes);
         } else {
-            self.repeats_at.remove(&pod);
+            self.repeats_at.remove(pod);
         }
     }
 }
@@ -55,7 +53,7 @@ impl KubeScheduler {
             (pod.gate.as_ref()).is_none_or(|(plugin, _)| *plugin != "SchedulingGates")
         };
         let may_differ = |pod: &QueuedPod| {
-            self.retries.repeats_at.get(&pod.id) != Some(&self.retries.changes)
+            self.retries.repeats_at.get(pod.id) != Some(&self.retries.changes)
                 || self.queue.backoff_is_growing(pod, Now { cluster, time })
         };
         !self.assumed.is_empty() || self.queue.pods().filter(can_leave).any(may_differ)

@@ -25,6 +25,8 @@
 mod page;
 mod run;
 
+use std::rc::Rc;
+
 pub use run::Run;
 
 pub use crate::analysis::Input;
@@ -40,7 +42,7 @@ use crate::report::{
     profile_views, verdict, whole_verdict,
 };
 use crate::scenario::{ProfileChange, Scenario};
-use crate::sim::Sim;
+use crate::sim::{Sim, Start};
 use crate::trace::Folds;
 use crate::yaml::apply;
 
@@ -55,6 +57,7 @@ pub struct Session {
     input: Input,
     evidence: Option<Evidence>,
     pub(crate) folds: Folds,
+    start: Option<Rc<Start>>,
 }
 
 impl Session {
@@ -81,21 +84,30 @@ impl Session {
     }
 
     pub async fn open_paced(input: Input, pace: &Pace) -> Self {
-        Self::open_observed(input, pace, |sim| sim, &mut |_| {}).await
+        Self::open_observed(input, None, pace, |sim| sim, &mut |_| {}).await
     }
 
     /// `set_up` is given the run before it starts. `observe` is shown it once it has ended, since
-    /// the session does not keep it.
+    /// the session does not keep it. It is quicker if `earlier` had the same objects.
     pub(crate) async fn open_observed(
         input: Input,
+        earlier: Option<&Self>,
         pace: &Pace,
         set_up: fn(Sim) -> Sim,
         observe: &mut dyn FnMut(&Sim),
     ) -> Self {
         let ((scenario, mut diagnostics), evidence) = input.load_with_evidence();
-        let (mut result, mut folds) = (None, Folds::default());
+        let (mut result, mut folds, mut start) = (None, Folds::default(), None);
         if let Some(scenario) = &scenario {
-            let mut sim = set_up(Sim::new(scenario));
+            start = earlier.and_then(|it| it.start_shared_with(scenario));
+            let mut sim = set_up(match &start {
+                Some(start) => Sim::from_start(scenario, Some(start)),
+                None => {
+                    let (sim, recorded) = Sim::recording_start(scenario);
+                    start = recorded.map(Rc::new);
+                    sim
+                }
+            });
             sim.run_paced(pace).await;
             observe(&sim);
             folds.clone_from(sim.folds());
@@ -120,7 +132,18 @@ impl Session {
             input,
             evidence,
             folds,
+            start,
         }
+    }
+
+    fn start_shared_with(&self, other: &Scenario) -> Option<Rc<Start>> {
+        let is_shared = Start::is_shared(self.scenario.as_ref()?, other);
+        self.start.clone().filter(|_| is_shared)
+    }
+
+    /// The run at time 0.
+    fn replay(&self) -> Option<Sim<'_>> {
+        Some(Sim::from_start(self.scenario.as_ref()?, self.start.as_deref()).folding_repeats())
     }
 
     /// The messages and logged scores in the input, explained. With no nodes there is only this.
@@ -146,9 +169,7 @@ impl Session {
         pace: &Pace,
     ) -> Option<Inspection> {
         let traced = self.analysis.report.as_ref()?.trace.pods.get(pod)?;
-        let mut sim = Sim::new(self.scenario.as_ref()?)
-            .folding_repeats()
-            .focused_on(focus);
+        let mut sim = self.replay()?.focused_on(focus);
         let earlier = self.folds.number(pod, attempt) - 1;
         let mut detail = sim.inspect_paced(pod as u32, earlier as u32, pace).await?;
         let node_spans = detail
@@ -186,7 +207,7 @@ impl Session {
             self.scenario.as_ref()?,
             &self.analysis.diagnostics,
         );
-        inquiry.edits_in_place = true;
+        (inquiry.edits_in_place, inquiry.start) = (true, self.start.as_deref());
         Some(inquiry)
     }
 
@@ -230,7 +251,7 @@ impl Session {
     }
 
     async fn run_until(&self, time: SimTime, pace: &Pace) -> Option<Sim<'_>> {
-        let mut sim = Sim::new(self.scenario.as_ref()?).folding_repeats();
+        let mut sim = self.replay()?;
         sim.run_until_paced(time, pace).await;
         Some(sim)
     }

@@ -1,6 +1,7 @@
 //! The API server: admits what events and controllers write, and lets everyone hear of it.
 
 use super::Sim;
+use super::start::Recorder;
 use super::timers::Timer;
 use crate::api::{
     FieldError, Key, Kind, Object, Refusal, Timestamp, admit, refusals, set_defaults,
@@ -15,7 +16,38 @@ use crate::scheduler::{Cause, Output};
 use crate::trace::Ending;
 use crate::yaml::{Value, merge_patch};
 
+/// Whatever a controller can do beyond its own memory.
+#[derive(Clone)]
+pub(super) enum Action {
+    Add(Object, Cause),
+    Update(Object, Object, Cause),
+    Delete(Object, Cause),
+    StoreUnannounced(Object),
+    SyncAt(SimTime, &'static dyn Controller, Key),
+    Warn(Problem),
+    CutShort(String),
+}
+
 impl Sim<'_> {
+    pub(super) fn perform(&mut self, action: Action) {
+        self.recorder.note(&action);
+        match action {
+            Action::Add(object, cause) => self.scheduler.add(object, cause),
+            Action::Update(old, new, cause) => self.scheduler.update(old, new, cause),
+            Action::Delete(object, cause) => self.scheduler.delete(object, cause),
+            Action::StoreUnannounced(object) => return self.scheduler.cluster.put(object),
+            Action::SyncAt(time, controller, key) => {
+                return self.timers.set(time, Timer::Sync(controller, key));
+            }
+            Action::Warn(warning) => return self.warnings.push(warning),
+            Action::CutShort(limit) => {
+                self.is_cut_short = true;
+                return self.scheduler.journal.trace.ending = Ending::Limit(limit);
+            }
+        }
+        self.empty_outbox();
+    }
+
     /// The API server refuses an object that `is_applied`. Any other is taken as it is written.
     pub(super) fn apply_event(&mut self, event: &Event, is_applied: bool) {
         let span = event.span;
@@ -28,7 +60,7 @@ impl Sim<'_> {
                     let message = format!("a real API server would refuse this: {refusal}");
                     self.warnings.push(Diagnostic::warning(message).at(span));
                 }
-                self.add(object, Cause::Event(span, "created"));
+                self.perform(Action::Add(object, Cause::Event(span, "created")));
                 Ok(())
             }),
             Operation::Patch(kind, key, patch) => self
@@ -103,11 +135,6 @@ impl Sim<'_> {
         ))
     }
 
-    fn add(&mut self, object: Object, cause: Cause) {
-        self.scheduler.add(object, cause);
-        self.empty_outbox();
-    }
-
     fn get(&self, kind: Kind, key @ (namespace, name): Key) -> Result<Object, String> {
         self.cluster().get(kind, key).ok_or_else(|| {
             let slash = if namespace.is_empty() { "" } else { "/" };
@@ -168,6 +195,7 @@ impl Sim<'_> {
     pub(super) fn empty_outbox(&mut self) {
         while let Some(output) = self.scheduler.outbox.pop_front() {
             match output {
+                Output::Changed(_) if matches!(self.recorder, Recorder::Replaying) => {}
                 Output::Changed(change) => {
                     self.list_changed_pods(&change);
                     controllers::observe(&change, self)
@@ -234,7 +262,7 @@ impl Context for Sim<'_> {
     fn create(&mut self, object: Object, cause: Cause) -> Result<(), String> {
         let object = self.admit(object)?;
         self.refusal(&object, false).map_or(Ok(()), Err)?;
-        self.add(object, cause);
+        self.perform(Action::Add(object, cause));
         Ok(())
     }
 
@@ -244,30 +272,27 @@ impl Context for Sim<'_> {
     }
 
     fn update(&mut self, old: Object, new: Object, cause: Cause) {
-        self.scheduler.update(old, new, cause);
-        self.empty_outbox();
+        self.perform(Action::Update(old, new, cause));
     }
 
     fn delete(&mut self, object: Object, cause: Cause) {
-        self.scheduler.delete(object, cause);
-        self.empty_outbox();
+        self.perform(Action::Delete(object, cause));
     }
 
     fn store_unannounced(&mut self, object: Object) {
-        self.scheduler.cluster.put(object);
+        self.perform(Action::StoreUnannounced(object));
     }
 
     fn sync_at(&mut self, time: SimTime, controller: &'static dyn Controller, key: Key) {
-        self.timers.set(time, Timer::Sync(controller, key));
+        self.perform(Action::SyncAt(time, controller, key));
     }
 
     fn warn(&mut self, warning: Problem) {
-        self.warnings.push(warning);
+        self.perform(Action::Warn(warning));
     }
 
     fn cut_short(&mut self, limit: String) {
-        self.is_cut_short = true;
-        self.scheduler.journal.trace.ending = Ending::Limit(limit);
+        self.perform(Action::CutShort(limit));
     }
 
     fn is_cut_short(&self) -> bool {

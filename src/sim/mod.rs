@@ -6,9 +6,11 @@ mod commands;
 mod headroom;
 mod run;
 mod sandbox;
+mod start;
 mod timers;
 
 pub use crate::controllers::{NodeDrain, WorkloadState};
 pub use crate::scheduler::Scored;
 pub use run::Sim;
 pub(crate) use sandbox::Sandbox;
+pub(crate) use start::Start;

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use super::start::Recorder;
 use super::timers::{Timer, Timers};
 use crate::api::Object;
 use crate::api::ResourceClaim;
@@ -15,7 +16,7 @@ use crate::features::Release;
 use crate::lint::newer::ties;
 use crate::load::unknowns::disagreement;
 use crate::scenario::{Command, Event, Scenario, WhatIf};
-use crate::scheduler::{KubeScheduler, Profiles, Scored};
+use crate::scheduler::{Journal, KubeScheduler, Profiles, Scored};
 use crate::trace::{AttemptDetail, Ending, Folds, Trace};
 
 const STEPS_BETWEEN_PAUSES: usize = 8;
@@ -27,6 +28,7 @@ pub struct Sim<'a> {
     pub(super) scheduler: KubeScheduler,
     pub(super) controllers: Memory,
     pub(super) timers: Timers<'a>,
+    pub(super) recorder: Recorder,
     /// Those that are still to come.
     pub(super) commands: VecDeque<Command>,
     pub(super) last_event: SimTime,
@@ -36,7 +38,7 @@ pub struct Sim<'a> {
     /// Once the run has ended: those and then the findings, with where the findings start.
     /// They are worked out when they are first read.
     final_warnings: Option<OnceCell<(Diagnostics, usize)>>,
-    /// Only a fork lists them. A pod may be there several times.
+    /// Only a trial lists them. A pod may be there several times.
     pub(crate) changed_pods: Option<Vec<Sym>>,
 }
 
@@ -49,12 +51,9 @@ impl<'a> Sim<'a> {
     /// With no controllers, as the recordings of kube-scheduler alone were made.
     #[doc(hidden)]
     pub fn without_controller_manager(scenario: &'a Scenario) -> Self {
-        Self::start(
-            scenario,
-            &scenario.objects,
-            scenario.header.release,
-            Memory::without_controller_manager(),
-        )
+        let mut sim = Self::empty(scenario);
+        sim.controllers.has_no_controller_manager = true;
+        sim.started()
     }
 
     /// With these in place of the scenario's own.
@@ -63,37 +62,32 @@ impl<'a> Sim<'a> {
         objects: &'a [Object],
         what_if: Option<&WhatIf>,
     ) -> Self {
-        Self::start(
-            scenario,
-            objects,
-            scenario.header.release,
-            Memory::default(),
-        )
-        .playing(what_if)
+        let mut sim = Self::empty(scenario);
+        sim.objects = objects;
+        sim.started().playing(what_if)
     }
 
     /// The config stays as the scenario's own release expanded it.
     pub(crate) fn on_release(scenario: &'a Scenario, release: Release) -> Self {
-        Self::start(scenario, &scenario.objects, release, Memory::default())
-            .playing(scenario.what_if.as_ref())
+        (Self::empty_on(scenario, release).started()).playing(scenario.what_if.as_ref())
     }
 
-    fn playing(mut self, what_if: Option<&WhatIf>) -> Self {
+    pub(super) fn playing(mut self, what_if: Option<&WhatIf>) -> Self {
         self.commands
             .extend(what_if.into_iter().flat_map(WhatIf::commands));
         self
     }
 
-    fn start(
-        scenario: &'a Scenario,
-        objects: &'a [Object],
-        release: Release,
-        controllers: Memory,
-    ) -> Self {
+    /// With its events planned, and no object in the cluster yet.
+    pub(super) fn empty(scenario: &'a Scenario) -> Self {
+        Self::empty_on(scenario, scenario.header.release)
+    }
+
+    fn empty_on(scenario: &'a Scenario, release: Release) -> Self {
         let (config, header) = (&scenario.config, &scenario.header);
         let mut sim = Self {
             scenario,
-            objects,
+            objects: &scenario.objects,
             commands: VecDeque::new(),
             last_event: SimTime::ZERO,
             scheduler: KubeScheduler::new(
@@ -103,8 +97,9 @@ impl<'a> Sim<'a> {
                 release,
                 header.seed,
             ),
-            controllers,
+            controllers: Memory::default(),
             timers: Timers::default(),
+            recorder: Recorder::Off,
             is_cut_short: false,
             warnings: Diagnostics::default(),
             final_warnings: None,
@@ -113,10 +108,15 @@ impl<'a> Sim<'a> {
         for event in &header.events {
             sim.plan(Cow::Borrowed(event));
         }
-        sim.scheduler.populate(objects);
-        controllers::start(&mut sim);
-        sim.finish_step();
         sim
+    }
+
+    fn started(mut self) -> Self {
+        let pending = self.scheduler.populate(self.objects);
+        self.scheduler.enqueue_all(&pending);
+        controllers::start(&mut self);
+        self.finish_step();
+        self
     }
 
     /// A copy of the run so far, to be continued with [`Self::add_event`] and [`Self::run`]. The
@@ -124,6 +124,21 @@ impl<'a> Sim<'a> {
     ///
     /// `None` if a limit cut the run short, or while a pod waits at Permit or PreBind.
     pub fn fork(&self) -> Option<Self> {
+        self.fork_with(self.scheduler.journal.fork())
+    }
+
+    /// A fork whose cost does not grow with the run so far. Its trace starts with only the pods
+    /// that are still pending, and it lists the pods that change.
+    pub(crate) fn trial(&self) -> Option<Self> {
+        let mut trial = self.fork_with(self.scheduler.journal.for_trial())?;
+        trial.scheduler.set_attempts(0);
+        trial.controllers.forget_the_past();
+        trial.changed_pods = Some(Vec::new());
+        controllers::prepare_for_trials(&mut trial);
+        Some(trial)
+    }
+
+    fn fork_with(&self, journal: Journal) -> Option<Self> {
         let scenario = self.scenario;
         let profiles = Profiles::start(&scenario.config, &scenario.catalog, &scenario.registry);
         Some(Self {
@@ -133,14 +148,15 @@ impl<'a> Sim<'a> {
             last_event: self.last_event,
             scheduler: self
                 .scheduler
-                .fork(profiles)
+                .fork(profiles, journal)
                 .filter(|_| !self.is_cut_short)?,
             controllers: self.controllers.clone(),
             timers: self.timers.clone(),
+            recorder: Recorder::Off,
             is_cut_short: false,
             warnings: self.warnings.clone(),
             final_warnings: None,
-            changed_pods: Some(Vec::new()),
+            changed_pods: None,
         })
     }
 
@@ -341,7 +357,7 @@ impl<'a> Sim<'a> {
         true
     }
 
-    fn finish_step(&mut self) {
+    pub(super) fn finish_step(&mut self) {
         self.scheduler.check_health();
         self.empty_outbox();
     }
@@ -370,5 +386,25 @@ impl<'a> Sim<'a> {
             return None;
         }
         Some(next)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::SourceFile;
+    use crate::load::load;
+
+    #[test]
+    fn a_run_is_cut_short_at_a_million_attempts() {
+        let text = "{kind: Deployment, metadata: {name: web}, \
+            spec: {replicas: 5, template: {spec: {containers: [{name: app}]}}}}";
+        let scenario = load(&[SourceFile::new("", text)], Default::default()).0;
+        let mut sim = Sim::new(scenario.as_ref().unwrap());
+        sim.scheduler.set_attempts(999_997);
+        let trace = sim.run().trace().clone();
+        let limit = "the run reached 1000000 attempts".to_owned();
+        assert_eq!(trace.ending, Ending::Limit(limit));
+        assert_eq!(trace.pods.iter().flat_map(|it| &it.attempts).count(), 3);
     }
 }

@@ -12,7 +12,7 @@ pub(crate) struct Sandbox<'a>(Sim<'a>);
 
 impl<'a> Sandbox<'a> {
     pub fn of(sim: &Sim<'a>) -> Option<Self> {
-        sim.fork().map(Self)
+        sim.trial().map(Self)
     }
 
     pub fn fork(&self) -> Option<Self> {

@@ -25,6 +25,14 @@ impl Folds {
         *self.0.entry((pod, attempt)).or_default() += 1;
     }
 
+    /// With the pods numbered by their places in `indexes`, which is sorted.
+    pub fn of_pods(&self, indexes: &[usize]) -> Self {
+        let moved = |(&(pod, attempt), &left_out)| {
+            Some(((indexes.binary_search(&pod).ok()?, attempt), left_out))
+        };
+        Self(self.0.iter().filter_map(moved).collect())
+    }
+
     /// Which of the pod's attempts it is, counted from 1.
     pub fn number(&self, pod: usize, attempt: usize) -> usize {
         let earlier = self.0.range((pod, 0)..=(pod, attempt));

@@ -142,6 +142,8 @@ pub enum Reply {
     Ready,
     /// The job goes on.
     Busy(Progress),
+    /// The job goes on, and has this much of its answer.
+    SoFar(Question, Box<Answer>),
     Ran(Box<Analysis>, Besides),
     /// In place of a run.
     Read(Rewritten),

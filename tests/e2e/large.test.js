@@ -1,6 +1,9 @@
 // Files that are too large for an editor, long runs, and what a first visit downloads.
 
 import assert from "node:assert/strict";
+import { mkdtemp, rm, truncate, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import {
   documents,
@@ -97,6 +100,20 @@ journey("a large file that is cut off is refused, with the line", async (page, {
   assert.equal(await page.locator(".summary .verdict").count(), 0);
 });
 
+journey("a file of more than 3 GiB is refused unread", async (page, { url }) => {
+  const folder = await mkdtemp(join(tmpdir(), "schedlab-"));
+  try {
+    const file = join(folder, "vast.json");
+    await writeFile(file, '{"items": [');
+    await truncate(file, 3 * 2 ** 30 + 1);
+    await visit(page, url);
+    await page.locator("input[type=file]").setInputFiles(file);
+    await sees(page, ".banner", "vast.json is too large: a file holds at most 3072 MiB");
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+});
+
 journey(
   "a long run shows its progress, and an edit takes over its worker",
   async (page, { url }) => {
@@ -137,7 +154,7 @@ journey("similar nodes are grouped", async (page, { url }) => {
   assert.equal(await page.locator(".node-card").count(), 1);
 });
 
-journey("a first visit takes 3,150 kB at most, and fetches all it needs", async (page, { url }) => {
+journey("a first visit takes 2,300 kB at most, and fetches all it needs", async (page, { url }) => {
   /** @type {Promise<Buffer>[]} */
   const bodies = [];
   page.on("response", (it) => it.url().startsWith(url) && bodies.push(it.body()));
@@ -145,7 +162,7 @@ journey("a first visit takes 3,150 kB at most, and fetches all it needs", async 
   await sees(page, ".score-bar", "chosen");
   const first = await Promise.all(bodies);
   const bytes = first.reduce((sum, body) => sum + gzipSync(body, { level: 9 }).length, 0);
-  assert(bytes > 100_000 && bytes <= 3_150_000, `${bytes} bytes`);
+  assert(bytes > 100_000 && bytes <= 2_300_000, `${bytes} bytes`);
   await openExample(page, "My plugin's Score and Less never run");
   await settled(page);
   assert.equal(bodies.length, first.length);

@@ -6,6 +6,7 @@ import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
 
 /** @type {typeof import("playwright-core")} */
 const { chromium } = createRequire(new URL("../../www/", import.meta.url))("playwright-core");
@@ -24,17 +25,23 @@ const TYPES = new Map([
 ]);
 
 /** Serves a folder from a sub-path, on loopback. @param {string} folder */
-export async function serve(folder) {
+export async function serve(folder, { gzip = false } = {}) {
+  /** @type {Map<string, Buffer>} */
+  const packed = new Map();
   const server = createServer(async (request, response) => {
     // Parsing resolves any "..", so that the name stays inside the folder.
     const { pathname } = new URL(request.url ?? "", "http://127.0.0.1");
     const name = pathname.replace(/\/$/, "/index.html").slice(SUB_PATH.length);
     const type = TYPES.get(extname(name));
     const body = await readFile(join(folder, name)).catch(() => undefined);
-    if (type && body && pathname.startsWith(SUB_PATH)) {
-      response.writeHead(200, { "content-type": type }).end(body);
-    } else {
+    if (!type || !body || !pathname.startsWith(SUB_PATH)) {
       response.writeHead(404).end();
+    } else if (gzip) {
+      packed.set(name, packed.get(name) ?? gzipSync(body, { level: 9 }));
+      response.writeHead(200, { "content-type": type, "content-encoding": "gzip" });
+      response.end(packed.get(name));
+    } else {
+      response.writeHead(200, { "content-type": type }).end(body);
     }
   });
   await new Promise((listening) => server.listen(0, "127.0.0.1", () => listening(undefined)));

@@ -114,6 +114,17 @@ fn an_archive_that_unpacks_beyond_the_limit_is_refused() {
 }
 
 #[test]
+fn an_archive_of_too_many_files_is_refused() {
+    let mut header = tar::Header::new_ustar();
+    header.set_path("a.yaml").unwrap();
+    header.set_size(0);
+    header.set_cksum();
+    let of = |files| unpack("a.tar", &header.as_bytes().repeat(files));
+    assert_eq!(of(2).unwrap().len(), 2);
+    assert!(of(200_001).err().unwrap().contains("in 200000 files"));
+}
+
+#[test]
 fn a_byte_that_is_not_utf8_matters_only_outside_a_log() {
     assert!(text_of_file(b"I0301 10:00:00.0 1 a.go:1] \"caf\xe9\"\n".to_vec()).is_ok());
     let refusal = text_of_file(b"I0301 \xe9\nname: caf\xe9\n".to_vec()).unwrap_err();

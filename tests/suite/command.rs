@@ -469,9 +469,21 @@ fn a_large_file_gives_the_answers_of_a_small_one() {
         let [small, large] = [&small, &large].map(|it| schedlab(&format!("{verb} {it}"), &[]));
         assert_eq!((large.0, &large.1), (0, &small.1), "{verb}: {}", large.2);
     }
+    let piped = schedlab("run -", &[&std::fs::read_to_string(&large).unwrap()]);
+    assert_eq!(piped.1, schedlab(&format!("run {small}"), &[]).1);
     let (_, shared, _) = schedlab(&format!("link --only web --show {large}"), &[]);
     assert!(
         shared.contains("name: web") && shared.len() < 2000,
         "{shared}"
     );
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_unread() {
+    let path = format!("{}/sparse.json", env!("CARGO_TARGET_TMPDIR"));
+    let file = std::fs::File::create(&path).unwrap();
+    file.set_len((3 << 30) + 1).unwrap();
+    let (status, _, said) = schedlab(&format!("run {path}"), &[]);
+    std::fs::remove_file(path).unwrap();
+    assert!(status == 2 && said.contains("at most 3072 MiB"), "{said}");
 }

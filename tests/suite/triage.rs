@@ -279,3 +279,25 @@ fn between_releases_the_deciding_behaviour_is_named() {
         "{cause}"
     );
 }
+
+#[test]
+fn a_fix_edits_the_object_in_a_small_cluster_and_adds_events_in_a_large_one() {
+    let edits_with = |nodes: usize| {
+        let pool = format!(
+            "{{apiVersion: schedlab/v1, kind: NodeTemplate, metadata: {{name: w}}, count: {nodes}, \
+             spec: {{taints: [{{key: t, effect: NoSchedule}}]}}, \
+             status: {{allocatable: {{cpu: 4, memory: 8Gi, pods: 9}}}}}}"
+        );
+        let fixes = open(&[&pool, &pod("web", "1", "")]).session.fixes(0);
+        format!("{:?}", fixes.unwrap().working[0].fix.edits)
+    };
+    let [small, large] = [3, 5000].map(edits_with);
+    assert!(
+        small.contains("tolerations") && !small.contains("events"),
+        "{small}"
+    );
+    assert!(
+        large.contains("tolerations") && large.contains("events"),
+        "{large}"
+    );
+}

@@ -6,7 +6,7 @@ use crate::analysis::caveats::Caveats;
 use crate::analysis::census::{Census, short_name};
 use crate::analysis::headcount::Since;
 use crate::analysis::pools::pool_of;
-use crate::analysis::rehearsal::{Move, Rehearsal};
+use crate::analysis::rehearsal::Rehearsal;
 use crate::api::{Kind, Pod, ResourceName};
 use crate::base::{Order, Pace, listed, sym};
 use crate::cluster::{Cluster, NodeInfo};
@@ -14,6 +14,9 @@ use crate::scenario::belongs_to_its_node;
 use crate::sim::Sim;
 
 const UTILIZATION_THRESHOLD: f64 = 0.5;
+/// Each retry drains all the nodes again, so after this many, each gives up one in so many nodes.
+const RETRIES_BY_ONE_NODE: usize = 4;
+const SHARE_OF_A_RETRY: usize = 100;
 const ANNOTATION: &str = "cluster-autoscaler.kubernetes.io";
 
 pub(super) async fn search(
@@ -45,11 +48,17 @@ pub(super) async fn search(
     }
     caveats.add_fork(one_by_one.outcome());
     // Drained at once, the pods may pack otherwise than they did one node at a time.
-    let mut at_once = Rehearsal::of(start, census, pace)?;
+    let (mut at_once, mut retries) = (Rehearsal::of(start, census, pace)?, 0);
     while removable.len() > 1
         && let Err(reason) = remove(&removable, &mut at_once).await
     {
-        pinned.extend(removable.pop().map(|it| (it, reason)));
+        retries += 1;
+        let staying = match retries > RETRIES_BY_ONE_NODE {
+            true => removable.len().div_ceil(SHARE_OF_A_RETRY),
+            false => 1,
+        };
+        let fullest = removable.drain(removable.len() - staying..).rev();
+        pinned.extend(fullest.map(|it| (it, reason.clone())));
     }
     for node in removable {
         let pool = pools.named(&pool_of(&node.node));
@@ -79,11 +88,8 @@ async fn remove(nodes: &[&NodeInfo], rehearsal: &mut Rehearsal<'_>) -> Result<()
         .drain(nodes.iter().map(|it| it.name()).collect())
         .await;
     let stranded = if drained.hindrance.is_none() {
-        rehearsal
-            .make(Move::Delete(
-                nodes.iter().map(|it| it.node.clone()).collect(),
-            ))
-            .await;
+        let nodes = nodes.iter().map(|it| it.node.clone());
+        rehearsal.delete(nodes.collect()).await;
         rehearsal.stranded(Since::TheStart)
     } else {
         // A budget that waits for a replacement with no node is only the symptom.
@@ -103,7 +109,7 @@ async fn remove(nodes: &[&NodeInfo], rehearsal: &mut Rehearsal<'_>) -> Result<()
     };
     match outcome {
         Ok(()) => rehearsal.keep(),
-        Err(_) => rehearsal.take_back().await,
+        Err(_) => rehearsal.take_back(),
     }
     outcome
 }

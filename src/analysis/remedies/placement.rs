@@ -1,5 +1,6 @@
 //! The remedies for labels, taints, ports, affinity and spreading.
 
+use rustc_hash::FxBuildHasher;
 use serde_json::{Value as Json, json};
 
 use super::subject::under;
@@ -61,7 +62,8 @@ impl Subject<'_> {
                 .nodes()
                 .flat_map(|it| it.node.metadata.labels.iter())
         };
-        let meant_key = nearest(key, labels().map(|it| it.0.as_str()))?;
+        let keys = indexmap::IndexSet::<_, FxBuildHasher>::from_iter(labels().map(|it| it.0));
+        let meant_key = nearest(key, keys.iter().map(Sym::as_str))?;
         let values = indexmap::IndexSet::<_>::from_iter(
             labels()
                 .filter(|it| it.0 == meant_key)

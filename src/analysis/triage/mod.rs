@@ -48,19 +48,30 @@ pub struct Group {
     pub tried: usize,
 }
 
-/// Of every workload, or of those for which `is_wanted` holds.
+/// Of every workload, or of those for which `is_wanted` holds. While some are still to come,
+/// `show` is given the groups of those that have had their fixes tried.
 pub(crate) async fn triage(
     trials: &Trials<'_>,
     is_wanted: &dyn Fn(&str, &Standing) -> bool,
+    show: &dyn Fn(&Triage),
 ) -> Triage {
     let Trials { sim, census, .. } = trials;
     let mut workloads: Vec<_> = census.0.iter().collect();
     workloads.retain(|(name, it)| !it.pending.is_empty() && is_wanted(name, it));
     workloads.order_by_key(|(name, it)| (std::cmp::Reverse(it.pending.len()), *name));
     let traced: FxHashMap<_, _> = sim.trace().pods.iter().map(|it| (it.name, it)).collect();
-    let (sandbox, mut groups) = (Sandbox::of(sim), Vec::new());
+    let pods = workloads.iter().flat_map(|it| &it.1.pending);
+    let pods = pods.filter(|it| traced.contains_key(it)).count();
+    let mut triage = Triage {
+        verdict: verdict(census, workloads.len(), pods),
+        groups: Vec::new(),
+    };
+    let sandbox = trials.start.as_ref().and_then(Sandbox::of);
     for (rank, &(workload, standing)) in workloads.iter().enumerate() {
         trials.pace.reach(rank, workloads.len());
+        if (1..=WORKLOADS_WITH_FIXES).contains(&rank) {
+            show(&triage);
+        }
         let pods = standing
             .pending
             .iter()
@@ -70,19 +81,17 @@ pub(crate) async fn triage(
             true => trials.run(workload, &diagnoses).await,
             false => Default::default(),
         };
-        groups.extend(own.into_iter().map(|group| Group {
+        triage.groups.extend(own.into_iter().map(|group| Group {
             workload: workload.clone(),
             fixes: fixes.clone(),
             tried,
             ..group
         }));
     }
-    let verdict = verdict(census, workloads.len(), &groups);
-    Triage { verdict, groups }
+    triage
 }
 
-fn verdict(census: &Census, workloads: usize, groups: &[Group]) -> String {
-    let pods: usize = groups.iter().map(|it| it.pods.len()).sum();
+fn verdict(census: &Census, workloads: usize, pods: usize) -> String {
     let stalled = census
         .0
         .values()

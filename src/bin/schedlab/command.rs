@@ -3,20 +3,19 @@
 use std::io::{self, Write};
 use std::num::NonZeroU32;
 use std::process::ExitCode;
-use std::rc::Rc;
 
 use clap::{Args, CommandFactory, Parser, ValueEnum};
 use clap_complete::Shell;
 use schedlab::analysis::{AnswerBody, Question};
 use schedlab::base::{Severity, SourceFile};
 use schedlab::features::Release;
-use schedlab::load::dump::Dump;
 use schedlab::load::{Loader, Options, apply};
 use schedlab::report::json;
 use schedlab::session::{self, Session};
 
 use crate::ask::{Format, Loaded, ask, tell_evidence};
 use crate::files::Sources;
+use crate::large_file::LargeFiles;
 use crate::progress::with_bar;
 use crate::streams::{self, report};
 use crate::{explain, link, print, run, terminal};
@@ -195,11 +194,8 @@ fn refused_unless(is_answered: bool) -> u8 {
 }
 
 /// With the manifests in an Apply document.
-fn as_one_scenario(
-    sources: &Sources,
-    dumps: Option<&mut Vec<Rc<Dump>>>,
-) -> io::Result<Vec<SourceFile>> {
-    let [mut files, manifests] = sources.read(dumps)?;
+fn as_one_scenario(sources: &Sources, large: &mut LargeFiles) -> io::Result<Vec<SourceFile>> {
+    let [mut files, manifests] = sources.read(large)?;
     files.extend(manifests.iter().map(apply::as_document));
     Ok(files)
 }
@@ -265,13 +261,18 @@ impl Command {
                 Ok(0)
             }
             Self::Link { request, sources } => {
-                let mut input = session::Input::default();
-                let dumps = request.is_proved().then_some(&mut input.loader.dumps);
-                input.files = as_one_scenario(&sources, dumps)?;
+                let mut large = match request.is_proved() {
+                    true => LargeFiles::for_a_run(),
+                    false => LargeFiles::for_their_text(),
+                };
+                let files = as_one_scenario(&sources, &mut large)?;
+                let mut input = session::Input::new(files, Options::default());
+                input.loader.dumps = large.dumps;
                 request.answer(out, input).map(refused_unless)
             }
             Self::Read { sources } => {
-                link::print_contents(out, &as_one_scenario(&sources, None)?).map(|()| 0)
+                let files = as_one_scenario(&sources, &mut LargeFiles::for_their_text())?;
+                link::print_contents(out, &files).map(|()| 0)
             }
             Self::Explain { pod, node, input } => {
                 let (input, _) = input.read()?;
@@ -351,8 +352,9 @@ impl Command {
 impl Input {
     /// With the index of the first file that is applied.
     fn read(&self) -> io::Result<(session::Input, usize)> {
-        let mut loader = Loader::default();
-        let [mut files, manifests] = self.sources.read(Some(&mut loader.dumps))?;
+        let (mut loader, mut large) = (Loader::default(), LargeFiles::for_a_run());
+        let [mut files, manifests] = self.sources.read(&mut large)?;
+        loader.dumps = large.dumps;
         let first_manifest = files.len();
         files.extend(manifests);
         let gated = (self.feature_gates.iter())

@@ -1,7 +1,8 @@
 //! Reads the files and folders that the command is given.
 
+use std::cell::RefCell;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -9,11 +10,11 @@ use clap::Args;
 use schedlab::base::SourceFile;
 use schedlab::base::limits::MAX_FILE_BYTES;
 use schedlab::load::archive::{self, Member};
-use schedlab::load::dump::Dump;
 use schedlab::load::{forms, text_of_file};
+use tempfile::SpooledTempFile;
 use walkdir::WalkDir;
 
-use crate::large_file;
+use crate::large_file::{LARGE_BYTES, LargeFiles};
 use crate::live::Live;
 use crate::print::plain;
 use crate::streams::report;
@@ -32,28 +33,21 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// The scenario's own files, and the manifests to apply. Given `dumps`, it adds the large
-    /// files to those, in place of holding their text.
-    pub fn read(&self, dumps: Option<&mut Vec<Rc<Dump>>>) -> io::Result<[Vec<SourceFile>; 2]> {
+    /// The scenario's own files, and the manifests to apply.
+    pub fn read(&self, large: &mut LargeFiles) -> io::Result<[Vec<SourceFile>; 2]> {
         let mut files = self.live.gather(!self.files.is_empty())?;
-        let mut paths = self.files.clone();
-        if let Some(dumps) = dumps {
-            paths.retain(|path| {
-                let Some((dump, reference)) = large_file::stream(path, dumps.len() as u32) else {
-                    return true;
-                };
-                dumps.push(Rc::new(dump));
-                files.push(reference);
-                false
-            });
-        }
-        files.extend(read_files(&paths)?);
+        files.extend(read_streaming(&self.files, large)?);
         Ok([files, read_files(&self.apply)?])
     }
 }
 
 /// As YAML or JSON, whatever form they had. A folder gives its files at any depth, by name.
 pub fn read_files(paths: &[PathBuf]) -> io::Result<Vec<SourceFile>> {
+    read_streaming(paths, &mut LargeFiles::none())
+}
+
+/// A file that goes to `large` leaves only the text that names it.
+fn read_streaming(paths: &[PathBuf], large: &mut LargeFiles) -> io::Result<Vec<SourceFile>> {
     let mut files = Vec::new();
     for path in paths {
         let name = match path.to_str() {
@@ -62,8 +56,8 @@ pub fn read_files(paths: &[PathBuf]) -> io::Result<Vec<SourceFile>> {
         };
         let failed = |name: &str, why: String| io::Error::other(format!("{name}: {why}"));
         let members = match path.is_dir() {
-            true => read_folder(path),
-            false => read_file(path, &name),
+            true => read_folder(path, large),
+            false => read_file(path, &name, large),
         };
         for Member { name, bytes } in members.map_err(|why| failed(&name, why.to_string()))? {
             let text = text_of_file(bytes).map_err(|why| failed(&name, why))?;
@@ -79,15 +73,12 @@ pub fn read_files(paths: &[PathBuf]) -> io::Result<Vec<SourceFile>> {
     Ok(reading.into_files())
 }
 
-fn read_file(path: &Path, name: &str) -> io::Result<Vec<Member>> {
-    let mut bytes = Vec::new();
-    match path.to_str() {
-        Some("-") => read_bounded(io::stdin(), 0, &mut bytes)?,
-        _ => {
-            let file = File::open(path)?;
-            read_bounded(&file, file.metadata()?.len(), &mut bytes)?
-        }
-    }
+fn read_file(path: &Path, name: &str, large: &mut LargeFiles) -> io::Result<Vec<Member>> {
+    let bytes = match path.to_str() {
+        Some("-") => read_or_stream(spooled(io::stdin())?, name, large)?,
+        _ if path.is_file() => read_or_stream(File::open(path)?, name, large)?,
+        _ => read_or_stream(spooled(File::open(path)?)?, name, large)?,
+    };
     match archive::is_packed(&bytes) {
         true => archive::unpack(name, &bytes).map_err(io::Error::other),
         false => Ok(vec![Member {
@@ -97,7 +88,7 @@ fn read_file(path: &Path, name: &str) -> io::Result<Vec<Member>> {
     }
 }
 
-fn read_folder(folder: &Path) -> io::Result<Vec<Member>> {
+fn read_folder(folder: &Path, large: &mut LargeFiles) -> io::Result<Vec<Member>> {
     let walk = WalkDir::new(folder)
         .follow_links(true)
         .sort_by_file_name()
@@ -117,7 +108,8 @@ fn read_folder(folder: &Path) -> io::Result<Vec<Member>> {
             .and_then(|it| it.take(archive::HEAD_BYTES as u64).read_to_end(&mut head))
             .map_err(in_file)?;
         if archive::is_wanted(&within.to_string_lossy(), &head) {
-            members.extend(read_file(&path, &path.display().to_string()).map_err(in_file)?);
+            let name = path.display().to_string();
+            members.extend(read_file(&path, &name, large).map_err(in_file)?);
         }
     }
     match members.is_empty() {
@@ -126,17 +118,31 @@ fn read_folder(folder: &Path) -> io::Result<Vec<Member>> {
     }
 }
 
-/// `size` is 0 where it is not known beforehand, as for a pipe.
-fn read_bounded(source: impl Read, size: u64, bytes: &mut Vec<u8>) -> io::Result<()> {
-    let limit = MAX_FILE_BYTES as u64;
-    if size <= limit {
-        bytes.reserve(size as usize);
-        if source.take(limit + 1).read_to_end(bytes)? <= MAX_FILE_BYTES {
-            return Ok(());
-        }
+/// A pipe can be read only once, so a long one goes to a temporary file.
+fn spooled(pipe: impl Read) -> io::Result<SpooledTempFile> {
+    let mut copy = SpooledTempFile::new(LARGE_BYTES as usize);
+    io::copy(&mut pipe.take(MAX_FILE_BYTES as u64 + 1), &mut copy)?;
+    Ok(copy)
+}
+
+fn read_or_stream(
+    mut file: impl Read + Seek + 'static,
+    name: &str,
+    large: &mut LargeFiles,
+) -> io::Result<Vec<u8>> {
+    let size = file.seek(io::SeekFrom::End(0))?;
+    if size > MAX_FILE_BYTES as u64 {
+        let limit = MAX_FILE_BYTES >> 20;
+        return Err(io::Error::other(format!(
+            "a file holds at most {limit} MiB"
+        )));
     }
-    Err(io::Error::other(format!(
-        "a file holds at most {} MiB",
-        limit >> 20
-    )))
+    let file = Rc::new(RefCell::new(file));
+    if let Some(reference) = large.stream(name, file.clone(), size) {
+        return Ok(reference.into_bytes());
+    }
+    let (mut file, mut bytes) = (file.borrow_mut(), Vec::with_capacity(size as usize));
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
 }

@@ -52,7 +52,7 @@ impl Required {
             && self.existing_anti_affinity.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn check(&self, cx: &Cx, node: &NodeView) -> Verdict {
         if !self.affinity.is_empty() && !self.satisfies_affinity(cx, node) {
             Err(Failure::unresolvable(

@@ -184,10 +184,12 @@ fn shortages(requests: &Resources, node: &NodeInfo, occupied: bool) -> u64 {
     bits
 }
 
-/// The same bits, for a pod that asks for cpu and for memory, and for nothing else.
+/// The same bits, for a pod that asks for nothing but cpu and memory.
 #[inline(always)]
 fn pair_shortages(request: Pair, held: Pair, compute: &Compute) -> u64 {
-    let lacks = |it: usize| u64::from(held[it] + request[it] > compute.allocatable[it]);
+    let lacks = |it: usize| {
+        u64::from((request[it] > 0.0) & (held[it] + request[it] > compute.allocatable[it]))
+    };
     lacks(0) << 1 | lacks(1) << 2
 }
 
@@ -346,13 +348,12 @@ impl Plugin for Fit {
     fn filter(&self, cx: &Cx, state: &State, node: &NodeView) -> Verdict {
         match (state.pair, &node.info.compute) {
             (Some(request), Some(compute)) if compute.has_room_for(request) => Ok(()),
-            (Some(request), Some(compute)) if !request.contains(&0.0) => {
+            (Some(request), Some(compute))
+                if !cx.has(Behaviour::ZeroRequestMustFit)
+                    && let bits @ 1.. = pair_shortages(request, compute.requested, compute) =>
+            {
                 Err(Failure::Rejected(Rejection {
-                    reason: Reason::Insufficient(pair_shortages(
-                        request,
-                        compute.requested,
-                        compute,
-                    )),
+                    reason: Reason::Insufficient(bits),
                     unresolvable: cx.has(Behaviour::OversizedPodUnresolvable)
                         && pair_shortages(request, [0.0; 2], compute) != 0,
                 }))

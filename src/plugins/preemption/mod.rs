@@ -137,6 +137,7 @@ impl DefaultPreemption {
             unresolvable: true,
         };
         let mut diagnosis = Diagnosis {
+            rejections: Vec::with_capacity(potential.len()),
             others: Some((by, not_helpful)),
             ..Diagnosis::default()
         };

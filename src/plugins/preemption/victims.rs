@@ -27,20 +27,20 @@ fn importance(pod: &Rc<PodInfo>) -> (Reverse<i32>, Timestamp) {
 
 /// Upstream's `SelectVictimsOnNode`: removes every pod of lower priority, then lets back in as
 /// many as still leave room, starting with those that a budget protects.
+#[inline(always)]
 pub fn select(cx: &Cx, cycle: &Cycle, node: &NodeInfo) -> Result<Victims, Failure> {
-    let is_lower = |pod: &PodInfo| pod.priority < cx.info.priority;
-    let mut removed: Vec<_> = node
-        .pods
-        .iter()
-        .filter(|pod| is_lower(pod))
-        .cloned()
-        .collect();
-    if removed.is_empty() {
+    if node.lowest_priority >= cx.info.priority {
         return Err(Failure::unresolvable(
             "No preemption victims found for incoming pod",
         ));
     }
+    select_among_lower(cx, cycle, node)
+}
+
+fn select_among_lower(cx: &Cx, cycle: &Cycle, node: &NodeInfo) -> Result<Victims, Failure> {
+    let is_lower = |pod: &PodInfo| pod.priority < cx.info.priority;
     cycle.check_pods_are_counted(cx)?;
+    let mut removed = Vec::from_iter(node.pods.iter().filter(|pod| is_lower(pod)).cloned());
     let mut info = node.without_pods(is_lower);
     cycle.what_if(
         cx,
@@ -94,7 +94,14 @@ pub fn select(cx: &Cx, cycle: &Cycle, node: &NodeInfo) -> Result<Victims, Failur
 
 /// Marks each pod whose eviction, after those before it, would break a PodDisruptionBudget.
 fn mark_protected(pods: &mut [(Rc<PodInfo>, bool)], cluster: &Cluster) {
-    for budget in cluster.store.budgets.iter() {
+    let budgets = &cluster.store.budgets;
+    let mut namespaces = Vec::new();
+    for (pod, _) in pods.iter().filter(|_| budgets.iter().next().is_some()) {
+        if !namespaces.contains(&pod.pod.metadata.namespace) {
+            namespaces.push(pod.pod.metadata.namespace);
+        }
+    }
+    for budget in namespaces.iter().flat_map(|&it| budgets.in_namespace(it)) {
         let status = budget.status.as_ref();
         let mut allowed = status.map_or(0, |it| it.disruptions_allowed);
         // To the scheduler an empty selector matches nothing, and none matches a pod with no

@@ -110,6 +110,8 @@ pub struct Engine {
     pub fixes: RwSignal<Option<(usize, Arc<Fixes>)>>,
     /// Those about `report`.
     pub answers: RwSignal<Vec<Answered>>,
+    /// The first part of the answer that is being worked out.
+    pub so_far: RwSignal<Option<(Question, Arc<Answer>)>>,
     /// The edit for the latest change in the profile's grid, if one could be made.
     pub configured: RwSignal<Option<Result<Fix, String>>>,
     /// The dumps' objects that match the latest search, and the one that was opened.
@@ -136,6 +138,7 @@ impl Engine {
             cluster: RwSignal::default(),
             fixes: RwSignal::default(),
             answers: RwSignal::default(),
+            so_far: RwSignal::default(),
             configured: RwSignal::default(),
             found: RwSignal::default(),
             opened: RwSignal::default(),
@@ -298,6 +301,11 @@ impl Engine {
             Reply::Found(found) => self.found.set(Some(Arc::new(found))),
             Reply::Opened(opened) => self.opened.set(opened),
             Reply::Busy(progress) => self.progress.set(Some(progress)),
+            Reply::SoFar(question, answer) => {
+                if is_awaited && connection.holds_report {
+                    self.so_far.set(Some((question, answer.into())));
+                }
+            }
             reply if is_awaited => {
                 connection.in_flight = None;
                 self.status.set(Status::Fine);
@@ -399,6 +407,7 @@ impl Engine {
             self.fixes.set(None);
             connection.next_question = None;
             self.answers.set(Vec::new());
+            self.so_far.set(None);
             self.report.set(Some(Arc::new(report)));
         }
     }

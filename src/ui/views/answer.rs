@@ -29,7 +29,14 @@ pub fn answer(question: Signal<Option<Question>>, draw: fn(&AnswerBody) -> AnyVi
             .map(|it| it.1.clone());
         Some(match known {
             None if engine.status.get() == Status::Cancelled => return None,
-            None => view! { <p class="remark working">"Working it out…"</p> }.into_any(),
+            None => match engine.so_far.get() {
+                // A quick answer comes whole.
+                Some((asked, part)) if asked == question && engine.status.get() == Status::Slow => {
+                    let caveats = caveats(&part.warnings, &engine.diagnostics.read());
+                    vec![caveats, draw(&part.body), working("Working on the rest…")].into_any()
+                }
+                _ => working("Working it out…"),
+            },
             Some(Err(why)) => remark(format!("There is no answer: {why}.")),
             Some(Ok(answer)) => {
                 let picture = draw(&answer.body);
@@ -40,6 +47,10 @@ pub fn answer(question: Signal<Option<Question>>, draw: fn(&AnswerBody) -> AnyVi
         })
     };
     view! { <section class="answer">{body}</section> }.into_any()
+}
+
+fn working(words: &'static str) -> AnyView {
+    view! { <p class="remark working">{words}</p> }.into_any()
 }
 
 /// Without those that the list of problems has.

@@ -23,6 +23,8 @@ use crate::ui::protocol::{
 
 pub struct RequestHandler {
     pub pace: Pace,
+    /// To be sent at the next pause.
+    pub so_far: Cell<Option<Reply>>,
     loader: Loader,
     cache: DumpCache,
     /// Spent on dumps before their first run, whose time includes it.
@@ -35,6 +37,7 @@ impl RequestHandler {
     pub fn new(pace: Pace) -> Self {
         Self {
             pace,
+            so_far: Cell::default(),
             loader: Loader::remembering(),
             cache: DumpCache::default(),
             reading_ms: Cell::default(),
@@ -82,7 +85,12 @@ impl RequestHandler {
                 Reply::Fixes(pod, fixes.await.unwrap_or_default())
             }
             Request::Ask(question) => {
-                let ask = async { Some(last_good()?.inquiry()?.ask_paced(&question, pace).await) };
+                let show =
+                    |it| (self.so_far).set(Some(Reply::SoFar(question.clone(), Box::new(it))));
+                let ask = async {
+                    let session = last_good()?;
+                    Some(session.inquiry()?.ask_showing(&question, pace, &show).await)
+                };
                 let answer = ask
                     .await
                     .unwrap_or(Err("the scenario is refused".to_owned()));
@@ -126,6 +134,7 @@ impl RequestHandler {
         if self.cache.keep_only(|id| dumps.iter().any(|it| it.0 == id)) {
             // There may be no room for two large clusters.
             self.last_good.take();
+            self.loader.forget_admitted();
         }
         let started = Date::now();
         let mut input = Input {
@@ -136,9 +145,15 @@ impl RequestHandler {
         input.loader.dumps = self.read(dumps).await;
         let mut at_the_end = Vec::new();
         let mut observe = |sim: &Sim| at_the_end = tiles(sim);
-        let session =
-            Session::open_observed(input, &self.pace, |it| it.folding_repeats(), &mut observe)
-                .await;
+        let (earlier, pace) = (self.last_good.borrow().clone(), &self.pace);
+        let session = Session::open_observed(
+            input,
+            earlier.as_deref(),
+            pace,
+            |it| it.folding_repeats(),
+            &mut observe,
+        )
+        .await;
         let tiles = Tiles {
             at_the_end,
             before_what_if: session.tiles_before_what_if(&self.pace).await,

@@ -80,9 +80,12 @@ impl Server {
         // The allocator grows the memory by just what it lacks, and each growth is slow.
         drop(std::hint::black_box(Vec::<u8>::with_capacity(SPARE_BYTES)));
         self.slice_ends.set(Date::now() + SLICE_MS);
-        match job.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+        let state = job.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+        let so_far = self.handler.so_far.take();
+        match state {
             Poll::Ready(reply) => post(serial, &reply),
             Poll::Pending => {
+                so_far.inspect(|it| post(serial, it));
                 if let Some(progress) = self.handler.pace.progress() {
                     post(serial, &Reply::Busy(progress));
                 }
