@@ -44,6 +44,11 @@ let html = await readFile(join(site, "index.html"), "utf8");
 for (const hashed of hashedNames) {
   html = html.replace(`"${hashed.replace(/-\w+\./, ".")}"`, `"${hashed}"`);
 }
+// Otherwise the modules' downloads would wait for the script's.
+const preloads = hashedNames
+  .filter((name) => name.endsWith(".wasm"))
+  .map((name) => `<link rel="preload" href="${name}" as="fetch" crossorigin>`);
+html = html.replace("</head>", `${preloads.join("")}</head>`);
 await Promise.all(fromTrunk.map((name) => rm(join(site, name), { recursive: true })));
 
 const manualStyle = await build({ ...shared, entryPoints: ["styles/manual.css"], write: false });

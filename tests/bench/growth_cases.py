@@ -175,5 +175,5 @@ CASES = {
     "json-lines": Case(json_lines, 10_000, separator=""),
     "mass-preemption": Case(mass_preemption, 500),
     "roll": Case(working_cluster, 500, verb="maintain"),
-    "capacity": Case(working_cluster, 50, verb="capacity"),
+    "capacity": Case(working_cluster, 500, verb="capacity"),
 }

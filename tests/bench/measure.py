@@ -57,16 +57,18 @@ def run_command(binary: Path, path: Path) -> CommandRun:
     return CommandRun(seconds, usage.ru_maxrss * 1024, len({pod for pod, _, node in rows if node}))
 
 
-def run_page(action: str, site: Path, path: Path, times: int, verdict: str) -> list[PageRun]:
+def run_page(
+    action: str, site: Path, subject: Path | int, times: int, verdict: str
+) -> list[PageRun]:
     """Do one of page.js's actions `times` times. Each must end in a result with this verdict."""
-    command = ["node", str(HERE / "page.js"), action, str(site), str(path), str(times)]
+    command = ["node", str(HERE / "page.js"), action, str(site), str(subject), str(times)]
     done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
     if done.returncode:
-        raise SystemExit(f"the page failed on {path.name}")
+        raise SystemExit(f"the page failed on {subject}")
     runs = [PageRun(**json.loads(line)) for line in done.stdout.splitlines()]
     for run in runs:
         if run.verdict != verdict:
-            raise SystemExit(f"on {path.name} the page says {run.verdict!r}, not {verdict!r}")
+            raise SystemExit(f"on {subject} the page says {run.verdict!r}, not {verdict!r}")
     return runs
 
 
