@@ -7,18 +7,18 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Quantity;
-use crate::base::{Order, Sym};
+use crate::base::{CowVec, Order, Sym};
 
 /// Sorted by key. At the size of a label set, comparing pointers in a row beats hashing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct SymMap<V>(Vec<(Sym, V)>);
+pub struct SymMap<V>(CowVec<(Sym, V)>);
 
 pub type Labels = SymMap<Sym>;
 pub type ResourceList = SymMap<Quantity>;
 
 impl<V> Default for SymMap<V> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self(CowVec::Own(Vec::new()))
     }
 }
 
@@ -36,13 +36,13 @@ impl<V> SymMap<V> {
 
     pub fn insert(&mut self, key: Sym, value: V) {
         match self.0.binary_search_by_key(&key, |(known, _)| *known) {
-            Ok(index) => self.0[index].1 = value,
-            Err(index) => self.0.insert(index, (key, value)),
+            Ok(index) => self.0.to_mut()[index].1 = value,
+            Err(index) => self.0.to_mut().insert(index, (key, value)),
         }
     }
 
     pub fn remove(&mut self, key: Sym) {
-        self.0.retain(|(known, _)| *known != key);
+        self.0.to_mut().retain(|(known, _)| *known != key);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Sym, &V)> {
@@ -51,6 +51,14 @@ impl<V> SymMap<V> {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// From now on its copies take no memory of their own, until they are changed.
+    pub(crate) fn share(&mut self)
+    where
+        V: Clone,
+    {
+        self.0.share();
     }
 }
 
@@ -80,7 +88,7 @@ impl<V> FromIterator<(Sym, V)> for SymMap<V> {
             entries.order_by_key(|(key, _)| *key);
             entries.dedup_by_key(|(key, _)| *key);
         }
-        Self(entries)
+        Self(CowVec::Own(entries))
     }
 }
 

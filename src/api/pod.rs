@@ -66,6 +66,19 @@ impl Pod {
             ))
     }
 
+    /// For a template, so that its replicas hold one copy of each map. Its lists are plain `Vec`s
+    /// in the released API, and cannot be shared.
+    pub(crate) fn share_maps(&mut self) {
+        let (metadata, spec) = (&mut self.metadata, &mut self.spec);
+        metadata.labels.share();
+        metadata.annotations.share();
+        spec.node_selector.share();
+        for container in spec.containers.iter_mut().chain(&mut spec.init_containers) {
+            container.resources.requests.share();
+            container.resources.limits.share();
+        }
+    }
+
     /// The same pod as it was before it was scheduled.
     pub(crate) fn unscheduled(&self) -> Self {
         let mut pod = self.clone();

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{
     Condition, IntOrPercent, Kind, LabelSelector, Labels, Object, ObjectMeta,
@@ -35,6 +35,7 @@ pub struct ReplicationController {
 #[serde(default, rename_all = "camelCase")]
 pub struct ReplicationControllerSpec {
     pub selector: Labels,
+    #[serde(deserialize_with = "shared_template")]
     pub template: Pod,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replicas: Option<i32>,
@@ -130,6 +131,7 @@ pub struct WorkloadSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replicas: Option<i32>,
     pub selector: LabelSelector,
+    #[serde(deserialize_with = "shared_template")]
     pub template: Pod,
     pub min_ready_seconds: i32,
     /// A Deployment's.
@@ -257,4 +259,10 @@ pub struct WorkloadStatus {
     /// Such as `0,3-5`.
     pub completed_indexes: String,
     pub conditions: Vec<Condition>,
+}
+
+fn shared_template<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Pod, D::Error> {
+    let mut template = Pod::deserialize(deserializer)?;
+    template.share_maps();
+    Ok(template)
 }

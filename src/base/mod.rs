@@ -1,5 +1,6 @@
 //! Small types that every layer shares. Knows nothing of clusters or configs.
 
+mod cow_vec;
 mod diagnostic;
 mod footprint;
 pub mod limits;
@@ -13,6 +14,7 @@ mod sym;
 mod text;
 mod time;
 
+pub(crate) use cow_vec::CowVec;
 pub use diagnostic::{Diagnostic, Edit, Fix, Severity};
 pub(crate) use footprint::footprint;
 pub use order::Order;

@@ -60,6 +60,7 @@ type NodeWithPods = (Sym, Verdict, Vec<OwnedPod>);
 fn reconcile(id: WorkloadId, set: &Rc<Workload>, cx: &mut dyn Context) {
     let (mut model, revision) = (from_template(id.0, set), revision(id, set, cx));
     model.metadata.labels.insert(revision_label(), revision);
+    model.share_maps();
     add_daemon_tolerations(&mut model.spec);
     let mut nodes = record(id, cx).daemon_nodes.take().unwrap_or_else(|| {
         let mut nodes = DaemonNodes::new(cx);

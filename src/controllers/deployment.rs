@@ -110,6 +110,7 @@ fn add_replica_set(
     };
     spec.selector.match_labels.insert(hash_label(), hash);
     spec.template.metadata.labels.insert(hash_label(), hash);
+    spec.template.share_maps();
     let name = sym(&format!("{}-{hash}", deployment.metadata.name));
     let metadata = ObjectMeta {
         name,

@@ -2,7 +2,9 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 use crate::support::*;
-use schedlab::base::SimTime;
+use schedlab::base::{SimTime, SourceFile, sym};
+use schedlab::load::{Options, load};
+use schedlab::sim::Sim;
 use schedlab::trace::Stage;
 
 /// A workload `web` of pods that ask for one CPU. `spec` and `pod_spec` are in flow style.
@@ -484,4 +486,29 @@ fn a_template_that_has_a_hash_label_of_its_own_rolls_out_once() {
         &scenario(&format!("events: [{{at: 1s, patch: {patch}}}]")),
     ]);
     assert_eq!(run.report().trace.pods.len(), 2);
+}
+
+#[test]
+fn replicas_share_their_templates_maps_until_one_is_changed() {
+    for (kind, spec) in [("Deployment", "replicas: 3"), ("DaemonSet", "")] {
+        let text = [nodes("a b c"), workload(kind, spec, "")].join("\n---\n");
+        let (scenario, _) = load(&[SourceFile::new("test.yaml", text)], Options::default());
+        let scenario = scenario.unwrap();
+        let sim = Sim::new(&scenario).run();
+        let pods: Vec<_> = sim.cluster().pods().map(|it| &it.pod).collect();
+        let places = pods.iter().map(|pod| {
+            let requests = &pod.spec.containers[0].resources.requests;
+            (
+                std::ptr::from_ref(pod.metadata.labels.get(sym("app")).unwrap()),
+                std::ptr::from_ref(requests.get(sym("cpu")).unwrap()),
+            )
+        });
+        let places: Vec<_> = places.collect();
+        assert_eq!(places, [places[0]; 3], "{kind}");
+
+        let mut labels = pods[0].metadata.labels.clone();
+        labels.insert(sym("app"), sym("db"));
+        assert_eq!(labels.get(sym("app")), Some(&sym("db")));
+        assert_eq!(pods[0].metadata.label(sym("app")), Some(sym("web")));
+    }
 }
