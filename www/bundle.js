@@ -2,16 +2,24 @@
 // Each of these is named by its content, so a new page never meets an old, cached engine.
 // Then it adds the manual, and the service worker that keeps them all for use offline.
 
+import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { build } from "esbuild";
 import { readGallery } from "./gallery.js";
 import { renderManual } from "./manual.js";
 
 const site = process.env.TRUNK_STAGING_DIR;
 if (!site) throw new Error("This is a Trunk hook: run ./dev build");
+
+// Many hosts offer only gzip, which leaves the modules a third larger. Instructions are not
+// aligned, hence pb=0.
+const effort = process.env.TRUNK_PROFILE === "release" ? "preset=6e,pb=0,lc=4" : "preset=0";
+const pack = ["--check=crc32", `--lzma2=${effort}`, "page_bg.wasm", "worker_bg.wasm"];
+await promisify(execFile)("xz", pack, { cwd: site });
 const fromTrunk = (await readdir(site)).filter((name) => name !== "index.html");
 
 /** @type {import("esbuild").BuildOptions} */
@@ -30,7 +38,7 @@ const page = await build({
   ...shared,
   entryPoints: ["src/main.ts", "styles/style.css"],
   entryNames: "[name]-[hash]",
-  loader: { ".wasm": "file" },
+  loader: { ".xz": "file" },
   define: {
     WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text),
     GALLERY: JSON.stringify(await readGallery()),
@@ -46,7 +54,7 @@ for (const hashed of hashedNames) {
 }
 // Otherwise the modules' downloads would wait for the script's.
 const preloads = hashedNames
-  .filter((name) => name.endsWith(".wasm"))
+  .filter((name) => name.endsWith(".xz"))
   .map((name) => `<link rel="preload" href="${name}" as="fetch" crossorigin>`);
 html = html.replace("</head>", `${preloads.join("")}</head>`);
 await Promise.all(fromTrunk.map((name) => rm(join(site, name), { recursive: true })));

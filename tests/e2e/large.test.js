@@ -1,10 +1,11 @@
 // Files that are too large for an editor, long runs, and what a first visit downloads.
 
 import assert from "node:assert/strict";
-import { mkdtemp, rm, truncate, writeFile } from "node:fs/promises";
+import { mkdtemp, readdir, readFile, rm, stat, truncate, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { SITE } from "./launch.js";
 import {
   documents,
   dump,
@@ -154,18 +155,21 @@ journey("similar nodes are grouped", async (page, { url }) => {
   assert.equal(await page.locator(".node-card").count(), 1);
 });
 
-journey("a first visit takes 2,300 kB at most, and fetches all it needs", async (page, { url }) => {
-  /** @type {Promise<Buffer>[]} */
-  const bodies = [];
-  page.on("response", (it) => it.url().startsWith(url) && bodies.push(it.body()));
+journey("the site is 1,800 kB at most, and needs no later download", async (page, { url }) => {
+  let bytes = 0;
+  for (const name of await readdir(SITE, { recursive: true })) {
+    const path = join(SITE, name);
+    if ((await stat(path)).isFile()) bytes += gzipSync(await readFile(path), { level: 9 }).length;
+  }
+  assert(bytes > 100_000 && bytes <= 1_800_000, `${bytes} bytes`);
+  let requests = 0;
+  page.on("request", (it) => it.url().startsWith(url) && requests++);
   await visit(page, url);
   await sees(page, ".score-bar", "chosen");
-  const first = await Promise.all(bodies);
-  const bytes = first.reduce((sum, body) => sum + gzipSync(body, { level: 9 }).length, 0);
-  assert(bytes > 100_000 && bytes <= 2_300_000, `${bytes} bytes`);
+  const first = requests;
   await openExample(page, "My plugin's Score and Less never run");
   await settled(page);
-  assert.equal(bodies.length, first.length);
+  assert.equal(requests, first);
 });
 
 journey("a day of retries is folded, and its attempts keep their numbers", async (page, site) => {

@@ -21,7 +21,7 @@ const TYPES = new Map([
   [".css", "text/css"],
   [".svg", "image/svg+xml"],
   [".png", "image/png"],
-  [".wasm", "application/wasm"],
+  [".xz", "application/x-xz"],
 ]);
 
 /** Serves a folder from a sub-path, on loopback. @param {string} folder */

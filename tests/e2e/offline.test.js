@@ -1,7 +1,7 @@
 // The site without its host, and with a host that gets a new version.
 
 import assert from "node:assert/strict";
-import { cp, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { cp, mkdtemp, readdir, readFile, rename, rm, truncate, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -124,6 +124,16 @@ for (const [flaw, upload] of Object.entries(UNFINISHED)) {
     assert.notEqual(await versionOf(page), NEXT);
   });
 }
+
+hosted("an engine that arrives cut short is reported, and fetched again", async (page, host) => {
+  const name = (await readdir(host.folder)).find((it) => it.startsWith("worker_bg"));
+  await truncate(join(host.folder, name), 200_000);
+  await page.goto(host.url);
+  await sees(page, ".banner", "it could not load");
+  await cp(join(SITE, name), join(host.folder, name));
+  await press(page, "Run again");
+  await sees(page, ".verdict", "2 pods scheduled");
+});
 
 hosted("a copy inside another's folder leaves it alone", async (page, host) => {
   const [inner, innerUrl] = [await page.context().newPage(), `${host.url}preview/`];

@@ -9,7 +9,7 @@ declare module "wasm-bindgen/*.js" {
   }): Promise<unknown>;
 }
 
-declare module "wasm-bindgen/*.wasm" {
+declare module "wasm-bindgen/*.wasm.xz" {
   const path: string;
   export default path;
 }

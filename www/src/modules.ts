@@ -1,14 +1,15 @@
 // The site's two WebAssembly modules, which are fetched side by side: the page and the engine.
 
-import pagePath from "wasm-bindgen/page_bg.wasm";
-import enginePath from "wasm-bindgen/worker_bg.wasm";
+import pagePath from "wasm-bindgen/page_bg.wasm.xz";
+import enginePath from "wasm-bindgen/worker_bg.wasm.xz";
+import { XzReadableStream } from "xz-decompress";
 
-/** Streaming lets the browser cache the compiled code, but not every server names the type. */
+/** Unpacks and compiles a module as it arrives. */
 async function compile(path: string): Promise<WebAssembly.Module> {
-  const response = await fetch(new URL(path, import.meta.url));
-  return response.headers.get("content-type") === "application/wasm"
-    ? WebAssembly.compileStreaming(response)
-    : WebAssembly.compile(await response.arrayBuffer());
+  const { ok, status, body } = await fetch(new URL(path, import.meta.url));
+  if (!ok || !body) throw new Error(`the host answered ${status} for ${path}`);
+  const headers = { "content-type": "application/wasm" };
+  return WebAssembly.compileStreaming(new Response(new XzReadableStream(body), { headers }));
 }
 
 export const pageModule = compile(pagePath);
