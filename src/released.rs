@@ -183,3 +183,6 @@ impl crate::cluster::Cluster {
         self.node_with_nominated(id)
     }
 }
+
+// The cells that copies of a cluster share only say which indexes are worth making.
+impl std::panic::UnwindSafe for crate::cluster::Cluster {}

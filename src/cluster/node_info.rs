@@ -30,7 +30,6 @@ pub struct NodeInfo {
     pub unschedulable: bool,
     /// Rebuilt from an extender's reply, which carries neither pods nor image states.
     pub emptied: bool,
-    pub(crate) is_ready: bool,
     pub node: Rc<Node>,
     pub allocatable: Resources,
     pub allowed_pods: i64,
@@ -42,6 +41,7 @@ pub struct NodeInfo {
     pub used_ports: Vec<HostPort>,
     /// Of its pods, so that preemption can pass over the node without reading them.
     pub(crate) lowest_priority: i32,
+    pub(crate) is_ready: bool,
 }
 
 impl NodeInfo {
