@@ -208,12 +208,17 @@ impl Tallies {
         *self = Self::default();
     }
 
+    /// A tally refers to its topology by index, so the two go together.
+    fn drop_tallies(&mut self) {
+        self.tallies.clear();
+        self.topologies.clear();
+    }
+
     /// Before the cluster is copied. The movements keep pods that have gone in memory, so they
     /// start anew once they outnumber the pods.
     pub fn tidy(&mut self, cluster: &Cluster) {
         if self.movements.noted > cluster.pod_count().max(MIN_MOVEMENTS_KEPT) {
-            self.tallies.clear();
-            self.topologies.clear();
+            self.drop_tallies();
             self.movements.forget();
         }
         self.movements.make_the_indexes_of_copies(cluster);
@@ -239,8 +244,7 @@ impl Tallies {
             return kept.catch_up(&key, topology, &mut self.movements, cluster);
         }
         if self.tallies.len() >= CAPACITY {
-            self.tallies.clear();
-            self.topologies.clear();
+            self.drop_tallies();
         }
         let (census, domains) = &key;
         let entry = self.topologies.entry(Rc::new(domains.clone()));

@@ -41,10 +41,10 @@ impl Folding {
     }
 
     /// The trace ends with this pod's failure. If that is a repeat, it replaces the one before.
-    pub(super) fn fold(&mut self, id: usize, trace: &mut Trace) {
+    pub(super) fn fold(&mut self, pod_index: usize, trace: &mut Trace) {
         self.failures += 1;
-        let (pod, newest_event) = (&mut trace.pods[id], trace.pod_events.len() - 1);
-        let event = self.events.entry(id).or_insert(newest_event);
+        let (pod, newest_event) = (&mut trace.pods[pod_index], trace.pod_events.len() - 1);
+        let event = self.events.entry(pod_index).or_insert(newest_event);
         let recent = pod.attempts.last_chunk::<{ REPEATS_KEPT + 1 }>();
         let Some([.., kept, dropped, _]) = recent.filter(|recent| {
             self.failures > FAILURES_KEPT_WHOLE
@@ -61,7 +61,7 @@ impl Folding {
         let index = pod.attempts.len() - 2;
         pod.attempts.swap_remove(index);
         trace.pod_events.swap_remove(*event);
-        self.folds.add(id, index);
+        self.folds.add(pod_index, index);
     }
 
     /// A flush wakes every waiting pod, each time for the same reason.

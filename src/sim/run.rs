@@ -10,7 +10,7 @@ use super::timers::{Timer, Timers};
 use crate::api::Object;
 use crate::api::ResourceClaim;
 use crate::base::{Diagnostic, Diagnostics, Pace, Progress, SimTime, Sym, at_once};
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, PodInfo};
 use crate::controllers::{self, Context, Memory, NodeDrain, WorkloadState};
 use crate::features::Release;
 use crate::lint::newer::ties;
@@ -113,10 +113,14 @@ impl<'a> Sim<'a> {
 
     fn started(mut self) -> Self {
         let pending = self.scheduler.populate(self.objects);
-        self.scheduler.enqueue_all(&pending);
-        controllers::start(&mut self);
+        self.play_time_zero(&pending);
         self.finish_step();
         self
+    }
+
+    pub(super) fn play_time_zero(&mut self, pending: &[Rc<PodInfo>]) {
+        self.scheduler.enqueue_all(pending);
+        controllers::start(self);
     }
 
     /// A copy of the run so far, to be continued with [`Self::add_event`] and [`Self::run`]. The

@@ -66,8 +66,7 @@ impl<'a> Sim<'a> {
         let pending = sim.scheduler.populate(sim.objects);
         let cluster = sim.cluster().clone();
         sim.recorder = Recorder::Recording(Vec::new());
-        sim.scheduler.enqueue_all(&pending);
-        controllers::start(&mut sim);
+        sim.play_time_zero(&pending);
         let start = match std::mem::take(&mut sim.recorder) {
             Recorder::Recording(actions) => {
                 controllers::prepare_for_trials(&mut sim);

@@ -167,6 +167,7 @@ journey("the site is 1,800 kB at most, and needs no later download", async (page
   await visit(page, url);
   await sees(page, ".score-bar", "chosen");
   const first = requests;
+  assert(first > 0);
   await openExample(page, "My plugin's Score and Less never run");
   await settled(page);
   assert.equal(requests, first);
