@@ -14,9 +14,6 @@ use crate::scenario::belongs_to_its_node;
 use crate::sim::Sim;
 
 const UTILIZATION_THRESHOLD: f64 = 0.5;
-/// Each retry drains all the nodes again, so after this many, each gives up one in so many nodes.
-const RETRIES_BY_ONE_NODE: usize = 4;
-const SHARE_OF_A_RETRY: usize = 100;
 const ANNOTATION: &str = "cluster-autoscaler.kubernetes.io";
 
 pub(super) async fn search(
@@ -48,17 +45,11 @@ pub(super) async fn search(
     }
     caveats.add_fork(one_by_one.outcome());
     // Drained at once, the pods may pack otherwise than they did one node at a time.
-    let (mut at_once, mut retries) = (Rehearsal::of(start, census, pace)?, 0);
+    let mut at_once = Rehearsal::of(start, census, pace)?;
     while removable.len() > 1
         && let Err(reason) = remove(&removable, &mut at_once).await
     {
-        retries += 1;
-        let staying = match retries > RETRIES_BY_ONE_NODE {
-            true => removable.len().div_ceil(SHARE_OF_A_RETRY),
-            false => 1,
-        };
-        let fullest = removable.drain(removable.len() - staying..).rev();
-        pinned.extend(fullest.map(|it| (it, reason.clone())));
+        pinned.extend(removable.pop().map(|it| (it, reason)));
     }
     for node in removable {
         let pool = pools.named(&pool_of(&node.node));
