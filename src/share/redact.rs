@@ -3,6 +3,7 @@
 //! A document that says no more than that keeps its text and its prose comments. Any other is
 //! written anew. Text that is not understood is refused, since anything could be in it.
 
+use indexmap::IndexSet;
 use serde_json::Value as Json;
 
 use super::allowlist::Allowlist;
@@ -90,38 +91,24 @@ fn survey_all(files: &[SourceFile]) -> (Allowlist, Vec<String>) {
 
 /// The large files that `files` build on and do not include, which whoever opens a link needs too.
 pub fn needed_files(files: &[SourceFile]) -> Vec<String> {
-    let mut needed = Vec::new();
-    for file in files.iter().filter(|file| file.text.contains(dump::KIND)) {
-        // A document that does not parse names nothing, but those after it may.
-        for (_, text) in documents(&file.text) {
-            _ = read(text, 0, &mut |document, _| {
-                let is_dump = document.text_at("kind") == Some(dump::KIND);
-                needed.extend(
-                    document
-                        .text_at("file")
-                        .filter(|_| is_dump)
-                        .map(str::to_owned),
-                );
-            });
+    let mut needed = IndexSet::new();
+    for file in files {
+        for name in dump::names_in(std::slice::from_ref(file)) {
+            let has_the_name = |file: &SourceFile| dump::is_name_of(&name, &file.name);
+            // A file that names itself only stands in for the large one.
+            if has_the_name(file) || !files.iter().any(has_the_name) {
+                needed.insert(name);
+            }
         }
     }
-    needed.retain(|name| {
-        files
-            .iter()
-            .all(|file| file.name != *name && base_name(&file.name) != name)
-    });
-    needed
-}
-
-pub(super) fn base_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+    Vec::from_iter(needed)
 }
 
 /// A file's folders say something of its owner, and matter only if a `Dump` names them.
 fn shared_name<'a>(path: &'a str, files: &[SourceFile]) -> &'a str {
     match files.iter().any(|file| dump::is_named_in(&file.text, path)) {
         true => path,
-        false => base_name(path),
+        false => dump::base_name(path),
     }
 }
 

@@ -448,8 +448,8 @@ fn completions_name_the_verbs_and_help_has_an_example_of_each() {
     }
 }
 
-#[test]
-fn a_large_file_gives_the_answers_of_a_small_one() {
+/// A Pending pod and this many MiB of ConfigMaps, alone in a folder. Returns the file's path.
+fn padded_file(mebibytes: usize) -> String {
     let world = [
         nodes("a b"),
         pod("web", "9", ""),
@@ -459,23 +459,49 @@ fn a_large_file_gives_the_answers_of_a_small_one() {
         "{{\"kind\": \"ConfigMap\", \"data\": {{\"a\": \"{}\"}}}}",
         "x".repeat(1 << 20)
     );
-    let [small, large] = [1, 65].map(|count| {
-        let path = format!("{}/padded-{count}.yaml", env!("CARGO_TARGET_TMPDIR"));
-        let documents = [&world[..], &vec![padding.clone(); count]].concat();
-        std::fs::write(&path, documents.join("\n---\n")).unwrap();
-        path
-    });
-    for verb in ["run", "triage", "explain web", "config"] {
+    let folder = format!("{}/padded-{mebibytes}", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::create_dir_all(&folder).unwrap();
+    let path = format!("{folder}/cluster.yaml");
+    let documents = [&world[..], &vec![padding; mebibytes]].concat();
+    std::fs::write(&path, documents.join("\n---\n")).unwrap();
+    path
+}
+
+#[test]
+fn a_large_file_gives_the_answers_of_a_small_one() {
+    let [small, large] = [1, 65].map(padded_file);
+    let anonymous = "link --anonymous --show";
+    for verb in ["run", "triage", "explain web", "config", anonymous] {
         let [small, large] = [&small, &large].map(|it| schedlab(&format!("{verb} {it}"), &[]));
         assert_eq!((large.0, &large.1), (0, &small.1), "{verb}: {}", large.2);
     }
     let piped = schedlab("run -", &[&std::fs::read_to_string(&large).unwrap()]);
-    assert_eq!(piped.1, schedlab(&format!("run {small}"), &[]).1);
+    let (folder, _) = large.rsplit_once('/').unwrap();
+    for other_way in [piped, schedlab(&format!("run {folder}"), &[])] {
+        assert_eq!(other_way.1, schedlab(&format!("run {small}"), &[]).1);
+    }
     let (_, shared, _) = schedlab(&format!("link --only web --show {large}"), &[]);
     assert!(
         shared.contains("name: web") && shared.len() < 2000,
         "{shared}"
     );
+}
+
+#[test]
+fn a_file_that_is_too_large_to_pass_on_is_named_with_a_warning() {
+    let path = padded_file(257);
+    let [link, read, anonymous] = ["link --show", "read", "link --anonymous"]
+        .map(|verb| schedlab(&format!("{verb} {path}"), &[]));
+    std::fs::remove_file(path).unwrap();
+    assert!(link.2.contains("does not hold cluster.yaml"), "{link:?}");
+    assert!(!link.1.contains("padded"), "{link:?}");
+    assert!(read.2.contains("the text only names it"), "{read:?}");
+    for (status, text, _) in [link, read] {
+        assert_eq!(status, 0);
+        assert!(text.contains("file: \"cluster.yaml\""), "{text}");
+    }
+    assert_eq!((anonymous.0, anonymous.1.as_str()), (2, ""));
+    assert!(anonymous.2.contains("only one problem"), "{anonymous:?}");
 }
 
 #[test]

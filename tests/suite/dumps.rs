@@ -11,6 +11,7 @@ use schedlab::load::dump::{Dump, DumpReader, reference_to};
 use schedlab::load::{Loader, Options};
 use schedlab::report::Report;
 use schedlab::session::{Input, Session};
+use schedlab::share::redact::needed_files;
 use schedlab::yaml::{read, to_yaml};
 use serde_json::{Value as Json, json};
 
@@ -204,6 +205,17 @@ fn without_its_dump_a_scenario_gives_no_answer() {
     let run = open(&[&reference_to("big"), &nodes("a")]);
     assert_eq!(run.diagnostic("which is not open").1, "big");
     assert!(run.session.analysis().report.is_none());
+}
+
+#[test]
+fn a_file_that_names_itself_is_not_the_dump() {
+    let files = [
+        SourceFile::new("a/pods.json", reference_to("pods.json")),
+        SourceFile::new("b/pods.json", nodes("a")),
+    ];
+    assert_eq!(needed_files(&files), ["pods.json"]);
+    let (scenario, diagnostics) = Input::new(files[..1].to_vec(), Default::default()).load();
+    assert!(scenario.is_none() && diagnostics[0].message.ends_with("which is not open"));
 }
 
 #[test]

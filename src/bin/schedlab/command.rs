@@ -261,17 +261,18 @@ impl Command {
                 Ok(0)
             }
             Self::Link { request, sources } => {
-                let mut large = match request.is_proved() {
-                    true => LargeFiles::for_a_run(),
-                    false => LargeFiles::for_their_text(),
-                };
+                let mut large = request.large_files();
                 let files = as_one_scenario(&sources, &mut large)?;
                 let mut input = session::Input::new(files, Options::default());
                 input.loader.dumps = large.dumps;
                 request.answer(out, input).map(refused_unless)
             }
             Self::Read { sources } => {
-                let files = as_one_scenario(&sources, &mut LargeFiles::for_their_text())?;
+                let mut large = LargeFiles::for_their_text();
+                let files = as_one_scenario(&sources, &mut large)?;
+                for name in large.dumps.iter().map(|it| print::plain(&it.name)) {
+                    report!("warning: {name} is too large to print, so the text only names it");
+                }
                 link::print_contents(out, &files).map(|()| 0)
             }
             Self::Explain { pod, node, input } => {

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
 use std::rc::Rc;
 
 use schedlab::base::Progress;
@@ -64,7 +65,8 @@ impl LargeFiles {
             }
         });
         let dump = reader.is_complete().then(|| reader.finish())?;
-        let reference = reference_to(name);
+        // This may go into a link, which names no folder.
+        let reference = reference_to(Path::new(name).file_name()?.to_str()?);
         let text = continuation(&reference, &dump.other_documents);
         self.dumps.push(Rc::new(dump));
         Some(reference + &text)

@@ -9,6 +9,7 @@ use schedlab::share::link::{LONGEST_FOR_CHAT, Snapshot};
 use schedlab::share::prepare::{Choices, prepare};
 use schedlab::share::redact::{needed_files, redact};
 
+use crate::large_file::LargeFiles;
 use crate::print::{diagnostics, plain};
 use crate::progress::with_spinner;
 use crate::streams::report;
@@ -34,14 +35,17 @@ pub struct Request {
 }
 
 impl Request {
-    /// Whether the link is made from the objects, and checked by a run, in place of from the text.
-    pub fn is_proved(&self) -> bool {
-        self.only.is_some() || self.anonymous
+    /// Only one problem is taken from the objects. Any other link is made from the text.
+    pub fn large_files(&self) -> LargeFiles {
+        match self.only {
+            Some(_) => LargeFiles::for_a_run(),
+            None => LargeFiles::for_their_text(),
+        }
     }
 
     /// False if nothing can be shared.
     pub fn answer(&self, out: &mut impl Write, input: Input) -> io::Result<bool> {
-        let snapshot = match self.is_proved() {
+        let snapshot = match self.only.is_some() || self.anonymous {
             true => self.proved(&input),
             false => redacted(input.files, self.as_is).map(|files| Snapshot {
                 files,

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use overlay::{KIND, is_named_in, names_in, reference_to};
 pub(super) use overlay::{Reference, lay_over};
+pub(crate) use overlay::{base_name, is_name_of};
 pub use reader::DumpReader;
 
 use super::kinds::Ignored;

@@ -11,7 +11,7 @@ use crate::api::Object;
 use crate::base::{Diagnostic, Problem, SourceFile, Span};
 use crate::load::kinds::Ignored;
 use crate::load::own_documents::decode_strictly;
-use crate::yaml::{Value, documents, kind, read};
+use crate::yaml::{Value, documents, read};
 
 pub const KIND: &str = "Dump";
 
@@ -34,8 +34,16 @@ impl Reference {
     }
 
     fn is_to(&self, path: &str) -> bool {
-        path == self.file || path.rsplit(['/', '\\']).next() == Some(&self.file)
+        is_name_of(&self.file, path)
     }
+}
+
+pub(crate) fn base_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+pub(crate) fn is_name_of(name: &str, path: &str) -> bool {
+    path == name || base_name(path) == name
 }
 
 /// The document that names a dump.
@@ -52,9 +60,11 @@ pub fn names_in(files: &[SourceFile]) -> Vec<String> {
     let texts = files.iter().filter(|file| file.text.contains(KIND));
     let documents = texts.flat_map(|file| documents(&file.text));
     let mut names = Vec::new();
-    for (_, text) in documents.filter(|(_, text)| kind(text) == Some(KIND)) {
+    for (_, text) in documents.filter(|(_, text)| text.contains(KIND)) {
         _ = read(text, 0, &mut |document, _| {
-            names.extend(document.text_at("file").map(str::to_owned));
+            if document.text_at("kind") == Some(KIND) {
+                names.extend(document.text_at("file").map(str::to_owned));
+            }
         });
     }
     names
@@ -77,7 +87,9 @@ pub fn lay_over(
 ) -> Option<Vec<Object>> {
     let is_named = |name: &str| references.iter().any(|it| it.is_to(name));
     for reference in references {
-        let mut names = (dumps.iter().map(|it| &it.name)).chain(files.iter().map(|it| &it.name));
+        // A file that names itself only stands in for the large one.
+        let others = (0..).zip(files).filter(|it| it.0 != reference.span.file);
+        let mut names = (dumps.iter().map(|it| &it.name)).chain(others.map(|it| &it.1.name));
         if !names.any(|name| reference.is_to(name)) {
             let message = format!(
                 "this scenario builds on the file {:?}, which is not open",

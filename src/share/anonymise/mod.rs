@@ -13,7 +13,7 @@ use self::names::Names;
 use self::proof::Outcome;
 use self::survey::survey;
 use super::link::{Snapshot, View};
-use super::redact::{base_name, kept_documents, needed_files, written_anew};
+use super::redact::{kept_documents, needed_files, written_anew};
 use super::same_result::load_side_b;
 use crate::base::{Diagnostic, SourceFile, listed};
 use crate::config::Ties;
@@ -102,9 +102,9 @@ impl Task<'_> {
     fn renamed_documents(&self, renamer: &mut Renamer) -> Vec<Vec<Json>> {
         let mut rename = |json: &Json| {
             let mut renamed = renamer.document(json);
-            let is_named = |it: &SourceFile| {
-                json["file"] == it.name.as_str() || json["file"] == base_name(&it.name)
-            };
+            let name = json["file"].as_str();
+            let is_named =
+                |it: &SourceFile| name.is_some_and(|name| dump::is_name_of(name, &it.name));
             if json["kind"] == dump::KIND {
                 renamed["file"] = self
                     .original
