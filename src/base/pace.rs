@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub enum Progress {
     /// Bytes, and of how many.
     Reading(u32, u32),
-    /// Pods tried, and of how many so far.
+    /// Pods tried, and of how many so far. While pods are retried, seconds played, and of how many.
     Scheduling(u32, u32),
 }
 

@@ -335,9 +335,17 @@ impl<'a> Sim<'a> {
     /// `go_on` is asked before each step, with the time of that step.
     async fn run_while(&mut self, pace: &Pace, go_on: &dyn Fn(&Self, SimTime) -> bool) {
         while (0..STEPS_BETWEEN_PAUSES).all(|_| self.take_step(go_on)) {
-            let pods = self.trace().pods.len() as u32;
-            let tried = self.scheduler.attempts().min(pods);
-            pace.pause_if_due(Progress::Scheduling(tried, pods)).await;
+            pace.pause_if_due(self.progress()).await;
+        }
+    }
+
+    /// Once every pod has been tried, the clock says more.
+    fn progress(&self) -> Progress {
+        let (pods, tried) = (self.trace().pods.len() as u32, self.scheduler.attempts());
+        let [now, horizon] = [self.now(), self.horizon()].map(|it| it.seconds() as u32);
+        match tried > pods && now < horizon {
+            true => Progress::Scheduling(now, horizon),
+            false => Progress::Scheduling(tried.min(pods), pods),
         }
     }
 
