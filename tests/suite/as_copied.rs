@@ -45,6 +45,16 @@ fn copied_yaml_gives_the_clean_result() {
 }
 
 #[test]
+fn a_no_break_space_in_a_string_stays() {
+    for value in ["Owner:\u{a0}payments", "|\n      \u{a0}a\n      b"] {
+        let noted = format!(
+            "---\nkind: Namespace\nmetadata:\n  name: n1\n  annotations:\n    a: {value}\n"
+        );
+        assert_eq!(paste(&[&format!("{CLEAN}{noted}")]).node("web"), "a");
+    }
+}
+
+#[test]
 fn text_that_has_no_one_meaning_gets_its_cause() {
     for (text, cause, place) in [
         (
