@@ -41,9 +41,18 @@ pub fn is_wanted(path: &str, head: &[u8]) -> bool {
     !path.split(['/', '\\']).any(is_hidden)
         && match extension.as_str() {
             "yaml" | "yml" | "json" => true,
-            "txt" | "log" => !is_a_pods_log && forms::are_in(&String::from_utf8_lossy(head)),
+            "txt" | "log" if !is_a_pods_log => {
+                let (head, ..) = encoding_rs::UTF_8.decode(head);
+                extension == "txt" && opens_with_an_object(&head) || forms::are_in(&head)
+            }
             _ => false,
         }
+}
+
+/// In YAML or JSON, perhaps after a prompt or a comment.
+fn opens_with_an_object(text: &str) -> bool {
+    let mut first_lines = text.lines().take(10);
+    first_lines.any(|it| it.starts_with("apiVersion:") || it.contains("\"apiVersion\":"))
 }
 
 /// The wanted files, in the order of their names, which start with the archive's own.
