@@ -87,6 +87,7 @@ fn load_side(
         .zip(files)
         .map(|(index, file)| {
             let cleared = pasted::clear(&file.text);
+            notes.extend(pasted::endless_logs(&file.text, index));
             notes.extend(cleared.note(index));
             SourceFile::new(&file.name, cleared.text)
         })

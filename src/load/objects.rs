@@ -20,7 +20,10 @@ pub fn identify(document: &Value) -> Result<Option<Kind>, Diagnostic> {
         }
         None => Err(Diagnostic::error("Object 'Kind' is missing")
             .at(document.span)
-            .hint("each document needs a kind, such as `kind: Pod`")),
+            .hint(match document.entry("items") {
+                Some(_) => "the file may be cut off: kubectl ends a list with `kind: List`",
+                None => "each document needs a kind, such as `kind: Pod`",
+            })),
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Cutter {
     implied_kind: Option<String>,
     /// kubectl writes a List's kind last, which is how to tell that its YAML is all there.
     awaits_kind: bool,
+    /// Once the List has given its `apiVersion`, another starts the next document.
+    has_api_version: bool,
     /// Some `items` turned out to be a field of an object, so the text has to be read whole.
     was_no_list: bool,
 }
@@ -51,6 +53,10 @@ impl Cutter {
 
     pub fn is_in_json_list(&self) -> bool {
         matches!(self.place, Place::JsonItems(_))
+    }
+
+    pub(crate) fn is_in_logs(&self) -> bool {
+        self.place == Place::Logs
     }
 
     /// Whether the text may end here.
@@ -183,17 +189,19 @@ impl Cutter {
     }
 
     fn yaml_document(&mut self, lines: Lines) -> Option<Cut> {
-        let (mut at, mut kind) = (0, None);
+        let (mut at, mut kind, mut has_api_version) = (0, None, false);
         while at < lines.text.len() || !lines.is_rest {
             let line = lines.at(at)?;
             if at > 0 && (is_marker(line) || line.starts_with(LOGS_START)) {
                 break;
             }
             at += line.len();
+            has_api_version |= line.starts_with(b"apiVersion:");
             kind = line.strip_prefix(b"kind:").map(<[u8]>::trim_ascii).or(kind);
             if line.trim_ascii_end() == b"items:" && may_be_list(kind, &lines.text[..at]) {
                 self.imply(kind);
                 self.awaits_kind |= kind.is_none();
+                self.has_api_version = has_api_version;
                 return Some(self.go(Place::YamlItems, at));
             }
         }
@@ -231,7 +239,7 @@ impl Cutter {
             || line.starts_with(b" ") && line.trim_ascii_start().starts_with(b"name:");
         let is_the_lists = is_its_kind
             || line.starts_with(b"metadata:")
-            || line.starts_with(b"apiVersion:")
+            || line.starts_with(b"apiVersion:") && !self.has_api_version
             || line.starts_with(b" ")
             || is_remark(line);
         match is_the_lists {

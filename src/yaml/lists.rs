@@ -1,6 +1,7 @@
 //! Takes Lists apart, so that a reader hands over their items one by one and never holds them all.
 
 use super::value::{Data, Entry, Value};
+use crate::base::Span;
 
 /// Receives each document, or each item of a List with the kind that the List implies for it.
 pub type Sink<'s, 'a> = dyn FnMut(Value<'a>, Option<&str>) + 's;
@@ -30,6 +31,26 @@ impl Items {
         emit(item, self.implied_kind.as_deref(), sink);
         None
     }
+}
+
+/// `kubectl get >> file` joins its outputs with no `---`, so that they read as one map. Where one of
+/// them is a List, this takes out of `entries` the first that has ended before `next_key`.
+pub(super) fn take_joined<'a>(entries: &mut Vec<Entry<'a>>, next_key: &str) -> Option<Value<'a>> {
+    let keys = || entries.iter().map(|it| &*it.key).chain([next_key]);
+    keys().find(|&key| key == "items")?;
+    let (mut has_version, mut has_kind, mut has_body) = (false, false, false);
+    let end = keys().position(|key| {
+        let is_whole = has_kind && has_body;
+        match key {
+            "apiVersion" => std::mem::replace(&mut has_version, true) && is_whole,
+            "kind" => std::mem::replace(&mut has_kind, true) && is_whole,
+            _ => {
+                has_body = true;
+                false
+            }
+        }
+    })?;
+    Some(Value::map(entries.drain(..end).collect(), Span::default()))
 }
 
 pub(super) fn emit<'a>(value: Value<'a>, implied_kind: Option<&str>, sink: &mut Sink<'_, 'a>) {

@@ -480,6 +480,15 @@ fn a_large_file_gives_the_answers_of_a_small_one() {
     for other_way in [piped, schedlab(&format!("run {folder}"), &[])] {
         assert_eq!(other_way.1, schedlab(&format!("run {small}"), &[]).1);
     }
+    let (other, twin) = (pod("other", "9", ""), pod("web", "1", ""));
+    let edits = format!("{{kind: Dump, file: cluster.yaml}}\n---\n{twin}");
+    for (beside, status) in [(&other, 0), (&twin, 2), (&edits, 0)] {
+        for order in ["run - FILE", "run FILE -"] {
+            let [small, large] =
+                [&small, &large].map(|it| schedlab(&order.replace("FILE", it), &[beside]));
+            assert_eq!((large.0, &large.1), (status, &small.1), "{beside}");
+        }
+    }
     let (_, shared, _) = schedlab(&format!("link --only web --show {large}"), &[]);
     assert!(
         shared.contains("name: web") && shared.len() < 2000,

@@ -99,6 +99,51 @@ fn a_dump_gives_the_answer_of_its_text_in_every_layout() {
 }
 
 #[test]
+fn outputs_that_are_joined_with_no_marker_lose_nothing() {
+    let text = to_yaml(&list(cluster()));
+    let lone =
+        "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\nspec:\n  containers:\n  - name: c\n";
+    let warned = format!("Warning: v1 Endpoints is deprecated\n{:#}", list(cluster()));
+    for (text, pods) in [
+        (format!("{text}{lone}"), 22),
+        (format!("{lone}{text}"), 22),
+        (warned, 21),
+    ] {
+        let whole = outcome(&open(&[&text]).session);
+        assert_eq!(whole.len(), pods);
+        assert_eq!(outcome(&over(&dump_of(&text), "")), whole);
+    }
+    // Of another group, so no Service that scheduling reads.
+    let foreign = "apiVersion: serving.knative.dev/v1\nkind: Service\nmetadata:\n  name: s\n";
+    assert_eq!(
+        dump_of(&format!("{text}{foreign}")).find("service").1.len(),
+        0
+    );
+
+    let cut_off = format!("{text}apiVersion: v1\nitems:\n- kind: Pod\n  metadata:\n    name: a\n");
+    assert!(first_error(&over(&dump_of(&cut_off), "")).contains("cut off"));
+    let whole = open(&[&cut_off]).session;
+    assert_eq!(first_error(&whole), "Object 'Kind' is missing");
+    assert!(whole.analysis().diagnostics[0].hints[0].contains("cut off"));
+}
+
+#[test]
+fn logs_with_no_end_are_warned_of() {
+    let text = format!("{:#}\n==== START logs for a ====\nup\n", list(cluster()));
+    let prompted = format!("$ kubectl cluster-info dump\n{text}");
+    let is_warned = |session: Session| {
+        let mut all = session.analysis().diagnostics.iter();
+        all.any(|it| it.message.contains("its last logs have no END line"))
+    };
+    for text in [text, prompted] {
+        assert!(is_warned(open(&[&text]).session));
+        assert!(is_warned(over(&dump_of(&text), "")));
+        let ended = text + "==== END logs for a ====\n";
+        assert!(!is_warned(open(&[&ended]).session) && !is_warned(over(&dump_of(&ended), "")));
+    }
+}
+
+#[test]
 fn a_file_whose_items_do_not_stand_alone_is_read_whole() {
     let text = to_yaml(&list(cluster()));
     let pods = "- {kind: Pod, metadata: {name: a}, spec: &spec {containers: [{name: c}]}}\n\
@@ -409,9 +454,10 @@ fn a_warning_in_a_dump_is_counted_to_the_end_but_for_what_a_copy_mends() {
     let odd = |n| pod(&format!("p{n}"), "1", "odd: 1");
     let dump = dump_of(&Vec::from_iter((0..700).map(odd)).join("\n---\n"));
     let session = over(&dump, &pod("p0", "1", ""));
-    let [warning] = &session.analysis().diagnostics[..] else {
+    let [warning, note] = &session.analysis().diagnostics[..] else {
         panic!("{:#?}", session.analysis().diagnostics)
     };
+    assert!(note.message.ends_with("Dump's own: Pod default/p0"));
     assert!(warning.message.starts_with("big:3:"), "{warning:?}");
     assert!(warning.message.ends_with("(699 in all)"), "{warning:?}");
     assert!(warning.hints.concat().contains("for Pod default/p1, "));

@@ -121,7 +121,8 @@ fn read_folder(folder: &Path, large: &mut LargeFiles) -> io::Result<Vec<Member>>
 /// A pipe can be read only once, so a long one goes to a temporary file.
 fn spooled(pipe: impl Read) -> io::Result<SpooledTempFile> {
     let mut copy = SpooledTempFile::new(LARGE_BYTES as usize);
-    io::copy(&mut pipe.take(MAX_FILE_BYTES as u64 + 1), &mut copy)?;
+    io::copy(&mut pipe.take(MAX_FILE_BYTES as u64 + 1), &mut copy)
+        .map_err(|why| io::Error::other(format!("copying it to a temporary file: {why}")))?;
     Ok(copy)
 }
 

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::Dump;
-use crate::api::Object;
-use crate::base::{Diagnostic, Problem, SourceFile, Span};
+use crate::api::{Key, Kind, Object};
+use crate::base::{Diagnostic, Problem, SourceFile, Span, listed};
 use crate::load::kinds::Ignored;
 use crate::load::own_documents::decode_strictly;
 use crate::yaml::{Value, documents, read};
@@ -35,6 +35,18 @@ impl Reference {
 
     fn is_to(&self, path: &str) -> bool {
         is_name_of(&self.file, path)
+    }
+
+    /// An error if its file is not there. The file that holds the reference does not count.
+    fn missing(&self, dumps: &[Rc<Dump>], files: &[SourceFile]) -> Option<Diagnostic> {
+        let others = (0..).zip(files).filter(|it| it.0 != self.span.file);
+        let mut names = (dumps.iter().map(|it| &it.name)).chain(others.map(|it| &it.1.name));
+        (!names.any(|name| self.is_to(name))).then(|| {
+            let file = &self.file;
+            let message = format!("this scenario builds on the file {file:?}, which is not open");
+            let hint = "a link or a download does not hold a large file; open it too";
+            Diagnostic::error(message).at(self.span).hint(hint)
+        })
     }
 }
 
@@ -75,66 +87,92 @@ pub fn is_named_in(text: &str, name: &str) -> bool {
     names_in(&[SourceFile::new("", text)]).contains(&name.to_owned())
 }
 
-/// The objects of the files that `references` name, which are among `dumps` or `files`, and then
-/// the rest of `objects`. A replacement keeps the place of the original, since order decides ties.
+/// `objects`, with those of the files that `references` name, which are among `dumps` or `files`.
 /// `None` if a file is missing.
 pub fn lay_over(
-    objects: Vec<Object>,
+    mut objects: Vec<Object>,
     references: &[Reference],
     (dumps, files): (&[Rc<Dump>], &[SourceFile]),
     ignored: &mut Ignored,
     problems: &mut Vec<Problem>,
 ) -> Option<Vec<Object>> {
-    let is_named = |name: &str| references.iter().any(|it| it.is_to(name));
-    for reference in references {
-        // A file that names itself only stands in for the large one.
-        let others = (0..).zip(files).filter(|it| it.0 != reference.span.file);
-        let mut names = (dumps.iter().map(|it| &it.name)).chain(others.map(|it| &it.1.name));
-        if !names.any(|name| reference.is_to(name)) {
-            let message = format!(
-                "this scenario builds on the file {:?}, which is not open",
-                reference.file
-            );
-            let hint = "a link or a download does not hold a large file; open it too";
-            problems.push(
-                Diagnostic::error(message)
-                    .at(reference.span)
-                    .hint(hint)
-                    .into(),
-            );
-            return None;
+    if let Some(error) = references.iter().find_map(|it| it.missing(dumps, files)) {
+        problems.push(error.into());
+        return None;
+    }
+    // A text with the very name of a dump stands in for it, and asks for no replacements.
+    let stands_in = |file: &SourceFile| dumps.iter().any(|dump| dump.name == file.name);
+    let mut written = Vec::from_iter(references);
+    written.retain(|it| !files.get(it.span.file as usize).is_some_and(stands_in));
+    let is_named = |name: &str| written.iter().any(|it| it.is_to(name));
+    let file_of = |object: &Object| Some(object.metadata().span?.file as usize);
+    for dump in dumps.iter().filter(|dump| !is_named(&dump.name)) {
+        if let Some(file) = files.iter().position(|file| file.name == dump.name) {
+            let is_later = |it| file_of(it).is_some_and(|it| (file + 1..files.len()).contains(&it));
+            let at = objects.iter().position(is_later).unwrap_or(objects.len());
+            objects.splice(at..at, dump.objects().cloned());
+            pass_on(dump, &Places::default(), ignored, problems);
         }
+    }
+    if written.is_empty() {
+        return Some(objects);
     }
     let named_files: Vec<_> = files.iter().map(|file| is_named(&file.name)).collect();
-    let (mut base, own): (Vec<_>, Vec<_>) = objects.into_iter().partition(|object| {
-        let file = object.metadata().span.map(|span| span.file as usize);
-        file.is_some_and(|file| named_files.get(file) == Some(&true))
-    });
-    let id = |object: &Object| (object.kind(), object.metadata().key());
-    let places: FxHashMap<_, usize> = own.iter().map(id).zip(0..).collect();
+    let is_base = |it: &Object| file_of(it).is_some_and(|it| named_files.get(it) == Some(&true));
+    let (mut base, own): (Vec<_>, Vec<_>) = objects.into_iter().partition(is_base);
+    let places: Places = own.iter().map(id).zip(0..).collect();
     for dump in dumps.iter().filter(|dump| is_named(&dump.name)) {
         base.extend(dump.objects().cloned());
-        let unmended = (dump.problems.iter())
-            .filter(|(about, _)| about.is_none_or(|about| !places.contains_key(&about)));
-        problems.extend(unmended.map(|(_, problem)| problem.clone()));
-        for (kind, &(count, span)) in &dump.ignored {
-            ignored.entry(kind.clone()).or_insert((0, span)).0 += count;
-        }
+        pass_on(dump, &places, ignored, problems);
     }
-    let mut own: Vec<_> = own.into_iter().map(Some).collect();
+    Some(replace(base, own, &places, problems))
+}
+
+/// Where each of the objects that are written beside a `Dump` is among them.
+type Places = FxHashMap<(Kind, Key), usize>;
+
+fn id(object: &Object) -> (Kind, Key) {
+    (object.kind(), object.metadata().key())
+}
+
+/// What reading the dump found, but for the problems of objects that are replaced.
+fn pass_on(dump: &Dump, replaced: &Places, ignored: &mut Ignored, problems: &mut Vec<Problem>) {
+    let unmended = (dump.problems.iter())
+        .filter(|(about, _)| about.is_none_or(|about| !replaced.contains_key(&about)));
+    problems.extend(unmended.map(|(_, problem)| problem.clone()));
+    for (kind, &(count, span)) in &dump.ignored {
+        ignored.entry(kind.clone()).or_insert((0, span)).0 += count;
+    }
+}
+
+/// `base`, and then the rest of `own`. A replacement keeps the place of the original, since order
+/// decides ties.
+fn replace(
+    mut base: Vec<Object>,
+    own: Vec<Object>,
+    places: &Places,
+    problems: &mut Vec<Problem>,
+) -> Vec<Object> {
+    let (mut own, mut replacements) = (Vec::from_iter(own.into_iter().map(Some)), Vec::new());
     // Where the file has an object twice, the one replacement stands for both.
     base.retain_mut(|object| match places.get(&id(object)) {
         Some(&at) => own[at]
             .take()
             .map(|replacement| {
                 problems.extend(not_rolled_out(object, &replacement));
+                replacements.push(replacement.clone());
                 *object = replacement
             })
             .is_some(),
         None => true,
     });
+    if let Some(first) = replacements.first() {
+        let titles = listed(replacements.iter().map(Object::title));
+        let note = Diagnostic::note(format!("used in place of the Dump's own: {titles}"));
+        problems.push(note.at(first.metadata().span).into());
+    }
     base.extend(own.into_iter().flatten());
-    Some(base)
+    base
 }
 
 /// A Deployment sees the change against its ReplicaSets, and rolls out. These have no such record.

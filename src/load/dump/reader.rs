@@ -7,6 +7,7 @@ use crate::api::Kind;
 use crate::base::{Code, Diagnostic, Problem, Span, line_column};
 use crate::load::kinds::{Ignored, ignore, is_for_schedlab, keep_own_words};
 use crate::load::objects::{decode_written_object, generate_name, identify};
+use crate::load::pasted::{ENDLESS_LOGS, endless_logs};
 use crate::yaml::{CUT_OFF, Cut, Cutter, Value, append, read_printed, read_with_codes, to_yaml};
 
 const STEP_BYTES: usize = 1 << 20;
@@ -91,10 +92,17 @@ impl DumpReader {
         let (dump, mut bytes) = (&self.dump, Vec::new());
         let fits = self.size as usize <= MAX_PIECE_BYTES;
         (fits && (dump.bytes)(0..self.size, &mut bytes)).then_some(())?;
-        let text = parsable(String::from_utf8(bytes).ok()?);
+        let text = String::from_utf8(bytes).ok()?;
         let (id, bytes) = (dump.file - FIRST_DUMP, dump.bytes.clone());
         let mut whole = Self::new(dump.name.clone(), id, self.size, bytes);
-        Some(whole.read_piece(text.as_bytes()).map(|()| whole.dump))
+        let warning =
+            endless_logs(&text, dump.file).map(|it| (None, whole.placed(it, &text).into()));
+        whole.dump.problems.extend(warning);
+        Some(
+            whole
+                .read_piece(parsable(text).as_bytes())
+                .map(|()| whole.dump),
+        )
     }
 
     fn read_on(&mut self) -> Result<(), Problem> {
@@ -128,6 +136,10 @@ impl DumpReader {
             return Err(self.error(CUT_OFF).code(Code::CutOff));
         } else if rest.len() > MAX_PIECE_BYTES {
             return Err(self.too_long());
+        }
+        if is_rest && self.cutter.is_in_logs() {
+            let warning = self.placed(Diagnostic::warning(ENDLESS_LOGS), "");
+            self.dump.problems.push((None, warning.into()));
         }
         buffer.drain(..buffer.len() - rest.len());
         (self.buffer, self.is_done) = (buffer, is_rest);
