@@ -44,12 +44,18 @@ impl TimeAxis {
         self.stops[..reached].last().map_or(0.0, |stop| stop.1)
     }
 
-    /// Of items in time order, those that are at least `gap` apart on the axis.
+    /// Of items in time order, those that are at least `gap` apart on the axis. The last tells how
+    /// things ended, so it takes the place of one that is too near.
     pub fn spaced<T>(&self, gap: f64, items: impl Iterator<Item = (SimTime, T)>) -> Vec<(f64, T)> {
         let mut kept: Vec<(f64, T)> = Vec::new();
-        for (time, item) in items {
+        let mut items = items.peekable();
+        while let Some((time, item)) = items.next() {
             let place = self.place(time);
-            if kept.last().is_none_or(|last| place - last.0 >= gap) {
+            let is_near = |last: &(f64, T)| place - last.0 < gap;
+            if items.peek().is_none() {
+                kept.pop_if(|last| is_near(last));
+            }
+            if !kept.last().is_some_and(is_near) {
                 kept.push((place, item));
             }
         }
@@ -69,5 +75,12 @@ mod tests {
         let axis = TimeAxis::new(&moments);
         let places = moments.map(|time| (axis.place(time) * 100.0).round());
         assert_eq!(places, [0.0, 16.0, 80.0]);
+    }
+
+    #[wasm_bindgen_test]
+    fn the_last_of_crowded_items_is_kept() {
+        let moments = [0, 300, 301, 302].map(SimTime::from_seconds);
+        let spaced = TimeAxis::new(&moments).spaced(0.5, moments.into_iter().zip(0..));
+        assert!(spaced.iter().map(|it| it.1).eq([0, 3]));
     }
 }

@@ -15,8 +15,8 @@ use crate::ui::widgets::{
     without_namespace,
 };
 
-/// Shares of the axis that a time label, a marker and a sliver of a stage need.
-const LABEL_GAP: f64 = 0.07;
+/// Shares of the axis that a letter of a time, a digit of a marker and a sliver of a stage need.
+const LETTER_GAP: f64 = 0.014;
 const MARKER_GAP: f64 = 0.02;
 const STAGE_GAP: f64 = 0.002;
 /// How many markers of one moment are drawn side by side.
@@ -27,7 +27,9 @@ pub fn timeline(report: Arc<Report>) -> AnyView {
     let trace = &report.trace;
     let moments = moments(trace);
     let axis = Arc::new(TimeAxis::new(&moments));
-    let labels = axis.spaced(LABEL_GAP, moments.iter().map(|&time| (time, time)));
+    let letters = moments.iter().map(|it| it.to_string().len()).max();
+    let label_gap = LETTER_GAP * (letters.unwrap_or(0) + 1).max(5) as f64;
+    let labels = axis.spaced(label_gap, moments.iter().map(|&time| (time, time)));
     let labels = labels.into_iter().map(|(place, time)| {
         view! { <span class="time" style=left(place, 0)>{time.to_string()}</span> }
     });
@@ -41,7 +43,11 @@ pub fn timeline(report: Arc<Report>) -> AnyView {
             .filter(|&n| n < events)
             .unwrap_or(first_telling)
     });
-    let markers = markers(&axis, trace.events.iter().map(|event| event.time)).map(|(style, n)| {
+    let (times, digits) = (
+        trace.events.iter().map(|it| it.time),
+        events.to_string().len(),
+    );
+    let markers = markers(&axis, times, digits).map(|(style, n)| {
         let event = &trace.events[n];
         let label = format!("{}: {}", event.time, event.summary);
         let button = event_button(workspace, "marker event", n, event, chosen, n + 1);
@@ -73,8 +79,8 @@ pub fn timeline(report: Arc<Report>) -> AnyView {
                     <LongList count=trace.pods.len() row_px=46 rows=8 row=lane />
                 </div>
             </div>
-            {remark(format!("Round marks are attempts: pick one to open it. Long waits are drawn \
-                shorter. {ending}"))}
+            {remark(format!("Round marks are attempts: pick one to open it. Where they crowd or \
+                repeat, only some are drawn. Long waits are drawn shorter. {ending}"))}
             {(events > 0).then(|| event_list(workspace, report.clone(), chosen))}
         </section>
     }
@@ -89,9 +95,10 @@ fn left(place: f64, nudge: usize) -> String {
 fn markers(
     axis: &TimeAxis,
     times: impl Iterator<Item = SimTime>,
+    digits: usize,
 ) -> impl Iterator<Item = (String, usize)> {
     let by_moment = grouped(times.zip(0..));
-    let spaced = axis.spaced(MARKER_GAP, by_moment.into_iter());
+    let spaced = axis.spaced(MARKER_GAP * digits as f64, by_moment.into_iter());
     spaced.into_iter().flat_map(|(place, indexes)| {
         let stacked = indexes.into_iter().take(STACKED).enumerate();
         stacked.map(move |(nudge, index)| (left(place, nudge), index))
@@ -115,7 +122,7 @@ fn lane(workspace: Workspace, index: usize, pod: &PodTrace, axis: &TimeAxis) -> 
             || view! { <span class=format!("stage {word}") style=style title=title>{text}</span> },
         )
     });
-    let attempts = markers(axis, pod.attempts.iter().map(|it| it.time)).map(|(style, n)| {
+    let attempts = markers(axis, pod.attempts.iter().map(|it| it.time), 1).map(|(style, n)| {
         let (tone, glyph, meaning) = outcome_sign(&pod.attempts[n]);
         let label = format!(
             "{name}, attempt {} at {}: {meaning}",
