@@ -42,7 +42,7 @@ pub fn is_wanted(path: &str, head: &[u8]) -> bool {
         && match extension.as_str() {
             "yaml" | "yml" | "json" => true,
             "txt" | "log" if !is_a_pods_log => {
-                let (head, ..) = encoding_rs::UTF_8.decode(head);
+                let head = String::from_utf8_lossy(head);
                 extension == "txt" && opens_with_an_object(&head) || forms::are_in(&head)
             }
             _ => false,
@@ -51,7 +51,7 @@ pub fn is_wanted(path: &str, head: &[u8]) -> bool {
 
 /// In YAML or JSON, perhaps after a prompt or a comment.
 fn opens_with_an_object(text: &str) -> bool {
-    let mut first_lines = text.lines().take(10);
+    let mut first_lines = text.trim_start_matches('\u{feff}').lines().take(10);
     first_lines.any(|it| it.starts_with("apiVersion:") || it.contains("\"apiVersion\":"))
 }
 

@@ -54,10 +54,8 @@ fn a_cluster_info_dump_names_what_it_lacks_and_does_not_blame_it() {
 #[test]
 fn objects_are_read_from_a_text_file_but_not_from_a_log() {
     let yaml = "$ kubectl get pods -o yaml\napiVersion: v1\nitems: []\n";
-    let utf16 = format!("\u{feff}{yaml}");
-    let utf16 = Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes));
-    let json = b"{\n    \"apiVersion\": \"v1\",\n";
-    for head in [yaml.as_bytes(), &utf16, json] {
+    let json = "{\n    \"apiVersion\": \"v1\",\n";
+    for head in [yaml, json, "\u{feff}apiVersion: v1\n"].map(str::as_bytes) {
         assert!(is_wanted("a/pods.txt", head));
         assert!(!is_wanted("a/audit.log", head) && !is_wanted("a/logs.txt", head));
     }

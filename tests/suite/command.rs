@@ -514,6 +514,17 @@ fn a_file_that_is_too_large_to_pass_on_is_named_with_a_warning() {
 }
 
 #[test]
+fn a_folder_may_hold_what_powershell_saves() {
+    let folder = format!("{}/powershell", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::create_dir_all(&folder).unwrap();
+    let text = "\u{feff}apiVersion: v1\r\nkind: Pod\r\nmetadata: {name: web}\r\n";
+    let utf16 = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    std::fs::write(format!("{folder}/pods.txt"), utf16).unwrap();
+    let (_, placed, _) = schedlab(&format!("run -o tsv - {folder}"), &[&nodes("a")]);
+    assert_eq!(placed, "default/web\ta\n");
+}
+
+#[test]
 fn a_file_past_the_limit_is_refused_unread() {
     let path = format!("{}/sparse.json", env!("CARGO_TARGET_TMPDIR"));
     let file = std::fs::File::create(&path).unwrap();

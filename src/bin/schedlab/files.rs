@@ -107,7 +107,8 @@ fn read_folder(folder: &Path, large: &mut LargeFiles) -> io::Result<Vec<Member>>
         File::open(&path)
             .and_then(|it| it.take(archive::HEAD_BYTES as u64).read_to_end(&mut head))
             .map_err(in_file)?;
-        if archive::is_wanted(&within.to_string_lossy(), &head) {
+        let (head, ..) = encoding_rs::UTF_8.decode(&head);
+        if archive::is_wanted(&within.to_string_lossy(), head.as_bytes()) {
             let name = path.display().to_string();
             members.extend(read_file(&path, &name, large).map_err(in_file)?);
         }
