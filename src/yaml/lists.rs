@@ -33,24 +33,49 @@ impl Items {
     }
 }
 
-/// `kubectl get >> file` joins its outputs with no `---`, so that they read as one map. Where one of
-/// them is a List, this takes out of `entries` the first that has ended before `next_key`.
-pub(super) fn take_joined<'a>(entries: &mut Vec<Entry<'a>>, next_key: &str) -> Option<Value<'a>> {
-    let keys = || entries.iter().map(|it| &*it.key).chain([next_key]);
-    keys().find(|&key| key == "items")?;
-    let (mut has_version, mut has_kind, mut has_body) = (false, false, false);
-    let end = keys().position(|key| {
-        let is_whole = has_kind && has_body;
-        match key {
-            "apiVersion" => std::mem::replace(&mut has_version, true) && is_whole,
-            "kind" => std::mem::replace(&mut has_kind, true) && is_whole,
-            _ => {
-                has_body = true;
-                false
-            }
+/// `kubectl get >> file` joins its outputs with no `---`, so that they read as one map. Where one
+/// of them is a List, this parts them. Otherwise the last key wins, as in Kubernetes.
+#[derive(Default)]
+pub(super) struct Joined {
+    /// How many entries there were at the end of each output.
+    ends: Vec<usize>,
+    latest: KeysSeen,
+}
+
+#[derive(Default)]
+struct KeysSeen {
+    api_version: bool,
+    kind: bool,
+    items: bool,
+    other: bool,
+}
+
+impl Joined {
+    /// Hands over the outputs among a document's `entries` that have ended before `key`.
+    pub fn before<'a>(&mut self, key: &str, entries: &mut Vec<Entry<'a>>, sink: &mut Sink<'_, 'a>) {
+        let seen = &mut self.latest;
+        let has_a_list = seen.items || key == "items";
+        let is_repeated = key == "kind" || key == "apiVersion" && seen.api_version;
+        if is_repeated && seen.kind && (seen.items || seen.other) {
+            self.ends.push(entries.len());
+            *seen = KeysSeen::default();
         }
-    })?;
-    Some(Value::map(entries.drain(..end).collect(), Span::default()))
+        match key {
+            "apiVersion" => seen.api_version = true,
+            "kind" => seen.kind = true,
+            "items" => seen.items = true,
+            _ => seen.other = true,
+        }
+        if has_a_list && !self.ends.is_empty() {
+            let (mut rest, mut start) = (std::mem::take(entries).into_iter(), 0);
+            for end in self.ends.drain(..) {
+                let output = rest.by_ref().take(end - start).collect();
+                emit(Value::map(output, Span::default()), None, sink);
+                start = end;
+            }
+            entries.extend(rest);
+        }
+    }
 }
 
 pub(super) fn emit<'a>(value: Value<'a>, implied_kind: Option<&str>, sink: &mut Sink<'_, 'a>) {

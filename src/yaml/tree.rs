@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::events::{Event, Events, MAX_DEPTH, ScalarStyle, SyntaxError, scalar_text};
-use super::lists::{Items, Sink, emit, take_joined};
+use super::lists::{Items, Joined, Sink, emit};
 use super::scalar;
 use super::value::{Data, Entry, Value};
 use crate::base::{Code, Span};
@@ -174,14 +174,10 @@ impl<'s, 'a> TreeReader<'s, 'a> {
     }
 
     fn map(&mut self, opening: Range<usize>) -> Read<Value<'a>> {
-        let mut entries = Vec::new();
+        let (mut entries, mut joined) = (Vec::new(), Joined::default());
         while let Some((key, key_span, is_bare)) = self.key()? {
-            while self.depth == 1
-                && matches!(&*key, "apiVersion" | "kind" | "items")
-                && let Some(sink) = &mut self.sink
-                && let Some(earlier) = take_joined(&mut entries, &key)
-            {
-                emit(earlier, None, sink);
+            if let Some(sink) = self.sink.as_mut().filter(|_| self.depth == 1) {
+                joined.before(&key, &mut entries, sink);
             }
             let items = (self.depth == 1).then(|| Items::after(&entries, &key));
             let value = self.value(items.flatten())?.unwrap_or_default();

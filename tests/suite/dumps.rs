@@ -106,7 +106,7 @@ fn outputs_that_are_joined_with_no_marker_lose_nothing() {
     let warned = format!("Warning: v1 Endpoints is deprecated\n{:#}", list(cluster()));
     for (text, pods) in [
         (format!("{text}{lone}"), 22),
-        (format!("{lone}{text}"), 22),
+        (format!("{lone}{}{text}", lone.replace(": a", ": b")), 23),
         (warned, 21),
     ] {
         let whole = outcome(&open(&[&text]).session);

@@ -98,11 +98,8 @@ impl DumpReader {
         let warning =
             endless_logs(&text, dump.file).map(|it| (None, whole.placed(it, &text).into()));
         whole.dump.problems.extend(warning);
-        Some(
-            whole
-                .read_piece(parsable(text).as_bytes())
-                .map(|()| whole.dump),
-        )
+        let text = parsable(text);
+        Some(whole.read_piece(text.as_bytes()).map(|()| whole.dump))
     }
 
     fn read_on(&mut self) -> Result<(), Problem> {

@@ -1,5 +1,6 @@
 //! What a chat, a web page or a diff adds to YAML. Every line keeps its number.
 
+use crate::load::pasted;
 use crate::yaml::{is_json, read};
 
 const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
@@ -81,7 +82,7 @@ fn plain_spaces(text: &str) -> Option<String> {
         matches!(before, None | Some('\n' | ':' | '-' | ','))
             || matches!(after, None | Some('\n' | '\r'))
     };
-    let parses = |text: &str| read(text, 0, &mut |_, _| {}).is_ok();
+    let parses = |text: &str| read(&pasted::clear(text).text, 0, &mut |_, _| {}).is_ok();
     (!text.is_ascii() && !is_json(text) && text.match_indices(NO_BREAK_SPACES).any(is_misplaced))
         .then(|| text.replace(NO_BREAK_SPACES, " "))
         // In a string, a plain space after a colon would break what was sound.
