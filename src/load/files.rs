@@ -3,6 +3,7 @@
 use super::apply::with_kind;
 use super::documents::Documents;
 use super::evidence::Evidence;
+use super::incomplete::endless_logs;
 use super::loader::{Item, Loader, Options};
 use super::{forms, pasted};
 use crate::base::{Code, Diagnostic, Diagnostics, Order, Problem, SourceFile, counted};
@@ -87,7 +88,7 @@ fn load_side(
         .zip(files)
         .map(|(index, file)| {
             let cleared = pasted::clear(&file.text);
-            notes.extend(pasted::endless_logs(&file.text, index));
+            notes.extend(endless_logs(&file.text, index));
             notes.extend(cleared.note(index));
             SourceFile::new(&file.name, cleared.text)
         })

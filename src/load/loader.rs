@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::admitted::Admitted;
 use super::dump::Dump;
+use super::incomplete::paged_list;
 use super::kinds::keep_own_words;
 use super::objects::decode_written_object;
 use crate::api::{Kind, Object};
@@ -249,8 +250,11 @@ fn read_items(text: &str, file: u32, take: &mut dyn FnMut(Item)) {
             }
         }
     });
-    result
+    for problem in result
         .err()
         .into_iter()
-        .for_each(|error| take(Item::Problem(error.into())));
+        .chain(paged_list(text.as_bytes(), file))
+    {
+        take(Item::Problem(problem.into()));
+    }
 }

@@ -15,6 +15,7 @@ pub mod fields;
 mod files;
 pub mod forms;
 mod fragments;
+mod incomplete;
 pub(crate) mod kinds;
 mod loader;
 mod manifests;

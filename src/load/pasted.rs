@@ -6,8 +6,6 @@ use std::ops::Range;
 use crate::base::{Diagnostic, Order, Span, counted, into_text_sparing};
 
 pub(super) const LOGGED_CONFIG: &str = "\"Using component config\"";
-pub(super) const ENDLESS_LOGS: &str =
-    "the file may be cut off: its last logs have no END line, and nothing in them is read";
 
 pub struct Cleared {
     pub text: String,
@@ -128,14 +126,6 @@ pub fn clear(text: &str) -> Cleared {
         }
     }
     cleared
-}
-
-/// A warning if the text ends within the logs of `kubectl cluster-info dump`.
-pub(super) fn endless_logs(text: &str, file: u32) -> Option<Diagnostic> {
-    let start = text.rfind("\n==== START logs for ")? + 1;
-    let span = Span::new(file, start..start + "==== START".len());
-    (!text[start..].contains("==== END logs for "))
-        .then(|| Diagnostic::warning(ENDLESS_LOGS).at(span))
 }
 
 /// Only what starts in the first column, where a document can have no free text.

@@ -144,6 +144,23 @@ fn logs_with_no_end_are_warned_of() {
 }
 
 #[test]
+fn one_page_of_a_list_is_warned_of() {
+    let warnings = |list: &Json| {
+        let texts = [format!("{list:#}"), to_yaml(list)].into_iter();
+        let sessions = texts.flat_map(|it| [open(&[&it]).session, over(&dump_of(&it), "")]);
+        let all = sessions.flat_map(|it| it.analysis().diagnostics.clone());
+        all.filter(|it| it.message.contains("one page of several"))
+            .count()
+    };
+    let mut list = list(cluster());
+    list["metadata"] = json!({"continue": ""});
+    assert_eq!(warnings(&list), 0);
+    list["metadata"] =
+        json!({"continue": "eyJ2IjoibWV0YS5rOHMuaW8vdjEiLCJydiI6NywgInN0YXJ0IjoiYSJ9"});
+    assert_eq!(warnings(&list), 4);
+}
+
+#[test]
 fn a_file_whose_items_do_not_stand_alone_is_read_whole() {
     let text = to_yaml(&list(cluster()));
     let pods = "- {kind: Pod, metadata: {name: a}, spec: &spec {containers: [{name: c}]}}\n\

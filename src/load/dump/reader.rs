@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use super::{Bytes, Dump, Entry, FIRST_DUMP, key_of, parsable};
 use crate::api::Kind;
 use crate::base::{Code, Diagnostic, Problem, Span, line_column};
+use crate::load::incomplete::{ENDLESS_LOGS, endless_logs, paged_list};
 use crate::load::kinds::{Ignored, ignore, is_for_schedlab, keep_own_words};
 use crate::load::objects::{decode_written_object, generate_name, identify};
-use crate::load::pasted::{ENDLESS_LOGS, endless_logs};
 use crate::yaml::{CUT_OFF, Cut, Cutter, Value, append, read_printed, read_with_codes, to_yaml};
 
 const STEP_BYTES: usize = 1 << 20;
@@ -95,9 +95,8 @@ impl DumpReader {
         let text = String::from_utf8(bytes).ok()?;
         let (id, bytes) = (dump.file - FIRST_DUMP, dump.bytes.clone());
         let mut whole = Self::new(dump.name.clone(), id, self.size, bytes);
-        let warning =
-            endless_logs(&text, dump.file).map(|it| (None, whole.placed(it, &text).into()));
-        whole.dump.problems.extend(warning);
+        whole.warn(endless_logs(&text, dump.file), text.as_bytes());
+        whole.warn(paged_list(text.as_bytes(), dump.file), text.as_bytes());
         let text = parsable(text);
         Some(whole.read_piece(text.as_bytes()).map(|()| whole.dump))
     }
@@ -122,7 +121,9 @@ impl DumpReader {
                 Cut::Skip(length) => length..length,
                 Cut::NeedsMore => break,
             };
-            self.pass(&rest[..piece.start]);
+            let between = &rest[..piece.start];
+            self.warn(paged_list(between, self.dump.file), between);
+            self.pass(between);
             if !piece.is_empty() {
                 self.read_piece(&rest[piece.clone()])?;
                 self.pass(&rest[piece.clone()]);
@@ -135,12 +136,17 @@ impl DumpReader {
             return Err(self.too_long());
         }
         if is_rest && self.cutter.is_in_logs() {
-            let warning = self.placed(Diagnostic::warning(ENDLESS_LOGS), "");
-            self.dump.problems.push((None, warning.into()));
+            self.warn(Some(Diagnostic::warning(ENDLESS_LOGS)), b"");
         }
         buffer.drain(..buffer.len() - rest.len());
         (self.buffer, self.is_done) = (buffer, is_rest);
         Ok(())
+    }
+
+    /// `text` is what comes next in the file, and has the warning's span.
+    fn warn(&mut self, warning: Option<Diagnostic>, text: &[u8]) {
+        let placed = warning.map(|it| self.placed(it, &String::from_utf8_lossy(text)));
+        (self.dump.problems).extend(placed.map(|it| (None, it.into())));
     }
 
     fn too_long(&self) -> Problem {
