@@ -1,6 +1,7 @@
 //! Warnings for a file that parses, and shows that it is not the whole cluster.
 
 use crate::base::{Diagnostic, Span};
+use crate::yaml::{LOGS_END, LOGS_START};
 
 pub(super) const ENDLESS_LOGS: &str =
     "the file may be cut off: its last logs have no END line, and nothing in them is read";
@@ -10,10 +11,9 @@ const CONTINUE_TOKEN: &str = "eyJ2IjoibWV0YS5rOHMuaW8vdjEi";
 
 /// If the text ends within the logs of `kubectl cluster-info dump`.
 pub(super) fn endless_logs(text: &str, file: u32) -> Option<Diagnostic> {
-    let start = text.rfind("\n==== START logs for ")? + 1;
+    let start = text.rfind(&format!("\n{LOGS_START}"))? + 1;
     let span = Span::new(file, start..start + "==== START".len());
-    (!text[start..].contains("==== END logs for "))
-        .then(|| Diagnostic::warning(ENDLESS_LOGS).at(span))
+    (!text[start..].contains(LOGS_END)).then(|| Diagnostic::warning(ENDLESS_LOGS).at(span))
 }
 
 /// If the text has a list that was asked for with a `limit`, and goes on.

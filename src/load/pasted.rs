@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use crate::base::{Diagnostic, Order, Span, counted, into_text_sparing};
+use crate::yaml::{LOGS_END, LOGS_START};
 
 pub(super) const LOGGED_CONFIG: &str = "\"Using component config\"";
 
@@ -60,7 +61,7 @@ pub fn clear(text: &str) -> Cleared {
         let range = start..start + line.len();
         start += whole.len();
         // The logs of `kubectl cluster-info dump`.
-        in_logs |= line.starts_with("==== START logs for ");
+        in_logs |= line.starts_with(LOGS_START);
         // The log indents the config with a tab, which a terminal copies as spaces.
         if in_logged_config && (line.starts_with('\t') || line.starts_with("  ")) {
             cleared.blank(range.start..range.start + 1);
@@ -68,7 +69,7 @@ pub fn clear(text: &str) -> Cleared {
         } else if in_logs || in_logged_config || is_no_document(line) {
             let opens_config = !in_logs && line.contains(LOGGED_CONFIG);
             in_logged_config = opens_config && line.ends_with('<');
-            in_logs &= !line.contains("==== END logs for ");
+            in_logs &= !line.contains(LOGS_END);
             parts.push((boundary.replace(range.clone()), std::mem::take(&mut part)));
             let kept = quoted_config(line).filter(|_| opens_config).unwrap_or(0..0);
             cleared.blank(range.start..range.start + kept.start);
@@ -162,13 +163,13 @@ pub fn text_of_file(bytes: Vec<u8>) -> Result<String, String> {
 pub(crate) fn first_damage(text: &str) -> Option<usize> {
     let (mut start, mut in_logs, mut in_entry) = (0, false, false);
     text.split_inclusive('\n').find_map(|line| {
-        in_logs |= line.starts_with("==== START logs for ");
+        in_logs |= line.starts_with(LOGS_START);
         in_entry =
             is_klog(line) || line.starts_with("{\"ts\":") || in_entry && line.starts_with('\t');
         let damage = line
             .find(char::REPLACEMENT_CHARACTER)
             .filter(|_| !in_logs && !in_entry);
-        in_logs &= !line.contains("==== END logs for ");
+        in_logs &= !line.contains(LOGS_END);
         start += line.len();
         damage.map(|it| start - line.len() + it)
     })

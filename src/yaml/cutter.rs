@@ -7,8 +7,9 @@ use super::split::{is_marker, is_remark};
 
 pub const CUT_OFF: &str = "the file is cut off: a list or an object has no end";
 
-const LOGS_START: &[u8] = b"==== START logs for ";
-const LOGS_END: &[u8] = b"==== END logs for ";
+/// Around each container's logs in `kubectl cluster-info dump`.
+pub(crate) const LOGS_START: &str = "==== START logs for ";
+pub(crate) const LOGS_END: &str = "==== END logs for ";
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Cut {
@@ -80,7 +81,7 @@ impl Cutter {
             Place::YamlItems => self.yaml_item(lines),
             Place::AfterYamlItems => lines.at(0).map(|line| self.after_yaml_items(line)),
             Place::Logs => lines.at(0).map(|line| {
-                match line.windows(LOGS_END.len()).any(|part| part == LOGS_END) {
+                match memchr::memmem::find(line, LOGS_END.as_bytes()).is_some() {
                     true => self.go(Place::BetweenDocuments, line.len()),
                     false => Cut::Skip(line.len()),
                 }
@@ -133,7 +134,7 @@ impl Cutter {
             _ => {}
         }
         let first = lines.at(0)?;
-        Some(if first.starts_with(LOGS_START) {
+        Some(if first.starts_with(LOGS_START.as_bytes()) {
             self.go(Place::Logs, first.len())
         } else if is_remark(first)
             || first.trim_ascii_end() == b"---"
@@ -192,7 +193,7 @@ impl Cutter {
         let (mut at, mut kind, mut has_api_version) = (0, None, false);
         while at < lines.text.len() || !lines.is_rest {
             let line = lines.at(at)?;
-            if at > 0 && (is_marker(line) || line.starts_with(LOGS_START)) {
+            if at > 0 && (is_marker(line) || line.starts_with(LOGS_START.as_bytes())) {
                 break;
             }
             at += line.len();

@@ -19,6 +19,7 @@ mod value;
 mod write;
 
 pub use cutter::{CUT_OFF, Cut, Cutter};
+pub(crate) use cutter::{LOGS_END, LOGS_START};
 pub use decode::{DecodeError, Oddity, UnknownField, decode};
 pub use edit::apply;
 pub(crate) use edit::{Change, Editor, Path, path};

@@ -6,7 +6,7 @@ use super::event_lines::EventLine;
 use super::score_lines::{LogLine, is_log_line};
 use super::tables::Table;
 use crate::load::{fragments, pasted};
-use crate::yaml::{kind, read};
+use crate::yaml::{LOGS_END, LOGS_START, kind, read};
 
 pub(super) enum Part<'a> {
     Yaml(String),
@@ -56,8 +56,8 @@ pub(super) fn parts_of(document: &str) -> Vec<Part<'_>> {
         };
         at += if line.is_empty() || line.starts_with('#') || line == "---" {
             1
-        } else if line.starts_with("==== START logs for ") {
-            until(&|rest| rest[0].contains("==== END logs for "))
+        } else if line.starts_with(LOGS_START) {
+            until(&|rest| rest[0].contains(LOGS_END))
         } else if is_log_line(line) {
             let length =
                 until(&|rest| !rest[0].starts_with(['\t', ' ']) || is_log_line(rest[0].trim()));
